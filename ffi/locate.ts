@@ -64,7 +64,9 @@ function chosenLibrary(choice: string, source: string): string {
 }
 
 function installAdvice(): string {
-  const launcher = process.versions.deno ? "deno run -A npm:tensorflow-ffi" : "bunx tensorflow-ffi";
+  const launcher = process.versions.deno
+    ? "deno run -A jsr:@tensorflow-ffi/tensorflow-ffi/cli"
+    : "bunx tensorflow-ffi";
   return `Run \`tfi install\` (\`${launcher} install\`), or set LIBTENSORFLOW_PATH to a library that you have`;
 }
 

@@ -1,0 +1,39 @@
+import { posix } from "node:path";
+import type { ReadEntry } from "tar";
+import { TensorFlowError } from "../status.ts";
+
+/** Unpacks a .tar.gz into a folder. An archive with any entry that could reach outside it is refused. */
+export async function extract(archive: string, folder: string): Promise<void> {
+  const tar = await import("tar");
+  let refusal: string | undefined;
+  const filter = (path: string, entry: unknown): boolean => {
+    const fault = faultOf(entry as ReadEntry);
+    if (fault) refusal ??= `its entry ${JSON.stringify(path)} ${fault}`;
+    return refusal === undefined;
+  };
+  try {
+    // Synchronous, so that after a failure nothing is still writing while the folder is removed.
+    tar.extract({ file: archive, cwd: folder, filter, sync: true, strict: true, preserveOwner: false });
+  } catch (error) {
+    refusal ??= (error as Error).message;
+  }
+  if (refusal !== undefined) {
+    throw new TensorFlowError(
+      "DATA_LOSS",
+      `Cannot unpack the archive of libtensorflow: ${refusal}. Try again, or check TFI_MIRROR`,
+    );
+  }
+}
+
+function faultOf({ path, type, linkpath = "" }: ReadEntry): string | undefined {
+  if (climbs(path)) return "lies outside the archive";
+  // Links may only point downwards, so no chain of them can leave the folder either.
+  if (type === "SymbolicLink" || type === "Link") {
+    return climbs(linkpath) ? "is a link that leaves its folder" : undefined;
+  }
+  return ["File", "OldFile", "Directory"].includes(type) ? undefined : `is a ${type}`;
+}
+
+function climbs(path: string): boolean {
+  return posix.isAbsolute(path) || path.split("/").includes("..");
+}

@@ -1,0 +1,70 @@
+// Which archives TensorFlow publishes, and where.
+import process from "node:process";
+import type { Platform } from "../platform.ts";
+import { TensorFlowError } from "../status.ts";
+
+const DEFAULT_MIRROR = "https://storage.googleapis.com/tensorflow";
+
+/** The newest archive of each kind. TensorFlow stopped publishing them after 2.18. */
+const NEWEST: Record<string, string> = {
+  "cpu-linux-x86_64": "2.18.0",
+  "gpu-linux-x86_64": "2.18.0",
+  "cpu-darwin-arm64": "2.18.0",
+  "cpu-darwin-x86_64": "2.16.2",
+};
+
+/** TensorFlow publishes no checksums. These are the ones that other packagers pin for the same files. */
+const SHA256: Record<string, string> = {
+  "versions/2.18.0/libtensorflow-cpu-linux-x86_64.tar.gz":
+    "605bfcb370c7e7ec981eabada880f60784e3de018395be95c95c3e5592c3d9a2",
+  "versions/2.18.0/libtensorflow-cpu-darwin-arm64.tar.gz":
+    "462257d2792730dcb131fcf21bc826192ae5a2c418535f6347d051f10fc8be8a",
+};
+
+/** One of TensorFlow's own archives. */
+export interface Release {
+  readonly version: string;
+  readonly url: URL;
+  readonly sha256?: string;
+}
+
+/** The archive of a version, or the newest there is. Throws if TensorFlow has published none. */
+export function findRelease(platform: Platform, options: { version?: string; gpu?: boolean } = {}): Release {
+  const processor = platform.arch === "x64" ? "x86_64" : "arm64";
+  const kind = `${options.gpu ? "gpu" : "cpu"}-${platform.os}-${processor}`;
+  const newest = NEWEST[kind];
+  const version = options.version ?? newest;
+  const mirror = process.env.TFI_MIRROR;
+  // A mirror may hold builds of its owner's, so there it is the server that says what exists.
+  if (!version || (!mirror && (!newest || minorOf(version) > minorOf(newest)))) {
+    throw new TensorFlowError(
+      "NOT_FOUND",
+      `Cannot install libtensorflow${version ? ` ${version}` : ""}: there is no conda client on PATH, and ` +
+        `TensorFlow publishes no archive for ${kind}${newest ? ` after 2.${minorOf(newest)}` : ""}. ` +
+        `Put micromamba, mamba or conda on PATH${newest ? `, or ask for --version ${newest}` : ""}`,
+    );
+  }
+  // Up to 2.15 the archives lay in one folder, with the version in their names.
+  const path =
+    minorOf(version) > 15
+      ? `versions/${version}/libtensorflow-${kind}.tar.gz`
+      : `libtensorflow/libtensorflow-${kind}-${version}.tar.gz`;
+  return { version, url: urlOf(path, mirror || DEFAULT_MIRROR), sha256: SHA256[path] };
+}
+
+/** The 19 of "2.19.1". */
+export function minorOf(version: string): number {
+  return Number(version.split(".")[1]);
+}
+
+function urlOf(path: string, mirror: string): URL {
+  const url = URL.canParse(mirror) ? new URL(mirror) : undefined;
+  if (url?.protocol !== "https:" && url?.protocol !== "http:") {
+    throw new TensorFlowError(
+      "INVALID_ARGUMENT",
+      "Cannot install libtensorflow: TFI_MIRROR must be a URL that starts with https:// or http://",
+    );
+  }
+  url.pathname = `${url.pathname.replace(/\/+$/, "")}/${path}`;
+  return url;
+}
