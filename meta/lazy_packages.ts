@@ -1,44 +1,59 @@
-/**
- * npm packages, loaded synchronously by the first call that needs them.
- *
- * Each name is written twice. Bun has `require` in every module, and its bundler follows only a literal
- * call of it; Deno has to make one.
- */
+/** npm packages, loaded synchronously by the first call that needs them. */
 import process from "node:process";
 import type * as Fflate from "fflate";
 import type * as TextFormat from "protobufjs/ext/textformat.js";
 import type * as Light from "protobufjs/light.js";
 import type * as Minimal from "protobufjs/minimal.js";
 
-declare const require: (<T>(name: string) => T) | undefined;
+declare const require: (name: string) => unknown;
 
-function load<T>(name: string): T {
-  return process.getBuiltinModule("node:module").createRequire(import.meta.url)(name);
+/** The ways to reach a package. Bundlers and JSR follow only literal names, so each spells it out. */
+interface Routes {
+  /** Bun has `require` in every module, and its bundler takes what that names. */
+  required(): unknown;
+  /** Straight from JSR, there is no node_modules to search. */
+  resolved(): string;
+  /** Never called: it makes Deno fetch the package, and `deno compile` include it. */
+  imported(): Promise<unknown>;
 }
 
-function once<T>(make: () => T): () => T {
-  let made: T | undefined;
-  return () => (made ??= make());
+function lazily<T>(name: string, routes: Routes): () => T {
+  let loaded: T | undefined;
+  return () => (loaded ??= load(name, routes) as T);
 }
 
-/** protobufjs's reader and writer, which load in a fraction of the time that its reflection takes. */
-export const protobufWire: () => typeof Minimal = once(() =>
-  typeof require === "function" ? require("protobufjs/minimal.js") : load("protobufjs/minimal.js"),
-);
+function load(name: string, routes: Routes): unknown {
+  if (typeof require === "function") return routes.required();
+  const { createRequire } = process.getBuiltinModule("node:module");
+  if (import.meta.url.startsWith("file:")) return createRequire(import.meta.url)(name);
+  const url = routes.resolved();
+  return createRequire(url)(process.getBuiltinModule("node:url").fileURLToPath(url));
+}
+
+/** protobufjs's reader and writer, without its reflection, which takes as long again to load. */
+export const protobufWire: () => typeof Minimal = lazily("protobufjs/minimal.js", {
+  required: () => require("protobufjs/minimal.js"),
+  resolved: () => import.meta.resolve("protobufjs/minimal.js"),
+  imported: () => import("protobufjs/minimal.js"),
+});
 
 /** protobufjs's reflection. */
-export const protobufReflection: () => typeof Light = once(() =>
-  typeof require === "function" ? require("protobufjs/light.js") : load("protobufjs/light.js"),
-);
+export const protobufReflection: () => typeof Light = lazily("protobufjs/light.js", {
+  required: () => require("protobufjs/light.js"),
+  resolved: () => import.meta.resolve("protobufjs/light.js"),
+  imported: () => import("protobufjs/light.js"),
+});
 
 /** protobufjs's text format. */
-export const protobufText: () => typeof TextFormat = once(() =>
-  typeof require === "function"
-    ? require("protobufjs/ext/textformat.js")
-    : load("protobufjs/ext/textformat.js"),
-);
+export const protobufText: () => typeof TextFormat = lazily("protobufjs/ext/textformat.js", {
+  required: () => require("protobufjs/ext/textformat.js"),
+  resolved: () => import.meta.resolve("protobufjs/ext/textformat.js"),
+  imported: () => import("protobufjs/ext/textformat.js"),
+});
 
 /** Deflate, gzip and zip. */
-export const fflate: () => typeof Fflate = once(() =>
-  typeof require === "function" ? require("fflate") : load("fflate"),
-);
+export const fflate: () => typeof Fflate = lazily("fflate", {
+  required: () => require("fflate"),
+  resolved: () => import.meta.resolve("fflate"),
+  imported: () => import("fflate"),
+});

@@ -10,7 +10,7 @@
  * @module
  */
 import type { IEnum } from "protobufjs";
-import { TensorFlowError } from "../../ffi/status.ts";
+import { TensorFlowError } from "../../ffi/error.ts";
 import { MessageReader } from "./message_reader.ts";
 import { MessageWriter } from "./message_writer.ts";
 import { descriptors, schemaOf } from "./schema.ts";

@@ -1,6 +1,6 @@
 /** The descriptors, parsed on first use, in the form that reading and writing want. */
 import type { IEnum, IMapField, IType } from "protobufjs";
-import { TensorFlowError } from "../../ffi/status.ts";
+import { TensorFlowError } from "../../ffi/error.ts";
 import { DESCRIPTORS } from "./descriptors.ts";
 
 /** How deep messages may nest. TensorFlow's own parser stops at the same depth. */
