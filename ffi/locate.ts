@@ -63,11 +63,13 @@ function chosenLibrary(choice: string, source: string): string {
   );
 }
 
+/** Spelt out in full, because `tfi` is not on PATH in a clone, or where the package is a dependency. */
 function installAdvice(): string {
-  const launcher = process.versions.deno
-    ? "deno run -A jsr:@tensorflow-ffi/tensorflow-ffi/cli"
-    : "bunx tensorflow-ffi";
-  return `Run \`tfi install\` (\`${launcher} install\`), or set LIBTENSORFLOW_PATH to a library that you have`;
+  const runner = process.versions.deno ? "deno run -A" : "bun";
+  const url = new URL("../src/cli/main.ts", import.meta.url);
+  const main = url.protocol === "file:" ? decodeURIComponent(url.pathname) : url.href;
+  const quoted = /^[\w@/:.+-]+$/.test(main) ? main : `'${main.replaceAll("'", "'\\''")}'`;
+  return `Set LIBTENSORFLOW_PATH to a library that you have, or run \`tfi install\`:\n  ${runner} ${quoted} install`;
 }
 
 /** Lazy, because this runs at every start-up and the first folder is nearly always the last. */

@@ -1,19 +1,29 @@
-import { posix } from "node:path";
+import { mkdirSync, symlinkSync } from "node:fs";
+import { dirname, isAbsolute, join } from "node:path";
 import type { ReadEntry } from "tar";
 import { TensorFlowError } from "../status.ts";
 
 /** Unpacks a .tar.gz into a folder. An archive with any entry that could reach outside it is refused. */
 export async function extract(archive: string, folder: string): Promise<void> {
   const tar = await import("tar");
+  const links: ReadEntry[] = [];
   let refusal: string | undefined;
-  const filter = (path: string, entry: unknown): boolean => {
-    const fault = faultOf(entry as ReadEntry);
+  const filter = (path: string, header: unknown): boolean => {
+    const entry = header as ReadEntry;
+    const fault = faultOf(entry);
     if (fault) refusal ??= `its entry ${JSON.stringify(path)} ${fault}`;
-    return refusal === undefined;
+    else if (entry.type === "SymbolicLink") links.push(entry);
+    return refusal === undefined && entry.type !== "SymbolicLink";
   };
   try {
     // Synchronous, so that after a failure nothing is still writing while the folder is removed.
     tar.extract({ file: archive, cwd: folder, filter, sync: true, strict: true, preserveOwner: false });
+    // `tar` makes no link to a link, and a library has those (.so, .so.2, .so.2.18.0). Links come last,
+    // so that no file is written through one.
+    for (const { path, linkpath = "" } of links) {
+      mkdirSync(dirname(join(folder, path)), { recursive: true });
+      symlinkSync(linkpath, join(folder, path));
+    }
   } catch (error) {
     refusal ??= (error as Error).message;
   }
@@ -35,5 +45,5 @@ function faultOf({ path, type, linkpath = "" }: ReadEntry): string | undefined {
 }
 
 function climbs(path: string): boolean {
-  return posix.isAbsolute(path) || path.split("/").includes("..");
+  return isAbsolute(path) || path.split("/").includes("..");
 }
