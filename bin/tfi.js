@@ -5,4 +5,25 @@
 
 // A shebang can name only one runtime. The lines above are comments to JavaScript, and to the shell a script
 // that runs this file again on whichever runtime the user has.
-import "../src/cli/main.ts";
+import { readFileSync } from "node:fs";
+import process from "node:process";
+import { fileURLToPath } from "node:url";
+
+const main = new URL("../src/cli/main.ts", import.meta.url);
+
+if (process.versions.deno) {
+  // Deno takes no TypeScript from an npm package. It does run the same files by their path, with no
+  // configuration, and must then be told what the dependencies are.
+  const { spawnSync } = await import("node:child_process");
+  const { dependencies } = JSON.parse(readFileSync(new URL("../package.json", import.meta.url), "utf8"));
+  const imports = Object.entries(dependencies).flatMap(([name, range]) => [
+    [name, `npm:${name}@${range}`],
+    [`${name}/`, `npm:/${name}@${range}/`],
+  ]);
+  const map = `data:application/json,${encodeURIComponent(JSON.stringify({ imports: Object.fromEntries(imports) }))}`;
+  const args = ["run", "-A", "--quiet", "--no-config", `--import-map=${map}`, fileURLToPath(main)];
+  const child = spawnSync(process.execPath, [...args, ...process.argv.slice(2)], { stdio: "inherit" });
+  process.exitCode = child.status ?? 1;
+} else {
+  await import(main.href);
+}

@@ -66,8 +66,9 @@ function chosenLibrary(choice: string, source: string): string {
 /** Spelt out in full, because `tfi` is not on PATH in a clone, or where the package is a dependency. */
 function installAdvice(): string {
   const runner = process.versions.deno ? "deno run -A" : "bun";
-  const url = new URL("../src/cli/main.ts", import.meta.url);
-  const main = url.protocol === "file:" ? decodeURIComponent(url.pathname) : url.href;
+  const main = import.meta.url.startsWith("file:")
+    ? decodeURIComponent(new URL("../bin/tfi.js", import.meta.url).pathname)
+    : new URL("../src/cli/main.ts", import.meta.url).href;
   const quoted = /^[\w@/:.+-]+$/.test(main) ? main : `'${main.replaceAll("'", "'\\''")}'`;
   return `Set LIBTENSORFLOW_PATH to a library that you have, or run \`tfi install\`:\n  ${runner} ${quoted} install`;
 }

@@ -63,7 +63,7 @@ export async function install(options: InstallOptions = {}): Promise<Installed> 
   try {
     return await installInto(cache, options);
   } catch (cause) {
-    if (cause instanceof TensorFlowError) throw cause;
+    if (!(cause as NodeJS.ErrnoException).syscall) throw cause;
     throw new TensorFlowError(
       "FAILED_PRECONDITION",
       `Cannot install libtensorflow in ${cache}: ${(cause as Error).message}. ` +

@@ -231,6 +231,14 @@ describe("installing with a conda client", () => {
   });
 });
 
+test("a cache that cannot be made is an error that names the variable", async () => {
+  using m = await machine();
+  writeFileSync(m.dir.file("cache"), "a file");
+  const { status, output } = await m.install();
+  expect(output).toContain("Set TFI_CACHE_DIR");
+  expect(status).toBe(1);
+});
+
 test("a wrong option is a usage error, and touches nothing", async () => {
   using m = await machine();
   for (const args of [["--version", "../2.18.0"], ["--version", "2.14.0"], ["--sha256", "abc"], ["2.18.0"]]) {
