@@ -120,7 +120,7 @@ export type Resolve<
   Given extends DType = never,
   Default extends DType = never,
 > = [Extract<Args[number], { readonly dtype: unknown }>] extends [never]
-  ? Extract<Or<Given, PlainDType<Leaf<Args[number]>, Allowed, Default>>, DType>
+  ? Extract<Or<NoInfer<Given>, PlainDType<Leaf<Args[number]>, Allowed, Default>>, DType>
   : Common<Args>;
 
 /** The value of a `list(type)` attr that a list input implies. */

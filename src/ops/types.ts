@@ -78,11 +78,12 @@ type RawResult<Names> = Names extends []
     ? OutputNamed<Only>
     : OutputsNamed<Names>;
 
+// Not `Key & keyof BundledOutputs`: crossing two unions of every op takes the checker seconds.
+type BundledOutputsOf<Key> = Key extends keyof BundledOutputs ? BundledOutputs[Key] : never;
+
 /** The ops as library code sees them: any arguments, and outputs of any dtype. */
 export type RawOps = {
-  readonly [Name in keyof BundledOps]: (
-    ...args: unknown[]
-  ) => RawResult<BundledOutputs[Folded<Name> & keyof BundledOutputs]>;
+  readonly [Name in keyof BundledOps]: (...args: unknown[]) => RawResult<BundledOutputsOf<Folded<Name>>>;
 };
 
 /** The outputs of an op whose name is known only at run time. */

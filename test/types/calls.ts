@@ -84,6 +84,10 @@ dtype(ops.Identity(true)).is("bool");
 dtype(ops.DecodePng(new Uint8Array(1))).is("uint8");
 // @ts-expect-error: strings are not numbers
 ops.MatMul("a", "b");
+// @ts-expect-error: what an outer call wants does not change an inner one's dtype
+f32.add(ops.Neg(1n));
+// @ts-expect-error: nor a new tensor's
+ops.AddV2(tf.tensor([1]), tf.tensor([1n]));
 // @ts-expect-error: not a value
 ops.Neg(null);
 
