@@ -1,0 +1,62 @@
+/** JSON that keeps numbers exact. */
+import { Buffer, isUtf8 } from "node:buffer";
+
+/** Parsed JSON. An integer beyond 2^53 that fits 64 bits is a bigint. */
+export type Json = null | boolean | number | bigint | string | Json[] | { [key: string]: Json };
+
+const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"?|NaN|-?Infinity|-?\d[\d.eE+-]*/gs;
+const NEEDS_CARE = /^(NaN|-?Infinity|-?[1-9]\d{15,19})$/;
+/** Key of the object that carries a number's text through `JSON.parse`. */
+const NUMBER = "\0number";
+
+/** As `JSON.parse`, but keeps 64-bit integers, and takes `NaN` and `Infinity` as Python writes them. */
+export function parseJson(text: string): Json {
+  if (!/NaN|Infinity|(?<![\d.])\d{16}/.test(text)) return JSON.parse(text);
+  const wrapped = text.replace(STRING_OR_NUMBER, (token) =>
+    NEEDS_CARE.test(token) ? JSON.stringify({ [NUMBER]: token }) : token,
+  );
+  return JSON.parse(wrapped, (_, value) =>
+    typeof value?.[NUMBER] === "string" ? toNumber(value[NUMBER]) : value,
+  );
+}
+
+/** The number that `text` spells, or `undefined`. Takes what people type: `.5`, `+1`, `inf`, `nan`. */
+export function toNumber(text: string): number | bigint | undefined {
+  if (/^[+-]?\d{16,20}$/.test(text) && !Number.isSafeInteger(Number(text))) {
+    const integer = BigInt(text);
+    if (integer >= -(2n ** 63n) && integer < 2n ** 64n) return integer;
+  }
+  if (/^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i.test(text)) return Number(text);
+  if (/^[+-]?inf(inity)?$/i.test(text)) return text.startsWith("-") ? -Infinity : Infinity;
+  return /^[+-]?nan$/i.test(text) ? Number.NaN : undefined;
+}
+
+/** The text of a JSON file, in UTF-8 or UTF-16, with or without a byte order mark. */
+export function decodeJsonText(bytes: Uint8Array): string {
+  // JSON starts with an ASCII character, so a zero byte gives UTF-16 away where there is no mark.
+  const [first, second] = bytes;
+  const isBigEndian = first === 0 || (first === 0xfe && second === 0xff);
+  const isLittleEndian = second === 0 || (first === 0xff && second === 0xfe);
+  const encoding: string = isBigEndian ? "utf-16be" : isLittleEndian ? "utf-16le" : "utf-8";
+  return new TextDecoder(encoding as "utf-8", { fatal: true }).decode(bytes);
+}
+
+/**
+ * Standard JSON on one line, which any parser reads exactly. Integers beyond 2^53 and non-finite
+ * numbers become strings, and bytes become text, or `{ "b64": ... }` where they are not UTF-8.
+ */
+export function stringifyJson(value: unknown): string {
+  if (typeof value === "bigint") return Number.isSafeInteger(Number(value)) ? `${value}` : `"${value}"`;
+  if (typeof value === "number") {
+    if (Object.is(value, -0)) return "-0.0";
+    return Number.isFinite(value) ? `${value}` : `"${value}"`;
+  }
+  if (value instanceof Uint8Array) {
+    const bytes = Buffer.from(value.buffer, value.byteOffset, value.length);
+    return JSON.stringify(isUtf8(bytes) ? bytes.toString() : { b64: bytes.toString("base64") });
+  }
+  if (Array.isArray(value)) return `[${value.map(stringifyJson).join(",")}]`;
+  if (typeof value !== "object" || value === null) return JSON.stringify(value ?? null);
+  const fields = Object.entries(value).filter(([, field]) => field !== undefined);
+  return `{${fields.map(([key, field]) => `${JSON.stringify(key)}:${stringifyJson(field)}`).join(",")}}`;
+}

@@ -1,0 +1,61 @@
+/** Shows or saves the tensors that a command has computed. */
+import { inspect } from "node:util";
+import { TensorFlowError } from "../../ffi/status.ts";
+import type { Tensor } from "../../mod.ts";
+import { writeFileAtomic } from "../io/atomic.ts";
+import { writeNpy, writeNpz } from "../io/npy/mod.ts";
+import { extensionOf } from "./inputs.ts";
+import { stringifyJson } from "./json.ts";
+import { tensorToJson } from "./tensor_json.ts";
+import { escapeLine, print } from "./terminal.ts";
+
+/** Results by name. A list output is one entry. */
+export type Outputs = Readonly<Record<string, Tensor | readonly Tensor[]>>;
+
+const isList = (output: Outputs[string]): output is readonly Tensor[] => Array.isArray(output);
+
+/** Does what `--out` and `--json` ask; with neither, prints a summary. */
+export function emitOutputs(outputs: Outputs, { json, out }: { json?: boolean; out?: string }): void {
+  if (out !== undefined) save(out, outputs);
+  if (json) print(toJson(outputs));
+  if (json || out !== undefined) return;
+  for (const [name, x] of flatten(outputs)) print(`${escapeLine(name)}: ${inspect(x)}`);
+}
+
+function toJson(outputs: Outputs): string {
+  const entries = Object.entries(outputs).map(([name, output]) => [
+    name,
+    isList(output) ? output.map(tensorToJson) : tensorToJson(output),
+  ]);
+  return stringifyJson(Object.fromEntries(entries));
+}
+
+/** Names the tensors of a list `output_0`, `output_1` and so on. */
+function flatten(outputs: Outputs): [string, Tensor][] {
+  return Object.entries(outputs).flatMap(([name, output]): [string, Tensor][] =>
+    isList(output) ? output.map((x, i) => [`${name}_${i}`, x]) : [[name, output]],
+  );
+}
+
+function save(path: string, outputs: Outputs): void {
+  const format = extensionOf(path);
+  const named = flatten(outputs);
+  const refuse = (reason: string) =>
+    new TensorFlowError("INVALID_ARGUMENT", `Cannot write ${path}: ${reason}`);
+  const only = () => {
+    if (named.length === 1) return named[0]![1];
+    throw refuse(`there are ${named.length} results, and it can hold one. Name a .npz or .json file`);
+  };
+  if (format === ".json") writeFileAtomic(path, `${toJson(outputs)}\n`);
+  else if (format === ".npz") writeNpz(path, Object.fromEntries(named));
+  else if (format === ".npy") writeNpy(path, only());
+  else {
+    const x = only();
+    if (x.dtype !== "string" || x.shape.some((size) => size !== 1)) {
+      throw refuse(
+        `the result is ${x.dtype} [${x.shape.join(", ")}], not one string. Name a .npy, .npz or .json file`,
+      );
+    }
+    writeFileAtomic(path, x.byteStrings());
+  }
+}

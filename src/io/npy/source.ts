@@ -1,0 +1,56 @@
+/** Where arrays come from, how large they may be, and how a refusal is worded. */
+import { readFileSync, statSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { TensorFlowError } from "../../../ffi/status.ts";
+import { fileError } from "../file_errors.ts";
+
+/** The most bytes in a file, and in all of its arrays once unpacked. */
+export const MAX_BYTES = 2 ** 31 - 1;
+
+/** A file's path, or its content. */
+export type Source = string | URL | Uint8Array | ArrayBuffer;
+
+/** Throws an error about one file or array. */
+export type Refuse = (code: TensorFlowError["code"], reason: string) => never;
+
+/** Makes errors that start "Cannot <action>: ". */
+export function refusing(action: string): Refuse {
+  return (code, reason) => {
+    throw new TensorFlowError(code, `Cannot ${action}: ${reason}`);
+  };
+}
+
+export function checkSize(size: number, refuse: Refuse): void {
+  if (size > MAX_BYTES)
+    refuse("RESOURCE_EXHAUSTED", `it takes ${size} bytes, and the limit is 2 GiB. Split it`);
+}
+
+export function pathOf(path: string | URL, refuse: Refuse): string {
+  if (path instanceof URL && path.protocol === "file:") return fileURLToPath(path);
+  if (typeof path !== "string")
+    refuse("INVALID_ARGUMENT", `expected a path, not a value of type ${typeof path}`);
+  return path;
+}
+
+/** The bytes of `source`, and what to call it in an error. */
+export function load(source: Source, format: ".npy" | ".npz"): { bytes: Uint8Array; name: string } {
+  const unnamed = `${format} data`;
+  if (source instanceof ArrayBuffer) return { bytes: new Uint8Array(source), name: unnamed };
+  if (source instanceof Uint8Array) return { bytes: source, name: unnamed };
+  const path = pathOf(source, refusing(`read ${unnamed}`));
+  return { bytes: readBounded(path), name: path };
+}
+
+/** A whole file, unless it is over the limit. */
+export function readBounded(path: string): Uint8Array {
+  try {
+    checkSize(statSync(path).size, refusing(`read ${path}`));
+    return readFileSync(path);
+  } catch (cause) {
+    throw fileError(`read ${path}`, cause);
+  }
+}
+
+export function viewOf(bytes: Uint8Array): DataView {
+  return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+}

@@ -1,0 +1,48 @@
+/** NumPy's fixed-width strings: `S` holds bytes and `U` holds UTF-32, both padded with zeros. */
+import { Buffer, isUtf8 } from "node:buffer";
+import { checkSize, type Refuse, viewOf } from "./source.ts";
+
+const asBuffer = (bytes: Uint8Array) => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+
+/** The string in one `S` element. */
+export function fromBytesField(field: Uint8Array): Uint8Array {
+  return field.subarray(0, field.findLastIndex((byte) => byte !== 0) + 1);
+}
+
+/** The string in one little-endian `U` element. */
+export function fromUnicodeField(field: Uint8Array, refuse: Refuse): string {
+  const view = viewOf(field);
+  const end = fromBytesField(field).length;
+  let text = "";
+  for (let at = 0; at < end; at += 4) {
+    const point = view.getUint32(at, true);
+    if (point > 0x10ffff || (point >= 0xd800 && point < 0xe000)) {
+      refuse("DATA_LOSS", `a string holds 0x${point.toString(16)}, which is not a Unicode character`);
+    }
+    text += String.fromCodePoint(point);
+  }
+  return text;
+}
+
+/** Lays strings out as `U` if all of them are UTF-8, and else as `S`. */
+export function packStrings(strings: Uint8Array[], refuse: Refuse): { descr: string; body: Uint8Array } {
+  const lossy = strings.findIndex((string) => string.at(-1) === 0);
+  if (lossy >= 0) {
+    refuse(
+      "INVALID_ARGUMENT",
+      `string ${lossy} ends in a zero byte, which NumPy drops. Use EncodeBase64 first`,
+    );
+  }
+  const isText = strings.every((string) => isUtf8(string));
+  const fields = isText ? strings.map(toUtf32) : strings;
+  const width = fields.reduce((widest, field) => Math.max(widest, field.length), isText ? 4 : 1);
+  checkSize(width * fields.length, refuse);
+  const body = new Uint8Array(width * fields.length);
+  for (const [i, field] of fields.entries()) body.set(field, i * width);
+  return { descr: isText ? `<U${width / 4}` : `|S${width}`, body };
+}
+
+function toUtf32(utf8: Uint8Array): Uint8Array {
+  const points = Uint32Array.from(asBuffer(utf8).toString(), (character) => character.codePointAt(0)!);
+  return new Uint8Array(points.buffer);
+}
