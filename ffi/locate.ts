@@ -2,6 +2,7 @@ import { readdirSync, type Stats, statSync } from "node:fs";
 import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import process from "node:process";
 import { CURRENT, cacheFolder, folderFromEnv, homeFolder, isBuildName } from "./install/cache.ts";
+import { native } from "./native.ts";
 import { supportedPlatform } from "./platform.ts";
 import { TensorFlowError } from "./status.ts";
 
@@ -65,7 +66,7 @@ function chosenLibrary(choice: string, source: string): string {
 
 /** Spelt out in full, because `tfi` is not on PATH in a clone, or where the package is a dependency. */
 function installAdvice(): string {
-  const runner = process.versions.deno ? "deno run -A" : "bun";
+  const runner = native.command;
   const main = import.meta.url.startsWith("file:")
     ? decodeURIComponent(new URL("../bin/tfi.js", import.meta.url).pathname)
     : new URL("../src/cli/main.ts", import.meta.url).href;

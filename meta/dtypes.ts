@@ -22,11 +22,7 @@ export type IntDType = "int8" | "int16" | "int32" | "int64" | "uint8" | "uint16"
 export type QuantizedDType = "qint8" | "quint8" | "qint16" | "quint16" | "qint32";
 /** Floating-point dtypes of 8 bits. The last three need a library newer than 2.19. */
 export type Float8DType =
-  | "float8_e5m2"
-  | "float8_e4m3fn"
-  | "float8_e4m3fnuz"
-  | "float8_e4m3b11fnuz"
-  | "float8_e5m2fnuz";
+  "float8_e5m2" | "float8_e4m3fn" | "float8_e4m3fnuz" | "float8_e4m3b11fnuz" | "float8_e5m2fnuz";
 /** Integers of under a byte, each stored in a byte. The 2-bit ones need a library newer than 2.19. */
 export type SubByteDType = "int4" | "uint4" | "int2" | "uint2";
 

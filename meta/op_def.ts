@@ -21,7 +21,8 @@ export interface FunctionRef {
  * One validated attr value. An `int` is a bigint only beyond 2^53, and a `string` is a Uint8Array only
  * where it is not UTF-8.
  */
-export type AttrScalar = string | Uint8Array | number | bigint | boolean | PartialShape | TensorData | FunctionRef;
+export type AttrScalar =
+  string | Uint8Array | number | bigint | boolean | PartialShape | TensorData | FunctionRef;
 /** A validated attr value: one scalar, or a list of them. */
 export type AttrValue = AttrScalar | readonly AttrScalar[];
 /** Validated attrs by name. */

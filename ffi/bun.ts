@@ -1,0 +1,57 @@
+/** The shim on `bun:ffi`, where a pointer is a number. */
+import type * as BunFfi from "bun:ffi";
+import process from "node:process";
+import type { CType, Foreign, Native, Pointer } from "./native.ts";
+
+const TYPES = {
+  void: "void",
+  u8: "u8",
+  i32: "i32",
+  f32: "f32",
+  f64: "f64",
+  i64: "i64",
+  size: "i64_fast",
+  pointer: "ptr",
+  buffer: "ptr",
+} as Record<CType, BunFfi.FFITypeOrString>;
+
+const HIGH = 2 ** 32;
+const toNumber = (pointer: Pointer) => pointer as unknown as BunFfi.Pointer;
+const toPointer = (address: number) => address as unknown as Pointer;
+
+export function bunNative(): Native {
+  // A static import of "bun:ffi" would stop Deno from loading this module.
+  const ffi = process.getBuiltinModule("bun:ffi") as typeof BunFfi;
+  const bun = (globalThis as unknown as { Bun: { version: string; gc(now: boolean): void } }).Bun;
+  const opened: unknown[] = [];
+
+  return {
+    runtime: `Bun ${bun.version}`,
+    command: "bun",
+    NULL: toPointer(0),
+    checkPermissions() {},
+    bind(path, name, { parameters, result }) {
+      try {
+        const args = parameters.map((type) => TYPES[type]);
+        const library = ffi.dlopen(path, { [name]: { args, returns: TYPES[result] } });
+        opened.push(library);
+        return library.symbols[name] as Foreign;
+      } catch (error) {
+        if (/Symbol .* not found/.test(String(error))) return undefined;
+        throw error;
+      }
+    },
+    view: (pointer, length) =>
+      length === 0 ? new Uint8Array() : new Uint8Array(ffi.toArrayBuffer(toNumber(pointer), 0, length)),
+    addressOf: (buffer) => toPointer(buffer.byteLength === 0 ? 0 : ffi.ptr(buffer as Uint8Array)),
+    offset: (pointer, bytes) => toPointer(toNumber(pointer) + bytes),
+    getPointer: (memory, at) => toPointer(memory.getUint32(at, true) + memory.getUint32(at + 4, true) * HIGH),
+    setPointer(memory, at, pointer) {
+      memory.setUint32(at, toNumber(pointer) >>> 0, true);
+      memory.setUint32(at + 4, toNumber(pointer) / HIGH, true);
+    },
+    readCString: (pointer) => (pointer ? String(new ffi.CString(toNumber(pointer))) : ""),
+    releaseWeakTargets() {}, // Bun.gc(true) does it.
+    collect: () => bun.gc(true),
+  };
+}

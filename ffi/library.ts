@@ -1,0 +1,87 @@
+/** Opens libtensorflow, once, when the first of its functions is called. */
+import process from "node:process";
+import { type Bound, type Declaration, declare } from "./declare.ts";
+import { TensorFlowError } from "./error.ts";
+import { locateLibrary } from "./locate.ts";
+import { cString } from "./memory.ts";
+import { type Foreign, native, type Signature } from "./native.ts";
+import { libc } from "./symbols/libc.ts";
+
+/** What must be settled before the library is opened. */
+export const openOptions: {
+  library?: string;
+  /** The least severity to log, from 0 (info) to 3 (fatal). */
+  minLogLevel?: number;
+} = {};
+
+/** Abseil's releases that TensorFlow has been built with. Its symbols carry the release's date. */
+const ABSEIL_RELEASES = [20250512, 20230802, 20240722, 20240116, 20230125, 20250127, 20250814, 20260107];
+
+let openedPath: string | undefined;
+
+export function isOpen(): boolean {
+  return openedPath !== undefined;
+}
+
+/** The file that is in use. Opens it if need be. */
+export function libraryPath(): string {
+  openedPath ??= open();
+  return openedPath;
+}
+
+function open(): string {
+  native.checkPermissions();
+  const path = locateLibrary(openOptions.library);
+  const level = openOptions.minLogLevel ?? Number(process.env.TF_CPP_MIN_LOG_LEVEL || 3);
+  // Under Bun, a write to process.env does not reach C.
+  libc.setenv(cString("TF_CPP_MIN_LOG_LEVEL"), cString(String(level)), 1);
+  pin(path);
+  if (!native.bind(path, "TFE_Execute", { parameters: [], result: "void" })) {
+    throw new TensorFlowError(
+      "FAILED_PRECONDITION",
+      `Cannot use ${path}: it does not hold TensorFlow's C API. Choose libtensorflow itself, or run \`tfi install\``,
+    );
+  }
+  setAbseilLogLevel(path, level);
+  return path;
+}
+
+/** Loads the library for good: Deno would unload it with the last worker, which TensorFlow does not survive. */
+function pin(path: string): void {
+  const RTLD_LAZY = 1;
+  const RTLD_NODELETE = process.platform === "darwin" ? 0x80 : 0x1000;
+  libc.dlerror(); // Binding it later would clear the message.
+  if (libc.dlopen(cString(path), RTLD_LAZY | RTLD_NODELETE)) return;
+  throw new TensorFlowError(
+    "FAILED_PRECONDITION",
+    `Cannot open ${path}: ${native.readCString(libc.dlerror())}. Run \`tfi install\` to get a library that works here`,
+  );
+}
+
+/** Some of TensorFlow logs through Abseil, which does not read TF_CPP_MIN_LOG_LEVEL. */
+function setAbseilLogLevel(path: string, level: number): void {
+  for (const release of ABSEIL_RELEASES) {
+    const name = `_ZN4absl12lts_${release}14SetMinLogLevelENS0_18LogSeverityAtLeastE`;
+    const set = native.bind(path, name, { parameters: ["i32"], result: "void" });
+    if (set) return void (set as (level: number) => void)(level);
+  }
+}
+
+/** Whether this build of the library exports a function. */
+export function hasSymbol(name: string): boolean {
+  return native.bind(libraryPath(), name, { parameters: [], result: "void" }) !== undefined;
+}
+
+function bindSymbol(name: string, signature: Signature): Foreign {
+  const foreign = native.bind(libraryPath(), name, signature);
+  if (foreign) return foreign;
+  throw new TensorFlowError(
+    "UNIMPLEMENTED",
+    `Cannot call ${name}: ${libraryPath()} does not export it. Run \`tfi install\` to get a build that does`,
+  );
+}
+
+/** Declares a group of libtensorflow's functions. */
+export function symbols<const T extends Record<string, Declaration>>(declarations: T): Bound<T> {
+  return declare(declarations, bindSymbol);
+}

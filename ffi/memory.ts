@@ -1,0 +1,74 @@
+/** Moving strings, bytes and pointer arrays across the border. */
+import { invalid } from "./error.ts";
+import { native, type Pointer } from "./native.ts";
+import { copy } from "./symbols/libc.ts";
+
+const encoder = new TextEncoder();
+
+/** Text as NUL-terminated UTF-8. A NUL inside would silently cut it short, so it is refused. */
+export function cString(text: string): Uint8Array {
+  if (text.includes("\0"))
+    throw invalid(`Cannot pass ${JSON.stringify(text)} to TensorFlow: it holds a NUL character`);
+  return encoder.encode(`${text}\0`);
+}
+
+/** A copy of native memory. */
+export function readBytes(pointer: Pointer, length: number): Uint8Array<ArrayBuffer> {
+  const bytes = new Uint8Array(length);
+  if (length > 0) copy.fromNative(bytes, pointer, length);
+  return bytes;
+}
+
+/** Copies JS memory into native memory. */
+export function writeBytes(pointer: Pointer, source: ArrayBufferView): void {
+  if (source.byteLength > 0) copy.toNative(pointer, source, source.byteLength);
+}
+
+/** Numbers as a C array of `int64_t`. Never empty, as C may be given no pointer for an empty view. */
+export function int64Array(values: readonly number[]): BigInt64Array {
+  const array = new BigInt64Array(values.length || 1);
+  for (let i = 0; i < values.length; i++) array[i] = BigInt(values[i]!);
+  return array;
+}
+
+/** A zeroed C array of 8-byte slots at a fixed address: pointers, sizes and out-parameters. */
+export class Slots {
+  /** Valid for as long as this object is reachable. */
+  readonly address: Pointer;
+  /** The same memory, for a `buffer` parameter. */
+  readonly bytes: Uint8Array;
+  readonly #view: DataView;
+
+  constructor(count: number) {
+    const buffer = new ArrayBuffer(8 * (count || 1));
+    this.bytes = new Uint8Array(buffer);
+    this.#view = new DataView(buffer);
+    this.address = native.addressOf(this.bytes);
+  }
+
+  static of(pointers: readonly Pointer[]): Slots {
+    const slots = new Slots(pointers.length);
+    for (let i = 0; i < pointers.length; i++) slots.setPointer(i, pointers[i]!);
+    return slots;
+  }
+
+  pointer(index: number): Pointer {
+    return native.getPointer(this.#view, 8 * index);
+  }
+
+  setPointer(index: number, pointer: Pointer): void {
+    native.setPointer(this.#view, 8 * index, pointer);
+  }
+
+  int(index: number): number {
+    return this.#view.getInt32(8 * index, true);
+  }
+
+  setInt(index: number, value: number): void {
+    this.#view.setInt32(8 * index, value, true);
+  }
+
+  size(index: number): number {
+    return Number(this.#view.getBigInt64(8 * index, true));
+  }
+}

@@ -1,0 +1,64 @@
+/** The runtime-neutral face of FFI. `bun.ts` and `deno.ts` implement it. */
+import { bunNative } from "./bun.ts";
+import { denoNative } from "./deno.ts";
+import { TensorFlowError } from "./error.ts";
+
+declare const POINTER: unique symbol;
+
+/** A native address, in whichever form the runtime passes fastest. A null pointer is falsy. */
+export type Pointer = { readonly [POINTER]: true };
+
+/**
+ * The C types in use. `size` is a 64-bit integer known to be under 2^53, and `buffer` is a pointer to
+ * JS memory that the callee does not keep.
+ */
+export type CType = "void" | "u8" | "i32" | "f32" | "f64" | "i64" | "size" | "pointer" | "buffer";
+
+/** The signature of a C function. */
+export interface Signature {
+  readonly parameters: readonly CType[];
+  readonly result: CType;
+}
+
+/** A bound C function, before its signature gives it a type. */
+export type Foreign = (...args: never[]) => unknown;
+
+/** What a runtime supplies. */
+export interface Native {
+  /** Such as "Bun 1.5.0". */
+  readonly runtime: string;
+  /** The shell command that runs a file. */
+  readonly command: string;
+  readonly NULL: Pointer;
+  /** Throws, saying which flags to add, if the runtime would refuse what opening the library needs. */
+  checkPermissions(): void;
+  /** Binds one function of a library, or gives `undefined` if the library lacks it. */
+  bind(library: string, name: string, signature: Signature): Foreign | undefined;
+  /** Native memory seen in place. The view must not outlive the memory. */
+  view(pointer: Pointer, byteLength: number): Uint8Array;
+  /** The address of a buffer that does not move: one that was given an explicit ArrayBuffer. */
+  addressOf(buffer: ArrayBufferView): Pointer;
+  offset(pointer: Pointer, bytes: number): Pointer;
+  /** Reads the pointer stored at a byte offset. */
+  getPointer(memory: DataView, at: number): Pointer;
+  setPointer(memory: DataView, at: number, pointer: Pointer): void;
+  readCString(pointer: Pointer): string;
+  /** Lets go of the objects that the engine holds only because this job made a `WeakRef` to them. */
+  releaseWeakTargets(): void;
+  /** Collects garbage now. */
+  collect(): void;
+}
+
+function unsupported(): Native {
+  const refuse = (): never => {
+    throw new TensorFlowError(
+      "FAILED_PRECONDITION",
+      "Cannot open libtensorflow: this runtime is neither Bun nor Deno. " +
+        "Run the program with `bun FILE` or `deno run -A FILE`",
+    );
+  };
+  return new Proxy({} as Native, { get: refuse });
+}
+
+export const native: Native =
+  "Bun" in globalThis ? bunNative() : "Deno" in globalThis ? denoNative() : unsupported();

@@ -1,0 +1,117 @@
+/**
+ * Frees what the program drops without disposing.
+ *
+ * The engines cannot see native memory, and run no finalizer in a synchronous loop. So native bytes are
+ * counted here, and when they pass a budget a sweep forces a collection and frees what died.
+ *
+ * A new handle is only put in an array, which is all that a program that disposes pays. It gets a
+ * `WeakRef` and a finalizer if it is still there at the next sweep, or when the current job ends.
+ */
+import process from "node:process";
+import type { Allocation, Handle } from "./handle.ts";
+import { native } from "./native.ts";
+
+/** The weak record of a handle that has outlived its job or a sweep. */
+export interface Watch {
+  readonly handle: WeakRef<Handle>;
+  readonly allocation: Allocation;
+}
+
+/** The least growth between two sweeps. */
+const HEADROOM = 128 * 2 ** 20;
+/** What a handle is charged beside its data, so that many small ones bring a sweep too. */
+const HANDLE_BYTES = 1024;
+/** A sweep that starts with this much gives the warning, if the engine collects nothing. */
+const WARNING_BYTES = 2 * HEADROOM;
+
+const young: Handle[] = [];
+const watched = new Set<Watch>();
+const finalizer = new FinalizationRegistry<Watch>(reclaim);
+
+let held = 0;
+let budget = HEADROOM;
+let agingQueued = false;
+let warned = false;
+
+/** Counts native bytes taken, or given back if negative. */
+export function charge(bytes: number): void {
+  held += bytes;
+}
+
+export function track(handle: Handle): void {
+  handle.place = young.push(handle) - 1;
+  held += HANDLE_BYTES;
+  if (agingQueued) return;
+  agingQueued = true;
+  Promise.resolve().then(() => {
+    agingQueued = false;
+    age();
+  });
+}
+
+export function untrack(handle: Handle): void {
+  const { place } = handle;
+  held -= HANDLE_BYTES;
+  if (typeof place === "number") {
+    const last = young.pop()!;
+    if (last === handle) return;
+    young[place] = last;
+    last.place = place;
+  } else {
+    watched.delete(place);
+    finalizer.unregister(place);
+  }
+}
+
+/** Sweeps if the budget is spent. Call it only where no raw pointer has outlived its handle. */
+export function relieve(): void {
+  if (held > budget) sweep();
+  else if (2 * held + HEADROOM < budget) budget = nextBudget();
+}
+
+/** In proportion to what is alive, so that sweeps cost a constant share of the work. */
+function nextBudget(): number {
+  return held + Math.max(HEADROOM, held / 2);
+}
+
+function age(): void {
+  for (const handle of young) {
+    const watch = { handle: new WeakRef(handle), allocation: handle.allocation };
+    handle.place = watch;
+    watched.add(watch);
+    finalizer.register(handle, watch, watch);
+  }
+  young.length = 0;
+}
+
+function reclaim(watch: Watch): void {
+  if (!watched.delete(watch)) return;
+  finalizer.unregister(watch);
+  held -= HANDLE_BYTES;
+  watch.allocation.release();
+}
+
+function sweep(): void {
+  age();
+  // Several, as a conservative collector may keep any one of them.
+  const canaries = Array.from({ length: 8 }, () => new WeakRef({}));
+  try {
+    native.releaseWeakTargets();
+    native.collect();
+  } catch {
+    // The canaries report it.
+  }
+  for (const watch of watched) if (!watch.handle.deref()) reclaim(watch);
+  if (held > WARNING_BYTES && canaries.every((canary) => canary.deref())) warnOnce();
+  budget = nextBudget();
+}
+
+function warnOnce(): void {
+  if (warned) return;
+  warned = true;
+  // Not emitWarning, which waits for the end of a loop that may never end.
+  process.stderr.write(
+    `tensorflow-ffi: tensors hold ${Math.round(held / 2 ** 20)} MB, and this runtime did not collect the ` +
+      "unreachable ones. Free them with tf.tidy(() => ...) or `using`.\n",
+  );
+}

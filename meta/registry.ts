@@ -1,0 +1,77 @@
+/** A lazy index over `TF_GetAllOpList`: names are scanned at first use, and each OpDef decoded on demand. */
+import { takeBuffer } from "../ffi/buffer.ts";
+import { invalid, TensorFlowError } from "../ffi/error.ts";
+import { core } from "../ffi/symbols/core.ts";
+import { decodeOpDef } from "./decode_op_def.ts";
+import type { OpDef } from "./op_def.ts";
+import { didYouMean, fold } from "./suggest.ts";
+import { WireReader } from "./wire.ts";
+
+let serialized: Map<string, Uint8Array> | undefined;
+let byFoldedName: Map<string, string> | undefined;
+const decoded = new Map<string, OpDef>();
+
+function index(): Map<string, Uint8Array> {
+  if (serialized) return serialized;
+  const ops = new Map<string, Uint8Array>();
+  for (const list = new WireReader(takeBuffer(core.TF_GetAllOpList())); list.next(); ) {
+    const op = list.message();
+    op.next(); // The name is field 1, which is written first.
+    ops.set(op.string(), list.bytes());
+  }
+  serialized = ops;
+  return ops;
+}
+
+/** Forgets the index, for when a library has registered more ops. */
+export function refreshRegistry(): void {
+  serialized = byFoldedName = undefined;
+}
+
+/** The names of all public ops, sorted. TensorFlow's internal ops start with an underscore. */
+export function opNames(): string[] {
+  return [...index().keys()].filter((name) => !name.startsWith("_")).sort();
+}
+
+/** The serialized OpDef of the op with exactly this name. */
+export function opDefBytes(name: string): Uint8Array | undefined {
+  return index().get(name);
+}
+
+/** The op with exactly this name, public or not. */
+export function findOpDef(name: string): OpDef | undefined {
+  let def = decoded.get(name);
+  if (def) return def;
+  const bytes = opDefBytes(name);
+  if (!bytes) return undefined;
+  def = decodeOpDef(bytes);
+  decoded.set(name, def);
+  return def;
+}
+
+/**
+ * An op's definition, by its name in any letter case, with or without underscores.
+ *
+ * @example
+ * ```ts
+ * tf.opDef("top_k_v2").outputs.map((output) => output.name); // ["values", "indices"]
+ * ```
+ */
+export function opDef(name: string): OpDef {
+  if (typeof name !== "string")
+    throw invalid(`Cannot find an op: its name must be a string, not ${typeof name}`);
+  const exact = findOpDef(name);
+  if (exact) return exact;
+  byFoldedName ??= new Map(opNames().map((known) => [fold(known), known]));
+  const known = byFoldedName.get(fold(name));
+  if (known === undefined) throw unknownOp(name);
+  return findOpDef(known)!;
+}
+
+export function unknownOp(name: string): TensorFlowError {
+  const advice =
+    didYouMean(name, opNames()) || " If it is a custom op, load it first with tf.loadOpLibrary(path)";
+  return new TensorFlowError("NOT_FOUND", `Cannot find the op ${JSON.stringify(name)}.${advice}`, {
+    op: name,
+  });
+}

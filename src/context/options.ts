@@ -1,0 +1,63 @@
+/** Checks on what callers pass: options objects and callbacks. */
+import { invalid } from "../../ffi/error.ts";
+import { show } from "../../meta/show.ts";
+import { didYouMean } from "../../meta/suggest.ts";
+
+/** Refuses an options object with a key that is not `known`, as a typo would else be ignored. */
+export function checkOptions(attempt: string, options: unknown, known: readonly string[]): void {
+  if (typeof options !== "object" || options === null || Array.isArray(options)) {
+    throw invalid(
+      `Cannot ${attempt}: the options must be an object with ${known.join(", ")}, not ${show(options)}`,
+    );
+  }
+  for (const key in options) {
+    if (known.includes(key)) continue;
+    const advice = didYouMean(key, known) || ` The options are ${known.join(", ")}`;
+    throw invalid(`Cannot ${attempt}: unknown option ${JSON.stringify(key)}.${advice}`);
+  }
+}
+
+/** Refuses anything but an integer from `least` to `most`. */
+export function checkInteger(
+  attempt: string,
+  name: string,
+  value: unknown,
+  [least = 0, most = Infinity]: number[] = [],
+): number {
+  if (Number.isSafeInteger(value) && (value as number) >= least && (value as number) <= most)
+    return value as number;
+  const range = most === Infinity ? `of at least ${least}` : `from ${least} to ${most}`;
+  throw invalid(`Cannot ${attempt}: ${name} must be an integer ${range}, not ${show(value)}`);
+}
+
+/** Refuses anything but one of `choices`. */
+export function checkChoice<T>(attempt: string, name: string, value: unknown, choices: readonly T[]): T {
+  if (choices.includes(value as T)) return value as T;
+  throw invalid(
+    `Cannot ${attempt}: ${name} must be one of ${choices.map(show).join(", ")}, not ${show(value)}`,
+  );
+}
+
+/** Calls the callback of a scope. The scope ends when it returns, so an async one is refused. */
+export function callSync<T>(scope: string, callback: () => T): T {
+  refuseAsync(scope, callback);
+  const result = callback();
+  if (!(result instanceof Promise)) return result;
+  // The rest of it now runs outside the scope, and its failure would hide the error below.
+  result.catch(() => {});
+  throw asyncError(scope);
+}
+
+/** Refuses what is not a function, or is an async one, without calling it. */
+export function refuseAsync(scope: string, callback: unknown): void {
+  if (typeof callback !== "function")
+    throw invalid(`Cannot run ${scope}: it takes a function, not ${show(callback)}`);
+  if ((callback as { [Symbol.toStringTag]?: string })[Symbol.toStringTag]?.startsWith("Async"))
+    throw asyncError(scope);
+}
+
+function asyncError(scope: string): Error {
+  return invalid(
+    `Cannot run ${scope}: it is synchronous, and the function is async. Await outside it, and free tensors across await with \`using\``,
+  );
+}

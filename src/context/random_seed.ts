@@ -1,0 +1,27 @@
+/** The seed of the random ops that are given none of their own. */
+import { clearCaches } from "./context.ts";
+import { checkInteger } from "./options.ts";
+
+let seed: number | undefined;
+let streams = 0;
+
+/**
+ * Makes the random ops that follow repeatable. `null` makes them unpredictable again.
+ *
+ * @example
+ * ```ts
+ * tf.setRandomSeed(7);
+ * tf.ops.RandomUniform([2], { dtype: "float32" });
+ * ```
+ */
+export function setRandomSeed(value: number | null): void {
+  seed =
+    value === null ? undefined : checkInteger("set the random seed", "it", value, [Number.MIN_SAFE_INTEGER]);
+  streams = 0;
+  clearCaches();
+}
+
+/** The seeds of a new stream of random numbers, if a seed is set. They are never both 0, which means none. */
+export function nextSeeds(): { seed: number; seed2: number } | undefined {
+  return seed === undefined ? undefined : { seed, seed2: ++streams };
+}

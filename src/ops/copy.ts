@@ -1,0 +1,35 @@
+import { cString } from "../../ffi/memory.ts";
+import { checked } from "../../ffi/status.ts";
+import { eager } from "../../ffi/symbols/eager.ts";
+import type { DType } from "../../meta/dtypes.ts";
+import { context } from "../context/context.ts";
+import { deviceName, withDevice } from "../context/devices.ts";
+import { EagerValue } from "../tensor/eager_value.ts";
+import type { Operand } from "../tensor/operand.ts";
+import { backingOf, Tensor } from "../tensor/tensor.ts";
+import { raw } from "./raw.ts";
+
+/**
+ * A tensor's value on another device, whatever the placement policy. Gradients flow back through it.
+ *
+ * @example
+ * ```ts
+ * tf.copyToDevice(tf.tensor([1, 2]), "CPU:0").device;
+ * ```
+ */
+export function copyToDevice<D extends DType>(x: Operand<D>, device: string): Tensor<D> {
+  const name = deviceName(device);
+  using source = x instanceof Tensor ? undefined : raw.Identity(x);
+  const value = backingOf(source ?? (x as unknown as Tensor));
+  using copy = value instanceof EagerValue ? copyValue(value, x.dtype, name) : undefined;
+  return withDevice(name, () => raw.Identity(copy ?? source ?? x)) as Tensor<D>;
+}
+
+/** The copy keeps the value's id, so that a tape takes it for the same tensor. */
+function copyValue(value: EagerValue, dtype: DType, device: string): Tensor {
+  const pointer = checked(`copy a tensor to ${device}`, (status) =>
+    eager.TFE_TensorHandleCopyToDevice(value.pointer, context(), cString(device), status),
+  );
+  using moved = EagerValue.ready(pointer, dtype);
+  return new Tensor(dtype, new EagerValue(moved.allocation, value.id));
+}

@@ -1,0 +1,92 @@
+/** The one path that every op takes: bind, settle, guard, execute, record. */
+import { invalid } from "../../ffi/error.ts";
+import { relieve } from "../../ffi/reclaim.ts";
+import { isList } from "../../meta/op_def.ts";
+import { show } from "../../meta/show.ts";
+import { adopt, group } from "../tensor/scope.ts";
+import { Tensor } from "../tensor/tensor.ts";
+import { Inputs } from "./bind.ts";
+import type { Call, GivenAttrs, Plan } from "./plan.ts";
+import { settle, splitByCounts } from "./settle.ts";
+import { mode } from "./state.ts";
+
+/** One output arg: a tensor, or a list. */
+export type Output = Tensor | Tensor[];
+
+/**
+ * Runs an op on one argument for each of its input args. Gives `undefined` for no output, the output
+ * itself for one, and a tuple for several.
+ */
+export function dispatch(
+  plan: Plan,
+  args: readonly unknown[],
+  given: GivenAttrs | undefined,
+): Output | Output[] | undefined {
+  if (!plan.hasListInput && areTensors(args, plan.def.inputs.length))
+    return run(plan, args, undefined, given);
+  const inputs = new Inputs(plan, args, given);
+  try {
+    return run(plan, inputs.tensors, inputs.counts, given);
+  } finally {
+    inputs.dispose();
+  }
+}
+
+function areTensors(args: readonly unknown[], count: number): args is Tensor[] {
+  for (let i = 0; i < count; i++) if (!(args[i] instanceof Tensor)) return false;
+  return true;
+}
+
+function run(
+  plan: Plan,
+  inputs: readonly Tensor[],
+  counts: readonly number[] | undefined,
+  given: GivenAttrs | undefined,
+): Output | Output[] | undefined {
+  const name = given?.name;
+  if (name !== undefined && typeof name !== "string") {
+    throw invalid(`Cannot run ${plan.def.name}: name must be a string, not ${show(name)}`, plan.def.name);
+  }
+  let call = plan.recall(inputs, counts, given);
+  let remembered = true;
+  if (!call) {
+    call = settle(plan.def, inputs, counts, given);
+    remembered = plan.remember(call, given);
+  }
+  try {
+    plan.guard?.(call, inputs);
+    return arrange(call, perform(call, inputs, name));
+  } finally {
+    if (!remembered) call.prepared?.[Symbol.dispose]();
+  }
+}
+
+/** Executes a settled call and shows it to the recorders. Inputs and outputs are flat. */
+export function perform(call: Call, inputs: readonly Tensor[], name?: string): Tensor[] {
+  relieve();
+  const outputs = mode.executor.execute(call, inputs, name);
+  for (let i = 0; i < outputs.length; i++) adopt(outputs[i]!);
+  const { recorders } = mode;
+  for (let i = 0; i < recorders.length; i++) recorders[i]!.record(call, inputs, outputs);
+  return outputs;
+}
+
+function arrange({ def, outputCounts }: Call, flat: Tensor[]): Output | Output[] | undefined {
+  const args = def.outputs;
+  if (args.length === 0) return undefined;
+  if (args.length === 1) return isList(args[0]!) ? group(flat) : flat[0];
+  if (!args.some(isList)) return tuple(flat, args);
+  const outputs = splitByCounts(flat, outputCounts).map((list, i) =>
+    isList(args[i]!) ? group(list) : list[0]!,
+  );
+  return tuple(outputs, args);
+}
+
+/** Makes the outputs disposable as a whole, and reachable by name. */
+export function tuple(outputs: Output[], args: readonly { name: string }[]): Output[] {
+  for (let i = 0; i < args.length; i++) {
+    const { name } = args[i]!;
+    if (name !== "length") Object.defineProperty(outputs, name, { value: outputs[i] });
+  }
+  return group(outputs);
+}

@@ -1,0 +1,81 @@
+/** Runs ops at once, through `TFE_Execute`. */
+import { TensorFlowError } from "../../ffi/error.ts";
+import { Slots } from "../../ffi/memory.ts";
+import { status, takeFailure } from "../../ffi/status.ts";
+import { eager } from "../../ffi/symbols/eager.ts";
+import type { DType } from "../../meta/dtypes.ts";
+import type { PartialShape } from "../../meta/op_def.ts";
+import { isAsyncExecution, recoverExecutor } from "../context/async_execution.ts";
+import { EagerValue } from "../tensor/eager_value.ts";
+import { backingOf, eagerValueOf, Tensor } from "../tensor/tensor.ts";
+import { eagerLiteral } from "./literals.ts";
+import { explainFailure } from "./op_errors.ts";
+import type { Call } from "./plan.ts";
+import { PreparedOp } from "./prepared_op.ts";
+import type { Executor } from "./state.ts";
+
+/** Out-parameters, shared because nothing calls back into JS while an op runs. */
+let count: Slots | undefined;
+let results: Slots | undefined;
+let capacity = 0;
+
+function execute(call: Call, inputs: readonly Tensor[]): Tensor[] {
+  const { outputTypes } = call;
+  const prepared = PreparedOp.for(call);
+  const op = prepared.pointer;
+  const outcome = status();
+  count ??= new Slots(1);
+  if (!results || outputTypes.length > capacity) {
+    capacity = outputTypes.length + 16;
+    results = new Slots(capacity);
+  }
+  count.setInt(0, outputTypes.length);
+
+  let at = 0;
+  try {
+    for (; at < inputs.length; at++)
+      eager.TFE_OpAddInput(op, eagerValueOf(inputs[at]!, "use").pointer, outcome);
+  } catch (error) {
+    prepared.reset();
+    throw blameInput(call, at, error);
+  }
+  eager.TFE_Execute(op, results.address, count.address, outcome);
+  const failure = takeFailure(outcome);
+  if (failure) {
+    prepared.reset();
+    recoverExecutor();
+    throw explainFailure(call, failure);
+  }
+  prepared.finish();
+
+  const isPending = isAsyncExecution();
+  const outputs: Tensor[] = [];
+  for (let i = 0; i < outputTypes.length; i++) {
+    const dtype = outputTypes[i]!;
+    const pointer = results.pointer(i);
+    outputs.push(
+      new Tensor(dtype, isPending ? EagerValue.pending(pointer, dtype) : EagerValue.ready(pointer, dtype)),
+    );
+  }
+  if (outputTypes[0] === "resource") describeResource(call, inputs, outputs[0]!);
+  return outputs;
+}
+
+/** The C API cannot say what an eager handle holds, so it is noted as the handle is made. */
+function describeResource({ def, attrs }: Call, inputs: readonly Tensor[], handle: Tensor): void {
+  if (def.name === "VarHandleOp") {
+    backingOf(handle).contents = { dtype: attrs.dtype as DType, shape: attrs.shape as PartialShape };
+  } else if (def.name === "Identity") {
+    backingOf(handle).contents = backingOf(inputs[0]!).contents;
+  }
+}
+
+function blameInput({ def, inputCounts }: Call, at: number, error: unknown): unknown {
+  if (!(error instanceof TensorFlowError)) return error;
+  const { name } = def.inputs.flatMap((arg, i) => new Array<typeof arg>(inputCounts[i]!).fill(arg))[at]!;
+  return new TensorFlowError(error.code, `Cannot run ${def.name}: input ${name}: ${error.message}`, {
+    op: def.name,
+  });
+}
+
+export const eagerExecutor: Executor = { execute, literal: eagerLiteral };

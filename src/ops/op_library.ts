@@ -1,0 +1,31 @@
+/** Custom ops. */
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { invalid, TensorFlowError } from "../../ffi/error.ts";
+import { cString } from "../../ffi/memory.ts";
+import { checked } from "../../ffi/status.ts";
+import { core } from "../../ffi/symbols/core.ts";
+import { opNames, refreshRegistry } from "../../meta/registry.ts";
+import { show } from "../../meta/show.ts";
+
+/**
+ * Loads a shared library of custom ops, which `tf.ops` and `tf.call` then offer. Gives the names of the
+ * ops that it added. This runs the library's code, so load only what you trust.
+ */
+export function loadOpLibrary(path: string | URL): string[] {
+  if (typeof path !== "string" && !(path instanceof URL)) {
+    throw invalid(`Cannot load an op library: it takes a path, not ${show(path)}`);
+  }
+  // Given a bare name, dlopen would search the system's folders.
+  const file = path instanceof URL ? fileURLToPath(path) : resolve(path);
+  if (!existsSync(file))
+    throw new TensorFlowError("NOT_FOUND", `Cannot load the op library ${file}: there is no such file`);
+  const before = new Set(opNames());
+  // Deleting the handle leaves the library loaded.
+  core.TF_DeleteLibraryHandle(
+    checked(`load the op library ${file}`, (status) => core.TF_LoadLibrary(cString(file), status)),
+  );
+  refreshRegistry();
+  return opNames().filter((name) => !before.has(name));
+}
