@@ -1,22 +1,22 @@
-import type { Ops } from "../../meta/ops.d.ts";
+import type { BundledOps } from "../../meta/ops.d.ts";
 import { raw } from "./raw.ts";
 
 /** The bitwise ops on integers, under short names. */
 export interface Bitwise {
   /** `x & y`, element by element. */
-  readonly and: Ops["BitwiseAnd"];
+  readonly and: BundledOps["BitwiseAnd"];
   /** `x | y`, element by element. */
-  readonly or: Ops["BitwiseOr"];
+  readonly or: BundledOps["BitwiseOr"];
   /** `x ^ y`, element by element. */
-  readonly xor: Ops["BitwiseXor"];
+  readonly xor: BundledOps["BitwiseXor"];
   /** `~x`, element by element. */
-  readonly invert: Ops["Invert"];
+  readonly invert: BundledOps["Invert"];
   /** `x << y`, element by element. */
-  readonly leftShift: Ops["LeftShift"];
+  readonly leftShift: BundledOps["LeftShift"];
   /** `x >> y`: arithmetic for a signed dtype, logical for an unsigned one. */
-  readonly rightShift: Ops["RightShift"];
+  readonly rightShift: BundledOps["RightShift"];
   /** The number of set bits in each element, as uint8. */
-  readonly populationCount: Ops["PopulationCount"];
+  readonly populationCount: BundledOps["PopulationCount"];
 }
 
 /**

@@ -76,6 +76,7 @@ function typesModuleFrom(folder: string): string {
 
 function installedAbove(folder: string): string | undefined {
   const candidate = join(folder, "node_modules/tensorflow-ffi", TYPES_MODULE);
-  if (existsSync(candidate)) return candidate;
+  // TypeScript follows links for a package name but not for a relative path, and would see two copies.
+  if (existsSync(candidate)) return realpathSync(candidate);
   return folder === dirname(folder) ? undefined : installedAbove(dirname(folder));
 }
