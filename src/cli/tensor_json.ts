@@ -16,12 +16,18 @@ export type Input = Tensor | Nested;
 
 /** A tensor of shape [n, 0] holds nothing, but would nest as n empty arrays. */
 const MAX_EMPTY_ROWS = 1024;
+/** The text of more might not fit in one of V8's strings. */
+const MAX_ELEMENTS = 2 ** 24;
 
 /** What `stringifyJson` should write for `x`. A complex number is `[real, imaginary]`. */
 export function tensorToJson(x: Tensor): { dtype: DType; shape: readonly number[]; values?: unknown } {
   const { dtype, shape } = x;
   const { kind } = DTYPES[dtype];
   if (kind === "opaque") return { dtype, shape };
+  if (x.size > MAX_ELEMENTS) {
+    const reason = `it has ${x.size} elements, and the limit is ${MAX_ELEMENTS}. Write a .npy or .npz file`;
+    throw new TensorFlowError("RESOURCE_EXHAUSTED", `Cannot write a tensor as JSON: ${reason}`);
+  }
   const rows = shape.slice(0, Math.max(0, shape.indexOf(0))).reduce((a, b) => a * b, 1);
   if (rows > MAX_EMPTY_ROWS) return { dtype, shape, values: [] };
   return { dtype, shape, values: nest(elementsOf(x), kind === "complex" ? [...shape, 2] : shape) };

@@ -75,6 +75,7 @@ describe("tfi op", () => {
       [["MatMul", "[[1]]", "[[1]]", "-a", "transposeA=true"], 1, '"transpose_a"'],
       [["MatMul", "[[1]]", "[[1]]", "-a", "transpose_a=yes"], 2, "true or false"],
       [["TopKV2", "[1]", "1", "-o", "keep.npy"], 1, "Name a .npz or .json file"],
+      [["Fill", "[4097,4096]", "true", "--json"], 1, "Write a .npy or .npz file"],
       [["Neg", "1", "-o", "x.png"], 1, "not one string"],
     ]) {
       const result = tfi(["op", ...args], { cwd: dir.path });

@@ -2,8 +2,7 @@
 import { TensorFlowError } from "../../../ffi/status.ts";
 import type { OpDef } from "../../../meta/op_def.ts";
 import { didYouMean, fold } from "../../../meta/suggest.ts";
-import { loadOpLibrary, opDef, opNames } from "../../../mod.ts";
-import { type Kernel, opKernels } from "../../ops/kernels.ts";
+import { type Kernel, loadOpLibrary, opDef, opKernels, opNames } from "../../../mod.ts";
 import { expectAtMost } from "../arguments.ts";
 import type { Command } from "../command.ts";
 import { describeOp, section, signatureOf } from "../describe_op.ts";
