@@ -10,7 +10,7 @@ import * as tf from "../mod.ts";
 
 const { Cast, Conv2D, DecodeImage, DivNoNan, EncodePng, EuclideanNorm, Max, MirrorPad, Transpose } = tf.ops;
 
-/** The Sobel filters, across and down, side by side. */
+/** The Sobel filters, across and down, with their weights interleaved. */
 // biome-ignore format: laid out as the filters are
 const SOBEL = [
   -1, -1,   0, -2,   1, -1,
@@ -18,7 +18,7 @@ const SOBEL = [
   -1,  1,   0,  2,   1,  1,
 ];
 
-/** The pixels of an image file, as [height, width, channels]. */
+/** The pixels of an image file, as [height, width, channels]. What is transparent becomes black. */
 function decode(file: Uint8Array): tf.Tensor<"float32"> {
   const contents = tf.tensor([file], { dtype: "string", shape: [] });
   const pixels = Cast(DecodeImage(contents, { expand_animations: false }), { DstT: "float32" });
@@ -28,15 +28,8 @@ function decode(file: Uint8Array): tf.Tensor<"float32"> {
 
 /** How sharply the image changes at each pixel, in whichever channel changes most: 0 to 255. */
 function findEdges(pixels: tf.Tensor<"float32">): tf.Tensor<"uint8"> {
-  const padded = MirrorPad(
-    pixels,
-    [
-      [1, 1],
-      [1, 1],
-      [0, 0],
-    ],
-    { mode: "SYMMETRIC" },
-  );
+  const border = tf.tensor(Int32Array.of(1, 1, 1, 1, 0, 0), { shape: [3, 2] });
+  const padded = MirrorPad(pixels, border, { mode: "SYMMETRIC" });
   const channels = tf.ops.ExpandDims(Transpose(padded, [2, 0, 1]), -1);
   const filters = tf.tensor(SOBEL, { shape: [3, 3, 1, 2] });
   const slopes = Conv2D(channels, filters, { strides: [1, 1, 1, 1], padding: "VALID" });
