@@ -13,7 +13,7 @@ const TYPES = {
   size: "i64_fast",
   pointer: "ptr",
   buffer: "ptr",
-} as Record<CType, BunFfi.FFITypeOrString>;
+} as Record<CType, string> as Record<CType, BunFfi.FFITypeOrString>;
 
 const HIGH = 2 ** 32;
 const toNumber = (pointer: Pointer) => pointer as unknown as BunFfi.Pointer;

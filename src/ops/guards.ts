@@ -62,7 +62,6 @@ const GUARDS: Readonly<Record<string, Guard>> = {
   Conv3D: ofRank(5, 0, 1),
   DepthwiseConv2dNative: ofRank(4, 0, 1),
   SparseAdd: realThreshold,
-  UnicodeDecode: int64Splits,
   UnicodeDecodeWithOffsets: int64Splits,
 };
 

@@ -95,14 +95,13 @@ export function expectTensor(got, json, tolerance) {
 
 /** Expects a TensorFlowError with this code and a message that matches, and returns it. */
 export function expectError(action, code, pattern = /./) {
-  let thrown;
   try {
     action();
   } catch (error) {
-    thrown = error;
+    expect(error).toBeInstanceOf(tf.TensorFlowError);
+    expect(error.message).toMatch(pattern);
+    expect(error.code).toBe(code);
+    return error;
   }
-  expect(thrown).toBeInstanceOf(tf.TensorFlowError);
-  expect(thrown.message).toMatch(pattern);
-  expect(thrown.code).toBe(code);
-  return thrown;
+  throw new Error(`Expected ${code}, and nothing was thrown`);
 }
