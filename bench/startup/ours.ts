@@ -1,0 +1,5 @@
+import * as tf from "../../mod.ts";
+
+const x = tf.tensor([1, 2, 3, 4]);
+tf.ops.AddV2(x, x).data();
+console.log("done");
