@@ -10,6 +10,7 @@ import {
   attrKey,
   type OpDef,
   type PartialShape,
+  type TensorData,
 } from "./op_def.ts";
 import { show } from "./show.ts";
 import { didYouMean } from "./suggest.ts";
@@ -54,7 +55,7 @@ function runtimeAttr(def: OpDef, name: string, value: unknown): AttrDef {
   const advice = def.inputs.some((input) => input.name === name)
     ? " It is an input: pass it before the attrs"
     : didYouMean(name, keys) || (keys.length > 0 ? ` Its attrs are ${keys.join(", ")}` : " It has none");
-  throw invalid(`Cannot run ${def.name}: unknown attr ${JSON.stringify(name)}.${advice}`, def.name);
+  throw invalid(`Cannot run ${def.name}: unknown attr ${show(name)}.${advice}`, def.name);
 }
 
 /** Checks one value against its attr's kind, allowed values and minimum. */
@@ -90,6 +91,8 @@ function checkScalar(attr: AttrDef, value: unknown, refuse: Refuse, adapt?: Adap
     case "string": {
       if (typeof value !== "string" && !(value instanceof Uint8Array))
         return expect("a string or a Uint8Array");
+      if (typeof value === "string" && !value.isWellFormed())
+        return refuse("has half of a surrogate pair, which UTF-8 cannot hold");
       if (!allowed) return typeof value === "string" ? value : new Uint8Array(value);
       const text = typeof value === "string" ? value : new TextDecoder().decode(value);
       if (allowed.includes(text)) return text;
@@ -110,9 +113,7 @@ function checkScalar(attr: AttrDef, value: unknown, refuse: Refuse, adapt?: Adap
       return checkPartialShape(value, refuse);
     case "tensor": {
       const data = adapt ? adapt(attr, value) : value;
-      return typeof data === "object" && data && "content" in data
-        ? (data as AttrScalar)
-        : expect("a Tensor");
+      return isTensorData(data) ? data : expect("a Tensor");
     }
     case "func": {
       const ref = (adapt ? adapt(attr, value) : value) as { name?: unknown } | null;
@@ -121,6 +122,13 @@ function checkScalar(attr: AttrDef, value: unknown, refuse: Refuse, adapt?: Adap
       return isRef ? (ref as AttrScalar) : expect("a compiled function, or the name of a registered one");
     }
   }
+}
+
+function isTensorData(value: unknown): value is TensorData {
+  const { dtype, shape, content } = (value ?? {}) as Partial<TensorData>;
+  if (!isDType(dtype) || !Array.isArray(shape) || !shape.every(Number.isSafeInteger)) return false;
+  if (dtype !== "string") return content instanceof Uint8Array;
+  return Array.isArray(content) && content.every((element) => element instanceof Uint8Array);
 }
 
 /** Reads a shape in which `null` or -1 is an unknown size, and that is `null` itself for an unknown rank. */

@@ -20,27 +20,24 @@ export class Inputs {
   readonly #plan: Plan;
   readonly #given: GivenAttrs | undefined;
   readonly #made: Tensor[] = [];
-  /** The arg of each tensor. */
+  /** The arg of each tensor, and where each arg's tensors start. */
   readonly #args: number[] = [];
+  readonly #starts: number[] = [];
 
   constructor(plan: Plan, args: readonly unknown[], given: GivenAttrs | undefined) {
     this.#plan = plan;
     this.#given = given;
     this.counts = plan.hasListInput ? [] : undefined;
-    for (let arg = 0; arg < plan.def.inputs.length; arg++) this.#spread(arg, args[arg]);
-    let at = 0;
+    const arity = plan.def.inputs.length;
+    for (let arg = 0; arg < arity; arg++) this.#spread(arg, args[arg]);
     try {
-      for (at = 0; at < this.tensors.length; at++) this.#readOperand(at);
-      for (at = 0; at < this.tensors.length; at++) this.#convert(at);
+      for (let at = 0; at < this.tensors.length; at++) this.#readOperand(at);
+      for (let arg = 0; arg < arity; arg++) this.#convert(arg);
     } catch (error) {
       this.dispose();
-      const { name, inputs } = plan.def;
-      throw inContext(error, `run ${name}: input ${inputs[this.#args[this.#blamed ?? at]!]!.name}`, name);
+      throw error;
     }
   }
-
-  /** The input being read while another one's dtype is chosen. */
-  #blamed: number | undefined;
 
   dispose(): void {
     for (const tensor of this.#made) tensor.dispose();
@@ -53,6 +50,7 @@ export class Inputs {
       const all = inputs.map((input) => input.name).join(", ");
       throw invalid(`Cannot run ${name}: input ${def.name} is missing. Its inputs are ${all}`, name);
     }
+    this.#starts.push(this.tensors.length);
     if (!isList(def)) {
       this.tensors.push(value as Tensor);
       this.#args.push(arg);
@@ -86,9 +84,20 @@ export class Inputs {
     this.#replace(at, value[AS_TENSOR](wantsResource));
   }
 
-  #convert(at: number): void {
-    const value: unknown = this.tensors[at];
-    if (!(value instanceof Tensor)) this.#replace(at, mode.executor.literal(value, this.#dtypeFor(at)));
+  /** Converts an arg's plain values. Their dtype is chosen once, unless each has its own. */
+  #convert(arg: number): void {
+    const eachHasItsOwn = this.#plan.typeAttrs[arg]?.type === "list(type)";
+    let dtype: DType | undefined;
+    for (let at = this.#starts[arg]!; this.#args[at] === arg; at++) {
+      const value: unknown = this.tensors[at];
+      if (value instanceof Tensor) continue;
+      if (dtype === undefined || eachHasItsOwn) dtype = this.#dtypeFor(at);
+      try {
+        this.#replace(at, mode.executor.literal(value, dtype));
+      } catch (error) {
+        throw this.#blame(at, error);
+      }
+    }
   }
 
   /** The dtype that the caller's attrs ask of an input. */
@@ -96,7 +105,7 @@ export class Inputs {
     const arg = this.#args[at]!;
     const attr = this.#plan.typeAttrs[arg];
     const asked = attr && this.#given?.[attr.name];
-    const dtype = Array.isArray(asked) ? asked[at - this.#args.indexOf(arg)] : asked;
+    const dtype = Array.isArray(asked) ? asked[at - this.#starts[arg]!] : asked;
     return isDType(dtype) ? dtype : undefined;
   }
 
@@ -117,12 +126,24 @@ export class Inputs {
     const asked = this.#askedDType(at);
     if (asked) return asked;
     const takesOnlyStrings = attr.allowed?.includes("string") === true && !attr.allowed.includes("uint8");
-    const values = peers.map((peer) => {
-      this.#blamed = peer;
-      return flatten(this.tensors[peer], takesOnlyStrings);
-    });
-    this.#blamed = undefined;
+    const values = peers.map((peer) => this.#flatten(peer, takesOnlyStrings));
     return chooseDType(values, attr, def.name === "Cast");
+  }
+
+  #flatten(at: number, bytesAreStrings: boolean): Flat {
+    try {
+      return flatten(this.tensors[at], bytesAreStrings);
+    } catch (error) {
+      throw this.#blame(at, error);
+    }
+  }
+
+  /** Names the input whose value is at fault. */
+  #blame(at: number, error: unknown): unknown {
+    const { name, inputs } = this.#plan.def;
+    const arg = this.#args[at]!;
+    const index = isList(inputs[arg]!) ? `[${at - this.#starts[arg]!}]` : "";
+    return inContext(error, `run ${name}: input ${inputs[arg]!.name}${index}`, name);
   }
 }
 

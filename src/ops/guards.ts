@@ -4,8 +4,10 @@ import type { DType } from "../../meta/dtypes.ts";
 import type { OpDef } from "../../meta/op_def.ts";
 import { showShape } from "../../meta/show.ts";
 import { backingOf, partialShapeOf, type Tensor } from "../tensor/tensor.ts";
+import { eagerExecutor } from "./eager_executor.ts";
 import type { Call } from "./plan.ts";
-import { storedDType } from "./variable_probe.ts";
+import { mode } from "./state.ts";
+import { forgetStoredDTypes, storedDType } from "./variable_probe.ts";
 
 /** Throws if the call must not reach TensorFlow. The inputs are flat, and may be symbolic. */
 export type Guard = (call: Call, inputs: readonly Tensor[]) => void;
@@ -14,18 +16,40 @@ function refuse({ def }: Call, problem: string): never {
   throw invalid(`Cannot run ${def.name}: ${problem}`, def.name);
 }
 
-/** The inputs at these positions have this rank. */
-function ofRank(rank: number, ...positions: number[]): Guard {
+/** The rank of each input, in order. An input whose rank is `ANY`, or is not listed, is left to the kernel. */
+function ranks(...wanted: number[]): Guard {
   return (call, inputs) => {
-    for (const at of positions) {
-      const shape = partialShapeOf(inputs[at]!);
-      if (shape && shape.length !== rank) {
-        refuse(
-          call,
-          `${call.def.inputs[at]!.name} has shape ${showShape(shape)}, and must have rank ${rank}`,
-        );
-      }
+    for (let at = 0; at < wanted.length; at++) {
+      const shape = wanted[at] === ANY ? null : partialShapeOf(inputs[at]!);
+      if (!shape || shape.length === wanted[at]) continue;
+      const { name } = call.def.inputs[at]!;
+      refuse(call, `${name} has shape ${showShape(shape)}, and must have rank ${wanted[at]}`);
     }
+  };
+}
+
+const ANY = -1;
+
+const hasChannels: Guard = (call, [inputs]) => {
+  if (inputs!.rank === 0) refuse(call, "inputs is a scalar, and must have an axis of channels");
+};
+
+const raggedRankAddsUp: Guard = (call, inputs) => {
+  const { rank } = inputs.at(-1)!;
+  const { PARAMS_RAGGED_RANK, OUTPUT_RAGGED_RANK } = call.attrs as Record<string, number>;
+  if (rank === null) return;
+  const wanted = PARAMS_RAGGED_RANK! + rank - 1;
+  if (OUTPUT_RAGGED_RANK !== wanted)
+    refuse(
+      call,
+      `attr OUTPUT_RAGGED_RANK is ${OUTPUT_RAGGED_RANK}, and must be ${wanted} for indices of rank ${rank}`,
+    );
+};
+
+/** For an op that kills the process whenever it runs eagerly. A graph may hold it and never run it. */
+function notEagerly(problem: string): Guard {
+  return (call) => {
+    if (mode.executor === eagerExecutor) refuse(call, problem);
   };
 }
 
@@ -55,14 +79,28 @@ const variablesMatch: Guard = (call, inputs) => {
   }
 };
 
+const blockLstmGradRanks = ranks(ANY, 3, 2, 2, 2, 1, 1, 1, 1, 3, 3, 3, 3, 3, 3, 3, 3, 3);
+
 const GUARDS: Readonly<Record<string, Guard>> = {
-  Conv2D: ofRank(4, 0, 1),
-  Conv2DBackpropFilter: ofRank(4, 0, 2),
-  Conv2DBackpropInput: ofRank(4, 1, 2),
-  Conv3D: ofRank(5, 0, 1),
-  DepthwiseConv2dNative: ofRank(4, 0, 1),
+  Abort: notEagerly("it would end the process with no clean-up. Throw an error, or call process.exit"),
+  BlockLSTMGrad: blockLstmGradRanks,
+  BlockLSTMGradV2: blockLstmGradRanks,
+  Conv2D: ranks(4, 4),
+  Conv2DBackpropFilter: ranks(4, ANY, 4),
+  Conv2DBackpropInput: ranks(ANY, 4, 4),
+  Conv3D: ranks(5, 5),
+  DepthwiseConv2dNative: ranks(4, 4),
+  DestroyResourceOp: forgetStoredDTypes,
+  FakeQuantWithMinMaxVarsPerChannel: hasChannels,
+  FusedPadConv2D: ranks(4, 2, 4),
+  FusedResizeAndPadConv2D: ranks(4, 1, 2, 4),
+  LSTMBlockCell: ranks(2, 2, 2, 2, 1, 1, 1, 1),
+  LSTMBlockCellGrad: ranks(2, 2, 2, 2, 1, 1, 1, 1, 2, 2, 2, 2, 2, 2, 2, 2),
+  QuantizedInstanceNorm: ranks(4),
+  RaggedGather: raggedRankAddsUp,
   SparseAdd: realThreshold,
   UnicodeDecodeWithOffsets: int64Splits,
+  XlaReplicaId: notEagerly("it has a meaning only in a function that XLA compiles"),
 };
 
 const VARIABLE_OPS =

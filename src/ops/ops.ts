@@ -141,5 +141,5 @@ function inputsInOrder(def: OpDef, inputs: unknown): unknown[] {
   const stray = Object.keys(inputs).find((key) => !names.includes(key));
   if (stray === undefined) return names.map((name) => inputs[name]);
   const advice = didYouMean(stray, names) || ` Its inputs are ${names.join(", ") || "none"}`;
-  throw invalid(`Cannot run ${def.name}: unknown input ${JSON.stringify(stray)}.${advice}`, def.name);
+  throw invalid(`Cannot run ${def.name}: unknown input ${show(stray)}.${advice}`, def.name);
 }

@@ -9,7 +9,7 @@ import type { Call } from "./plan.ts";
 import { settle } from "./settle.ts";
 
 /** The handles that have been read without fault, and as what. */
-const verified = new WeakMap<object, DType>();
+let verified = new WeakMap<object, DType>();
 const probes = new Map<DType, Call>();
 
 /** `expected`, unless reading the variable as that dtype, which TensorFlow does check, shows otherwise. */
@@ -28,4 +28,9 @@ export function storedDType(handle: Tensor, expected: DType): string {
     if (error instanceof TensorFlowError && error.message.includes("wrong dtype")) return "another dtype";
   }
   return expected;
+}
+
+/** For when a variable is destroyed: its name may come back with another dtype, under the old handles. */
+export function forgetStoredDTypes(): void {
+  verified = new WeakMap();
 }

@@ -141,7 +141,7 @@ export function toData(value: unknown, options: TensorOptions = {}): TensorData 
 /** Whether these are real and imaginary parts in turn, as `data()` gives them. */
 function isInterleaved(flat: Flat, dtype: DType, shape: readonly number[]): boolean {
   if (DTYPES[dtype].kind !== "complex" || flat.natural === "complex64" || !Array.isArray(shape)) return false;
-  return flat.elements.length === 2 * elementCount(shape);
+  return flat.elements.length === 2 * elementCount(shape.map(Number));
 }
 
 /** A new eager tensor, which no `tidy` owns. */

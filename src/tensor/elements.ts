@@ -42,7 +42,8 @@ function integerFormat(dtype: DType): IntegerFormat {
 
 /** The first element that `dtype` cannot hold, as an index, or -1. Floats round; integers must be exact. */
 function firstMisfit({ elements, natural }: Flat, dtype: DType): number {
-  if (natural === undefined || (natural === dtype && isTypedArray(elements))) return -1;
+  if (natural === undefined || elements.length === 0) return -1;
+  if (natural === dtype && isTypedArray(elements)) return -1;
   const { kind } = DTYPES[dtype];
   const from = DTYPES[natural].kind;
   if (from !== "float" && from !== "int") return from === kind ? -1 : 0;

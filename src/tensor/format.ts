@@ -67,18 +67,16 @@ function readCells(value: EagerValue, dtype: DType): Cells {
 function formatElement(content: TensorData["content"], dtype: DType): string {
   if (!(content instanceof Uint8Array)) {
     const text = textOrBytes(content[0]!);
-    if (typeof text !== "string") return `<${text.length} bytes>`;
-    // JSON leaves these control characters as they are, and terminals obey them.
-    return show(text).replace(/[\x7f-\x9f]/g, (control) => `\\u00${control.charCodeAt(0).toString(16)}`);
+    return typeof text === "string" ? show(text) : `<${text.length} bytes>`;
   }
   const element = decodeElements(content, dtype)[0]!;
   const { kind } = DTYPES[dtype];
-  const digits = (part: number) =>
-    dtype === "float64" || dtype === "complex128" ? part : shortestFloat32(part);
-  if (kind === "float") return String(digits(element as number));
+  const isWide = dtype === "float64" || dtype === "complex128";
+  const digits = (part: number) => show(isWide ? part : shortestFloat32(part));
+  if (kind === "float") return digits(element as number);
   if (kind !== "complex") return String(element);
   const { re, im } = element as Complex;
-  return `${digits(re)}${im < 0 ? "" : "+"}${digits(im)}i`;
+  return `${digits(re)}${digits(im).startsWith("-") ? "" : "+"}${digits(im)}i`;
 }
 
 function layOut(root: Cells): string {
