@@ -3,9 +3,10 @@ import { invalid } from "../../ffi/error.ts";
 import type { DType } from "../../meta/dtypes.ts";
 import type { OpDef } from "../../meta/op_def.ts";
 import { showShape } from "../../meta/show.ts";
-import { backingOf, partialShapeOf, type Tensor } from "../tensor/tensor.ts";
+import { backingOf, isEager, partialShapeOf, type Tensor } from "../tensor/tensor.ts";
 import { eagerExecutor } from "./eager_executor.ts";
 import type { Call } from "./plan.ts";
+import { splitByCounts } from "./settle.ts";
 import { mode } from "./state.ts";
 import { forgetStoredDTypes, storedDType } from "./variable_probe.ts";
 
@@ -16,19 +17,54 @@ function refuse({ def }: Call, problem: string): never {
   throw invalid(`Cannot run ${def.name}: ${problem}`, def.name);
 }
 
-/** The rank of each input, in order. An input whose rank is `ANY`, or is not listed, is left to the kernel. */
-function ranks(...wanted: number[]): Guard {
+/**
+ * The shape of each input in order, with a letter for each axis. Axes with the same letter have the same
+ * size, and `_` has any. An input that is `*`, or is not listed, is left to the kernel.
+ */
+function shapes(patterns: string): Guard {
+  const wanted = patterns.split(" ");
   return (call, inputs) => {
-    for (let at = 0; at < wanted.length; at++) {
-      const shape = wanted[at] === ANY ? null : partialShapeOf(inputs[at]!);
-      if (!shape || shape.length === wanted[at]) continue;
-      const { name } = call.def.inputs[at]!;
-      refuse(call, `${name} has shape ${showShape(shape)}, and must have rank ${wanted[at]}`);
-    }
+    const sizes: Record<string, number> = {};
+    wanted.forEach((axes, at) => {
+      const shape = axes === "*" ? null : partialShapeOf(inputs[at]!);
+      if (!shape) return;
+      const must = (rule: string) =>
+        refuse(call, `${call.def.inputs[at]!.name} has shape ${showShape(shape)}, and must have ${rule}`);
+      if (shape.length !== axes.length) must(`rank ${axes.length}`);
+      shape.forEach((size, axis) => {
+        const letter = axes[axis]!;
+        if (letter === "_" || size < 0) return;
+        sizes[letter] ??= size;
+        if (size !== sizes[letter]) must(`size ${sizes[letter]} on axis ${axis}`);
+      });
+    });
   };
 }
 
-const ANY = -1;
+/** These inputs each have one element, where `applies`. They may follow list inputs. */
+function single(names: readonly string[], applies?: (call: Call) => boolean): Guard {
+  return (call, inputs) => {
+    if (applies?.(call) === false) return;
+    splitByCounts(inputs, call.inputCounts).forEach(([input], arg) => {
+      const { name } = call.def.inputs[arg]!;
+      if (names.includes(name) && input!.size !== 1 && input!.size !== -1)
+        refuse(call, `${name} has shape ${showShape(input!.shape)}, and must be a scalar`);
+    });
+  };
+}
+
+/** A BlockLSTM op's shapes, with no more steps asked for than `x` has. */
+function blockLstm(patterns: string): Guard {
+  const checkShapes = shapes(patterns);
+  return (call, inputs) => {
+    checkShapes(call, inputs);
+    const [length, x] = inputs as [Tensor, Tensor];
+    if (!isEager(length) || !isEager(x) || length.size !== 1) return;
+    const steps = Number(length.item());
+    if (steps < 0 || steps > x.shape[0]!)
+      refuse(call, `seq_len_max is ${steps}, and must be from 0 to ${x.shape[0]}, the steps in x`);
+  };
+}
 
 const hasChannels: Guard = (call, [inputs]) => {
   if (inputs!.rank === 0) refuse(call, "inputs is a scalar, and must have an axis of channels");
@@ -79,26 +115,35 @@ const variablesMatch: Guard = (call, inputs) => {
   }
 };
 
-const blockLstmGradRanks = ranks(ANY, 3, 2, 2, 2, 1, 1, 1, 1, 3, 3, 3, 3, 3, 3, 3, 3, 3);
+/** Time, batch and cell. */
+const LSTM_FORWARD = "* tb_ bc bc __ _ _ _ _";
+const LSTM_BACKWARD = "* tb_ bc bc __ c c c _ tbc tbc tbc tbc tbc tbc tbc tbc tbc";
 
 const GUARDS: Readonly<Record<string, Guard>> = {
   Abort: notEagerly("it would end the process with no clean-up. Throw an error, or call process.exit"),
-  BlockLSTMGrad: blockLstmGradRanks,
-  BlockLSTMGradV2: blockLstmGradRanks,
-  Conv2D: ranks(4, 4),
-  Conv2DBackpropFilter: ranks(4, ANY, 4),
-  Conv2DBackpropInput: ranks(ANY, 4, 4),
-  Conv3D: ranks(5, 5),
-  DepthwiseConv2dNative: ranks(4, 4),
+  BlockLSTM: blockLstm(LSTM_FORWARD),
+  BlockLSTMGrad: blockLstm(LSTM_BACKWARD),
+  BlockLSTMGradV2: blockLstm(LSTM_BACKWARD),
+  BlockLSTMV2: blockLstm(LSTM_FORWARD),
+  Conv2D: shapes("____ ____"),
+  Conv2DBackpropFilter: shapes("____ * ____"),
+  Conv2DBackpropInput: shapes("* ____ ____"),
+  Conv3D: shapes("_____ _____"),
+  DepthwiseConv2dNative: shapes("____ ____"),
   DestroyResourceOp: forgetStoredDTypes,
   FakeQuantWithMinMaxVarsPerChannel: hasChannels,
-  FusedPadConv2D: ranks(4, 2, 4),
-  FusedResizeAndPadConv2D: ranks(4, 1, 2, 4),
-  LSTMBlockCell: ranks(2, 2, 2, 2, 1, 1, 1, 1),
-  LSTMBlockCellGrad: ranks(2, 2, 2, 2, 1, 1, 1, 1, 2, 2, 2, 2, 2, 2, 2, 2),
-  QuantizedInstanceNorm: ranks(4),
+  FusedPadConv2D: shapes("____ __ ____"),
+  FusedResizeAndPadConv2D: shapes("____ _ __ ____"),
+  LSTMBlockCell: shapes("b_ bc bc __ _ _ _ _"),
+  LSTMBlockCellGrad: shapes("b_ bc bc __ c c c _ bc bc bc bc bc bc bc bc"),
+  QuantizeAndDequantizeV3: single(
+    ["input_min", "input_max"],
+    ({ attrs }) => attrs.range_given === true && attrs.axis === -1,
+  ),
+  QuantizedInstanceNorm: shapes("____"),
   RaggedGather: raggedRankAddsUp,
   SparseAdd: realThreshold,
+  SparseCrossHashed: single(["num_buckets", "strong_hash"]),
   UnicodeDecodeWithOffsets: int64Splits,
   XlaReplicaId: notEagerly("it has a meaning only in a function that XLA compiles"),
 };

@@ -104,3 +104,16 @@ test("ops that would end the process are refused", () => {
   refuses(() => ops.Abort(), /process.exit/);
   refuses(() => ops.XlaReplicaId(), /XLA/);
 });
+
+test("an LSTM's sizes must agree, and its steps exist", () => {
+  const weights = [ones(2, 4), [0], [0], [0], ones(4)];
+  const run = (steps, state) => ops.BlockLSTM(steps, ones(2, 1, 1), ones(1, 1), state, ...weights);
+  expect(run(2, ones(1, 1)).h.shape).toEqual([2, 1, 1]);
+  refuses(() => run(3, ones(1, 1)), /seq_len_max is 3, and must be from 0 to 2/);
+  refuses(() => run(2, ones(0, 1)), /h_prev has shape \[0, 1\], and must have size 1 on axis 0/);
+});
+
+test("a setting that is read as a scalar must be one", () => {
+  refuses(() => ops.QuantizeAndDequantizeV3([1], [], 1, 8), /input_min has shape \[0\]/);
+  refuses(() => ops.SparseCrossHashed([[[0, 0]]], [["a"]], [[1, 1]], [], [], true, [1, 2]), /num_buckets/);
+});
