@@ -1,4 +1,5 @@
 /** Opens libtensorflow, once, when the first of its functions is called. */
+import { realpathSync } from "node:fs";
 import process from "node:process";
 import { type Bound, type Declaration, declare } from "./declare.ts";
 import { TensorFlowError } from "./error.ts";
@@ -17,6 +18,8 @@ export const openOptions: {
 /** Abseil's releases that TensorFlow has been built with. Its symbols carry the release's date. */
 const ABSEIL_RELEASES = [20250512, 20230802, 20240722, 20240116, 20230125, 20250127, 20250814, 20260107];
 
+const RTLD_LAZY = 1;
+
 let openedPath: string | undefined;
 
 export function isOpen(): boolean {
@@ -32,9 +35,11 @@ export function libraryPath(): string {
 function open(): string {
   native.checkPermissions();
   const path = locateLibrary(openOptions.library);
-  const level = openOptions.minLogLevel ?? Number(process.env.TF_CPP_MIN_LOG_LEVEL || 3);
+  const level =
+    openOptions.minLogLevel ?? Number(process.env.TF_CPP_MIN_LOG_LEVEL?.match(/^[0-3]$/)?.[0] ?? 3);
   // Under Bun, a write to process.env does not reach C.
   libc.setenv(cString("TF_CPP_MIN_LOG_LEVEL"), cString(String(level)), 1);
+  refuseSecondLibrary(path);
   pin(path);
   if (!native.bind(path, "TFE_Execute", { parameters: [], result: "void" })) {
     throw new TensorFlowError(
@@ -46,12 +51,24 @@ function open(): string {
   return path;
 }
 
+/** Two builds in one process would mix their parts, or abort as they register the same ops. */
+function refuseSecondLibrary(path: string): void {
+  if (process.platform !== "linux") return;
+  const RTLD_NOLOAD = 4;
+  const isLoaded = (name: string) => Boolean(libc.dlopen(cString(name), RTLD_LAZY | RTLD_NOLOAD));
+  if (isLoaded(path) || !["libtensorflow.so.2", "libtensorflow_cc.so.2"].some(isLoaded)) return;
+  throw new TensorFlowError(
+    "FAILED_PRECONDITION",
+    `Cannot open ${path}: this process already has another libtensorflow open. Give every thread the same library`,
+  );
+}
+
 /** Loads the library for good: Deno would unload it with the last worker, which TensorFlow does not survive. */
 function pin(path: string): void {
-  const RTLD_LAZY = 1;
   const RTLD_NODELETE = process.platform === "darwin" ? 0x80 : 0x1000;
   libc.dlerror(); // Binding it later would clear the message.
-  if (libc.dlopen(cString(path), RTLD_LAZY | RTLD_NODELETE)) return;
+  // It finds its dependencies beside the path that it is opened by, and conda's Python package holds only links.
+  if (libc.dlopen(cString(realpathSync(path)), RTLD_LAZY | RTLD_NODELETE)) return;
   throw new TensorFlowError(
     "FAILED_PRECONDITION",
     `Cannot open ${path}: ${native.readCString(libc.dlerror())}. Run \`tfi install\` to get a library that works here`,

@@ -1,9 +1,11 @@
 /** Eager ops that return at once, and run in order on a thread of TensorFlow's. */
 import process from "node:process";
+import { TensorFlowError } from "../../ffi/error.ts";
 import type { Pointer } from "../../ffi/native.ts";
 import { check, status, takeFailure } from "../../ffi/status.ts";
 import { eager } from "../../ffi/symbols/eager.ts";
-import { context } from "./context.ts";
+import { drainBacklog } from "./backlog.ts";
+import { context, nextEpoch } from "./context.ts";
 import { checkChoice } from "./options.ts";
 
 /** Like the context, these are never deleted. */
@@ -32,28 +34,47 @@ export function setAsyncExecution(on: boolean): void {
   const from = context();
   if (!executors) {
     executors = { inline: eager.TFE_NewExecutor(0, 1, 0), queued: eager.TFE_NewExecutor(1, 1, 0) };
-    // A kernel must not be running while the process tears TensorFlow down.
-    process.on("exit", recoverExecutor);
+    // A kernel must not be running while the process tears TensorFlow down. Deno has no "exit" after a throw.
+    process.on("exit", awaitQueue).on("uncaughtExceptionMonitor", awaitQueue);
   }
   try {
     sync();
   } finally {
     eager.TFE_ContextSetExecutorForThread(from, on ? executors.queued : executors.inline);
     enabled = on;
+    // An op stays with the executor that it was prepared for.
+    nextEpoch();
   }
 }
 
 /** Waits for every queued op, and throws the first failure among them. */
 export function sync(): void {
   if (!enabled) return;
+  drainBacklog();
   eager.TFE_ExecutorWaitForAllPendingNodes(executors!.queued, status());
   eager.TFE_ExecutorClearError(executors!.queued);
   check("finish the queued ops");
 }
 
-/** Lets the executor take ops again, once its failure has been reported. */
-export function recoverExecutor(): void {
-  if (!enabled) return;
+/** Waits for the queue, and gives its failure, which it keeps. */
+function awaitQueue(): { message: string } | undefined {
   eager.TFE_ExecutorWaitForAllPendingNodes(executors!.queued, status());
-  if (takeFailure()) eager.TFE_ExecutorClearError(executors!.queued);
+  return takeFailure();
+}
+
+/** `check`, for a call that waits on a queued op: once it has thrown that op's failure, later ops run. */
+export function checkAwaited(attempt: string): void {
+  const failure = takeFailure();
+  if (!failure) return;
+  recoverExecutor(failure.message);
+  throw new TensorFlowError(failure.code, `Cannot ${attempt}: ${failure.message}`);
+}
+
+/** Lets the executor take ops again. Given the `reported` message, it leaves any other failure to surface. */
+export function recoverExecutor(reported?: string): void {
+  if (!enabled) return;
+  const failure = awaitQueue();
+  // TensorFlow appends lines to a failure as it passes it on.
+  if (failure && (reported?.includes(failure.message.split("\n")[0]!) ?? true))
+    eager.TFE_ExecutorClearError(executors!.queued);
 }

@@ -34,9 +34,14 @@ export function contextEpoch(): number {
   return epoch;
 }
 
+/** Has every op prepared again before its next use. */
+export function nextEpoch(): void {
+  epoch++;
+}
+
 /** Drops the kernels and function instances that TensorFlow has cached. Seeded random ops start over. */
 export function clearCaches(): void {
-  epoch++;
+  nextEpoch();
   if (pointer) eager.TFE_ContextClearCaches(pointer);
 }
 

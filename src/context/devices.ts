@@ -103,6 +103,7 @@ export function setPlacementPolicy(policy: PlacementPolicy, options: { soft?: bo
   const attempt = "set the placement policy";
   checkChoice(attempt, "it", policy, POLICIES);
   checkOptions(attempt, options, ["soft"]);
+  checkChoice(attempt, "soft", options.soft ?? false, [true, false]);
   eager.TFE_ContextSetThreadLocalDevicePlacementPolicy(context(), POLICIES.indexOf(policy));
   checked(attempt, (status) =>
     eager.TFE_ContextSetSoftDevicePlacement(context(), options.soft ? 1 : 0, status),

@@ -48,12 +48,17 @@ export function callSync<T>(scope: string, callback: () => T): T {
   throw asyncError(scope);
 }
 
-/** Refuses what is not a function, or is an async one, without calling it. */
+/** Refuses what is not a function, or is an async one or a generator, without calling it. */
 export function refuseAsync(scope: string, callback: unknown): void {
   if (typeof callback !== "function")
     throw invalid(`Cannot run ${scope}: it takes a function, not ${show(callback)}`);
-  if ((callback as { [Symbol.toStringTag]?: string })[Symbol.toStringTag]?.startsWith("Async"))
-    throw asyncError(scope);
+  const kind = (callback as { [Symbol.toStringTag]?: string })[Symbol.toStringTag];
+  if (kind?.startsWith("Async")) throw asyncError(scope);
+  if (kind === "GeneratorFunction") {
+    throw invalid(
+      `Cannot run ${scope}: a generator's body would run after it has ended. Call it inside the generator`,
+    );
+  }
 }
 
 function asyncError(scope: string): Error {

@@ -25,6 +25,7 @@ export interface Settings {
 }
 
 const KEYS = ["library", "intraOpThreads", "interOpThreads", "logLevel", "cpuDevices"] as const;
+const DEFAULTS = { intraOpThreads: 0, interOpThreads: 0, cpuDevices: 1 };
 const MOST_THREADS = 4096;
 const MOST_DEVICES = 256;
 
@@ -44,8 +45,8 @@ export function configure(options: Settings): void {
   checkOptions(attempt, options, KEYS);
   const changed = KEYS.filter((key) => options[key] !== undefined && options[key] !== current[key]);
   const next: Settings = { ...current, ...Object.fromEntries(changed.map((key) => [key, options[key]])) };
-  const { library, intraOpThreads = 0, interOpThreads = 0, cpuDevices = 1, logLevel } = next;
-  if (library !== undefined && typeof library !== "string") {
+  const { library, intraOpThreads, interOpThreads, cpuDevices, logLevel } = { ...DEFAULTS, ...next };
+  if (library !== undefined && (typeof library !== "string" || library === "")) {
     throw invalid(`Cannot ${attempt}: library must be a path, not ${show(library)}`);
   }
   checkInteger(attempt, "intraOpThreads", intraOpThreads, [0, MOST_THREADS]);
@@ -53,7 +54,11 @@ export function configure(options: Settings): void {
   checkInteger(attempt, "cpuDevices", cpuDevices, [1, MOST_DEVICES]);
   if (logLevel !== undefined) checkChoice(attempt, "logLevel", logLevel, [...LOG_LEVELS, 0, 1, 2, 3]);
 
-  const late = changed.find((key) => (key === "library" || key === "logLevel" ? isOpen() : fixed));
+  const late = changed.find((key) =>
+    key === "library" || key === "logLevel"
+      ? isOpen()
+      : fixed && options[key] !== (current[key] ?? DEFAULTS[key]),
+  );
   if (late) {
     throw new TensorFlowError(
       "FAILED_PRECONDITION",
@@ -76,7 +81,7 @@ export function currentSettings(): Readonly<Settings> {
  */
 export function baseConfig(): Uint8Array {
   fixed = true;
-  const { intraOpThreads = 0, interOpThreads = 0, cpuDevices = 1 } = current;
+  const { intraOpThreads, interOpThreads, cpuDevices } = { ...DEFAULTS, ...current };
   const deviceCount = new WireWriter().bytes(1, "CPU").int(2, cpuDevices);
   const growGpuMemory = new WireWriter().int(4, 1);
   return new WireWriter()

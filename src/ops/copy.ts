@@ -1,7 +1,9 @@
+import { invalid } from "../../ffi/error.ts";
 import { cString } from "../../ffi/memory.ts";
-import { checked } from "../../ffi/status.ts";
+import { status } from "../../ffi/status.ts";
 import { eager } from "../../ffi/symbols/eager.ts";
 import type { DType } from "../../meta/dtypes.ts";
+import { checkAwaited } from "../context/async_execution.ts";
 import { context } from "../context/context.ts";
 import { deviceName, withDevice } from "../context/devices.ts";
 import { EagerValue } from "../tensor/eager_value.ts";
@@ -19,17 +21,18 @@ import { raw } from "./raw.ts";
  */
 export function copyToDevice<D extends DType>(x: Operand<D>, device: string): Tensor<D> {
   const name = deviceName(device);
+  if (name === "") throw invalid('Cannot copy a tensor: name a device, such as "CPU:0"');
   using source = x instanceof Tensor ? undefined : raw.Identity(x);
-  const value = backingOf(source ?? (x as unknown as Tensor));
-  using copy = value instanceof EagerValue ? copyValue(value, x.dtype, name) : undefined;
-  return withDevice(name, () => raw.Identity(copy ?? source ?? x)) as Tensor<D>;
+  const tensor = source ?? (x as unknown as Tensor);
+  const value = backingOf(tensor);
+  using copy = value instanceof EagerValue ? copyValue(value, tensor.dtype, name) : undefined;
+  return withDevice(name, () => raw.Identity(copy ?? tensor)) as Tensor<D>;
 }
 
 /** The copy keeps the value's id, so that a tape takes it for the same tensor. */
 function copyValue(value: EagerValue, dtype: DType, device: string): Tensor {
-  const pointer = checked(`copy a tensor to ${device}`, (status) =>
-    eager.TFE_TensorHandleCopyToDevice(value.pointer, context(), cString(device), status),
-  );
+  const pointer = eager.TFE_TensorHandleCopyToDevice(value.pointer, context(), cString(device), status());
+  checkAwaited(`copy a tensor to ${device}`);
   using moved = EagerValue.ready(pointer, dtype);
   return new Tensor(dtype, new EagerValue(moved.allocation, value.id));
 }

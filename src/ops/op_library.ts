@@ -1,5 +1,5 @@
 /** Custom ops. */
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { invalid, TensorFlowError } from "../../ffi/error.ts";
@@ -14,13 +14,18 @@ import { show } from "../../meta/show.ts";
  * ops that it added. This runs the library's code, so load only what you trust.
  */
 export function loadOpLibrary(path: string | URL): string[] {
-  if (typeof path !== "string" && !(path instanceof URL)) {
+  if (
+    path instanceof URL
+      ? path.protocol !== "file:"
+      : typeof path !== "string" || path === "" || path.includes("\0")
+  ) {
     throw invalid(`Cannot load an op library: it takes a path, not ${show(path)}`);
   }
   // Given a bare name, dlopen would search the system's folders.
   const file = path instanceof URL ? fileURLToPath(path) : resolve(path);
   if (!existsSync(file))
     throw new TensorFlowError("NOT_FOUND", `Cannot load the op library ${file}: there is no such file`);
+  if (!statSync(file).isFile()) throw invalid(`Cannot load the op library ${file}: it is not a file`);
   const before = new Set(opNames());
   // Deleting the handle leaves the library loaded.
   core.TF_DeleteLibraryHandle(

@@ -2,10 +2,12 @@
 import { TensorFlowError } from "../../ffi/error.ts";
 import { Allocation, Handle, type Kind } from "../../ffi/handle.ts";
 import { native, type Pointer } from "../../ffi/native.ts";
-import { check, status, takeFailure } from "../../ffi/status.ts";
+import { status, takeFailure } from "../../ffi/status.ts";
 import { eager } from "../../ffi/symbols/eager.ts";
 import { host } from "../../ffi/symbols/tensor.ts";
 import { DTYPES, type DType } from "../../meta/dtypes.ts";
+import { checkAwaited } from "../context/async_execution.ts";
+import { addToBacklog, drainBacklog } from "../context/backlog.ts";
 import { type Backing, nextTensorId, type TensorType } from "./backing.ts";
 import { measureStrings } from "./tstring.ts";
 
@@ -36,8 +38,13 @@ export class EagerValue extends Handle implements Backing {
   /** Takes ownership of a handle whose op may still be queued. To ask its size now would wait for it. */
   static pending(pointer: Pointer, dtype: DType): EagerValue {
     const allocation = new Allocation(pointer, TENSOR);
-    unmeasured.push({ allocation: allocation.retain(), dtype });
-    if (unmeasured.length > MOST_UNMEASURED) measureOldest();
+    allocation.retain();
+    addToBacklog(() => {
+      const bytes = measure(pointer, dtype);
+      allocation.resize(bytes);
+      allocation.release();
+      return bytes;
+    });
     return new EagerValue(allocation);
   }
 
@@ -45,7 +52,7 @@ export class EagerValue extends Handle implements Backing {
     const { pointer } = this;
     if (this.#shape) return this.#shape;
     const rank = eager.TFE_TensorHandleNumDims(pointer, status());
-    check("read a tensor's shape");
+    checkAwaited("read a tensor's shape");
     const shape: number[] = [];
     for (let axis = 0; axis < rank; axis++) shape.push(eager.TFE_TensorHandleDim(pointer, axis, status()));
     this.#shape = Object.freeze(shape);
@@ -54,7 +61,7 @@ export class EagerValue extends Handle implements Backing {
 
   device(): string {
     const name = eager.TFE_TensorHandleBackingDeviceName(this.pointer, status());
-    check("read a tensor's device");
+    checkAwaited("read a tensor's device");
     return native.readCString(name);
   }
 
@@ -67,7 +74,7 @@ export class EagerValue extends Handle implements Backing {
   /** The value as a `TF_Tensor`, for the caller to delete. On a CPU it shares the memory. */
   resolve(): Pointer {
     const tensor = eager.TFE_TensorHandleResolve(this.pointer, status());
-    check("read a tensor");
+    checkAwaited("read a tensor");
     return tensor;
   }
 
@@ -95,16 +102,6 @@ function measure(pointer: Pointer, dtype: DType): number {
   return bytes;
 }
 
-/** Waiting for the oldest of these also keeps the program from running far ahead of the queue. */
-const unmeasured: { allocation: Allocation; dtype: DType }[] = [];
-const MOST_UNMEASURED = 32;
-
-function measureOldest(): void {
-  const { allocation, dtype } = unmeasured.shift()!;
-  allocation.resize(measure(allocation.pointer, dtype));
-  allocation.release();
-}
-
 /** What `memory` reports. */
 export interface MemoryInfo {
   /** Values that are alive. A Variable is one. */
@@ -123,6 +120,6 @@ export interface MemoryInfo {
  * ```
  */
 export function memory(): MemoryInfo {
-  while (unmeasured.length > 0) measureOldest();
+  drainBacklog();
   return { tensors: tally.count, bytes: tally.bytes };
 }
