@@ -1,0 +1,70 @@
+/** What a model holds, as plain data. */
+import { opDefBytes } from "../../meta/registry.ts";
+import { checkOptions } from "../context/options.ts";
+import type { GraphOutline } from "./graph_outline.ts";
+import { chooseMetaGraph, findTagSet, readSavedModel } from "./meta_graph.ts";
+import { blaming } from "./read_message.ts";
+import { savedVariables, type VariableInfo } from "./saved_variables.ts";
+import { publicSignatures, type Signature } from "./signature.ts";
+
+/** A model, described. */
+export interface ModelInfo {
+  readonly kind: "saved_model" | "graph_def";
+  /** The absolute path of the SavedModel's folder, or of the graph's file. */
+  readonly path: string;
+  /** The version that wrote it, where the file says. */
+  readonly tensorflowVersion: string | null;
+  /** The tags of each of its MetaGraphs. */
+  readonly tagSets: string[][];
+  /** The tags of the MetaGraph that the other fields describe. */
+  readonly tags: string[];
+  readonly signatures: Record<string, Signature>;
+  /** Each weight once. */
+  readonly variables: VariableInfo[];
+  /** File names in the `assets` folder. */
+  readonly assets: string[];
+  /** How many nodes run each op, in the graph and its functions. */
+  readonly ops: Record<string, number>;
+  /** The ops that the library lacks. The model loads once `loadOpLibrary` has supplied them. */
+  readonly missingOps: string[];
+}
+
+/** The options of `inspectSavedModel`. */
+export interface InspectOptions {
+  /** The MetaGraph to describe. By default the one tagged `serve`, or else the first. */
+  tags?: string | readonly string[];
+}
+
+/**
+ * Describes a SavedModel without loading it. It takes the paths that `loadSavedModel` takes.
+ *
+ * @example
+ * ```ts ignore
+ * const { signatures, variables, missingOps } = tf.inspectSavedModel("models/mnist");
+ * ```
+ */
+export function inspectSavedModel(path: string | URL, options: InspectOptions = {}): ModelInfo {
+  checkOptions("inspect a SavedModel", options, ["tags"]);
+  const model = readSavedModel(path);
+  const { tagSets } = model;
+  const metaGraph = chooseMetaGraph(model, options.tags ?? tagSets[Math.max(0, findTagSet(model))]);
+  return {
+    kind: "saved_model",
+    path: metaGraph.folder,
+    tensorflowVersion: metaGraph.tensorflowVersion || null,
+    tagSets,
+    tags: metaGraph.tags,
+    signatures: publicSignatures(metaGraph.signatures),
+    variables: blaming(model.file, () => savedVariables(metaGraph)),
+    assets: metaGraph.assets,
+    ...describeOps(metaGraph.graph),
+  };
+}
+
+export function describeOps({ ops }: GraphOutline): Pick<ModelInfo, "ops" | "missingOps"> {
+  const names = [...ops.keys()].sort();
+  return {
+    ops: Object.fromEntries(names.map((name) => [name, ops.get(name)!])),
+    missingOps: names.filter((name) => !opDefBytes(name)),
+  };
+}
