@@ -65,7 +65,7 @@ export function checkAttr(op: string, attr: AttrDef, value: unknown, adapt?: Ada
     (problem) => {
       throw invalid(`Cannot run ${op}: attr ${label} ${problem}`, op);
     };
-  const refuse = refuser(attr.name);
+  const refuse = refuser(attrKey(attr));
   const { minimum = -Infinity } = attr;
   if (kindOf(attr.type) === attr.type) {
     const scalar = checkScalar(attr, value, refuse, adapt);

@@ -43,7 +43,7 @@ function execute(call: Call, inputs: readonly Tensor[]): Tensor[] {
   const failure = takeFailure(outcome);
   if (failure) {
     prepared.reset();
-    recoverExecutor();
+    recoverExecutor(failure.message);
     throw explainFailure(call, failure);
   }
   prepared.finish();

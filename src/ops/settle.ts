@@ -8,6 +8,7 @@ import {
   type AttrDef,
   type Attrs,
   type AttrValue,
+  type FunctionRef,
   isList,
   type OpDef,
 } from "../../meta/op_def.ts";
@@ -44,7 +45,12 @@ export function splitByCounts<T>(flat: readonly T[], counts: readonly number[]):
   });
 }
 
+/** Key of the method by which a function makes itself known where ops are going, and gives its name. */
+export const AS_FUNCTION: unique symbol = Symbol("asFunction");
+
 function adapt(def: OpDef, attr: AttrDef, value: unknown): unknown {
+  if (attr.type.includes("func"))
+    return (value as { [AS_FUNCTION]?(): FunctionRef })?.[AS_FUNCTION]?.() ?? value;
   if (!attr.type.includes("tensor") || (typeof value === "object" && value && "content" in value))
     return value;
   try {

@@ -9,13 +9,19 @@ export interface TensorType {
   readonly shape: PartialShape;
 }
 
+/** What a resource or variant handle holds. */
+export interface HandleContents extends TensorType {
+  /** Set on the handle of a trainable Variable, which tapes watch unasked. */
+  readonly trainable?: boolean;
+}
+
 /** One reference to a value. Apart from `id`, `disposed` and `dispose`, its members throw once it is disposed. */
 export interface Backing {
   /** The same for every reference to the value, and never reused. */
   readonly id: number;
   readonly disposed: boolean;
   /** What a resource or variant handle holds, where that is known. */
-  contents: TensorType | undefined;
+  contents: HandleContents | undefined;
   partialShape(): PartialShape;
   device(): string;
   /** Another reference to the value. */

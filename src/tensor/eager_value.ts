@@ -8,7 +8,7 @@ import { host } from "../../ffi/symbols/tensor.ts";
 import { DTYPES, type DType } from "../../meta/dtypes.ts";
 import { checkAwaited } from "../context/async_execution.ts";
 import { addToBacklog, drainBacklog } from "../context/backlog.ts";
-import { type Backing, nextTensorId, type TensorType } from "./backing.ts";
+import { type Backing, type HandleContents, nextTensorId } from "./backing.ts";
 import { measureStrings } from "./tstring.ts";
 
 const tally = { count: 0, bytes: 0 };
@@ -21,7 +21,7 @@ export const CACHED_TENSOR: Kind = { name: "Tensor", free, tally: undefined };
 
 export class EagerValue extends Handle implements Backing {
   readonly id: number;
-  contents: TensorType | undefined;
+  contents: HandleContents | undefined;
   #shape: readonly number[] | undefined;
 
   constructor(allocation: Allocation, id: number = nextTensorId(), shape?: readonly number[]) {

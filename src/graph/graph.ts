@@ -1,0 +1,80 @@
+import type { Handle } from "../../ffi/handle.ts";
+import { callSync } from "../context/options.ts";
+import { inMode, mode } from "../ops/state.ts";
+import type { Tensor } from "../tensor/tensor.ts";
+import { GraphBuilder } from "./builder.ts";
+import { operationOf, outputOf } from "./endpoints.ts";
+import { GraphState } from "./graph_state.ts";
+import type { Operation } from "./operation.ts";
+import { collectNodes } from "./scopes.ts";
+
+let readState: (graph: Graph) => GraphState;
+
+/**
+ * A dataflow graph, which a `Session` runs.
+ *
+ * @example
+ * ```ts
+ * using graph = new tf.Graph();
+ * graph.build(() => tf.placeholder("float32", { name: "x" }).mul(2));
+ * graph.operations().map((operation) => operation.type); // ["Placeholder", "Const", "Mul"]
+ * ```
+ */
+export class Graph implements Disposable {
+  readonly #state: GraphState = new GraphState(this);
+  readonly #builder: GraphBuilder = new GraphBuilder(this.#state);
+
+  static {
+    readState = (graph) => graph.#state;
+  }
+
+  /** The state, for as long as this Graph is not disposed. */
+  get #live(): GraphState {
+    return this.#state.handle.allocation && this.#state;
+  }
+
+  /** Runs `callback`, in which ops add nodes to this graph and give symbolic tensors. */
+  build<T>(callback: () => T): T {
+    // A tape outside has no business with these nodes. One that was started inside this graph goes on.
+    const recorders = this.#live && mode.executor === this.#builder ? mode.recorders : [];
+    return inMode({ executor: this.#builder, recorders }, () => callSync("graph.build", callback));
+  }
+
+  /** Like `build`, but gives the nodes that were added: the way to hold on to an op with no output. */
+  collect(callback: () => unknown): Operation[] {
+    return this.build(() => collectNodes(callback));
+  }
+
+  /** Every node, in the order in which they were added. */
+  operations(): Operation[] {
+    return this.#live.operations();
+  }
+
+  /** The node with this name, or the one that gives this tensor. */
+  operation(nameOrTensor: string | Tensor): Operation {
+    return operationOf(this.#live.graph, nameOrTensor);
+  }
+
+  /** The tensor with this name, such as "x:0". */
+  tensor(name: string): Tensor {
+    return outputOf(this.#live.graph, name).tensor();
+  }
+
+  /** A session on the graph keeps it alive until that is disposed too. */
+  dispose(): void {
+    this.#state.handle.dispose();
+  }
+
+  [Symbol.dispose](): void {
+    this.dispose();
+  }
+}
+
+export function stateOf(graph: Graph): GraphState {
+  return readState(graph);
+}
+
+/** The Graph's own reference, for a child to name as its parent. */
+export function graphHandle(graph: Graph): Handle {
+  return readState(graph).handle;
+}
