@@ -1,6 +1,7 @@
 /** The shim on `bun:ffi`, where a pointer is a number. */
 import type * as BunFfi from "bun:ffi";
 import process from "node:process";
+import { workerLane } from "./bun_worker.ts";
 import type { CType, Foreign, Native, Pointer } from "./native.ts";
 
 const TYPES = {
@@ -41,6 +42,7 @@ export function bunNative(): Native {
         throw error;
       }
     },
+    openLane: () => workerLane(TYPES),
     view: (pointer, length) =>
       length === 0 ? new Uint8Array() : new Uint8Array(ffi.toArrayBuffer(toNumber(pointer), 0, length)),
     addressOf: (buffer) => toPointer(buffer.byteLength === 0 ? 0 : ffi.ptr(buffer as Uint8Array)),

@@ -1,7 +1,7 @@
 /** Typed tables of C functions, inferred from their declarations. */
 import type { CType, Foreign, Pointer, Signature } from "./native.ts";
 
-interface JsTypes {
+export interface JsTypes {
   void: undefined;
   u8: number;
   i32: number;
@@ -16,7 +16,7 @@ interface JsTypes {
 /** A C function's parameters, then its result. */
 export type Declaration = readonly [parameters: readonly CType[], result: CType];
 
-type Arguments<P extends readonly CType[]> = { -readonly [I in keyof P]: JsTypes[P[I]] };
+export type Arguments<P extends readonly CType[]> = { -readonly [I in keyof P]: JsTypes[P[I]] };
 
 /** The callable form of a group of declarations. */
 export type Bound<T extends Record<string, Declaration>> = {

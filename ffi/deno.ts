@@ -4,7 +4,7 @@
  */
 import process from "node:process";
 import { TensorFlowError } from "./error.ts";
-import type { CType, Foreign, Native, Pointer, Signature } from "./native.ts";
+import type { CType, Foreign, ForeignSymbol, Lane, Native, Pointer, Signature } from "./native.ts";
 
 /** The part of the `Deno` global in use, declared here so that Bun's users need no types for it. */
 interface DenoApi {
@@ -56,6 +56,27 @@ export function denoNative(): Native {
   let gc: (() => void) | undefined;
   let checkpoint: (() => void) | undefined;
 
+  const nonblocking = new Map<ForeignSymbol, (...args: unknown[]) => Promise<unknown>>();
+  /** Deno has a pool of its own, so every lane is the same. */
+  const lane: Lane = {
+    call(symbol, args) {
+      const { name, parameters, result } = symbol;
+      if (!nonblocking.has(symbol)) {
+        const library = deno.dlopen(symbol.library, {
+          [name]: {
+            parameters: parameters.map((type) => TYPES[type]),
+            result: TYPES[result],
+            nonblocking: true,
+          },
+        });
+        opened.push(library);
+        nonblocking.set(symbol, library.symbols[name] as () => Promise<unknown>);
+      }
+      return nonblocking.get(symbol)!(...args);
+    },
+    unref() {},
+  };
+
   return {
     runtime: `Deno ${deno.version.deno}`,
     command: "deno run -A",
@@ -69,6 +90,7 @@ export function denoNative(): Native {
       const foreign = library.symbols[name];
       return foreign ? withSizesAsNumbers(foreign, signature) : undefined;
     },
+    openLane: () => lane,
     checkPermissions() {
       const missing = ["ffi", "env", "read"].filter(
         (name) => deno.permissions.querySync({ name }).state !== "granted",

@@ -23,6 +23,22 @@ export interface Signature {
 /** A bound C function, before its signature gives it a type. */
 export type Foreign = (...args: never[]) => unknown;
 
+/** A C function, named so that another thread can bind it. */
+export interface ForeignSymbol extends Signature {
+  readonly library: string;
+  readonly name: string;
+}
+
+/** Makes one call at a time off the JS thread. It keeps the process alive only during a call. */
+export interface Lane {
+  /** Resolves once a call would start at once. Absent if it would already. */
+  readonly ready?: Promise<void>;
+  /** Rejects only if the lane has broken. A `size` may come back as a bigint. */
+  call(symbol: ForeignSymbol, args: readonly unknown[]): Promise<unknown>;
+  /** Lets the process end before the current call does, where the runtime allows that. */
+  unref(): void;
+}
+
 /** What a runtime supplies. */
 export interface Native {
   /** Such as "Bun 1.5.0". */
@@ -34,6 +50,7 @@ export interface Native {
   checkPermissions(): void;
   /** Binds one function of a library, or gives `undefined` if the library lacks it. */
   bind(library: string, name: string, signature: Signature): Foreign | undefined;
+  openLane(): Lane;
   /** Native memory seen in place. The view must not outlive the memory. */
   view(pointer: Pointer, byteLength: number): Uint8Array;
   /** The address of a buffer that does not move: one that was given an explicit ArrayBuffer. */

@@ -1,0 +1,104 @@
+/** The native state of one run: its values, options and metadata. */
+import { takeBuffer } from "../../../ffi/buffer.ts";
+import { Slots } from "../../../ffi/memory.ts";
+import { native, type Pointer } from "../../../ffi/native.ts";
+import { TensorFlowError, takeFailure } from "../../../ffi/status.ts";
+import { core } from "../../../ffi/symbols/core.ts";
+import type { sessions } from "../../../ffi/symbols/session.ts";
+import { host } from "../../../ffi/symbols/tensor.ts";
+import { decode } from "../../../meta/protos/mod.ts";
+import { takeHostTensor } from "../../tensor/create.ts";
+import type { Tensor } from "../../tensor/tensor.ts";
+import type { RunOptions } from "./options.ts";
+import type { Step } from "./step.ts";
+import { copyIfShared, feedTensor } from "./values.ts";
+
+/** `clear` it after each run, however that ended. It can then be used again. */
+export class Frame {
+  readonly step: Step;
+  readonly inputs: Slots;
+  readonly outputs: Slots;
+  #fed = 0;
+  #options: Pointer = native.NULL;
+  #metadata: Pointer = native.NULL;
+  #onMetadata: RunOptions["onMetadata"];
+
+  constructor(step: Step) {
+    this.step = step;
+    this.inputs = new Slots(step.feeds.length);
+    this.outputs = new Slots(step.fetches.length);
+  }
+
+  /** Takes references of its own, so the caller may dispose the values during the run. */
+  feed(values: readonly unknown[]): void {
+    const { feeds } = this.step;
+    for (; this.#fed < feeds.length; this.#fed++)
+      this.inputs.setPointer(this.#fed, feedTensor(feeds[this.#fed]!, values[this.#fed]));
+  }
+
+  configure(runOptions: Uint8Array | undefined, onMetadata: RunOptions["onMetadata"]): void {
+    if (runOptions?.length) this.#options = core.TF_NewBufferFromString(runOptions, runOptions.length);
+    if (onMetadata) this.#metadata = core.TF_NewBuffer();
+    this.#onMetadata = onMetadata;
+  }
+
+  /** The arguments of `TF_SessionRun`. */
+  args(session: Pointer, status: Pointer): Parameters<typeof sessions.TF_SessionRun> {
+    const { step } = this;
+    // biome-ignore format: one line for each array and its count.
+    return [
+      session, this.#options,
+      step.feedArray.address, this.inputs.address, step.feeds.length,
+      step.fetchArray.address, this.outputs.address, step.fetches.length,
+      step.targetArray.address, step.targetCount,
+      this.#metadata, status,
+    ];
+  }
+
+  /** The results of the run that wrote `status`, which no `tidy` owns. Throws if it failed. */
+  take(status: Pointer): Tensor[] {
+    const failure = takeFailure(status);
+    if (failure) throw new TensorFlowError(failure.code, `Cannot run the session: ${failure.message}`);
+    this.#dropInputs(); // First, so that an output that is a fed JS value is no longer shared.
+    const results: Tensor[] = [];
+    try {
+      for (let i = 0; i < this.step.fetches.length; i++) results.push(this.#takeOutput(i));
+      if (this.#metadata) this.#reportMetadata();
+      return results;
+    } catch (error) {
+      for (const result of results) result.dispose();
+      throw error;
+    }
+  }
+
+  clear(): void {
+    this.#dropInputs();
+    for (let i = 0; i < this.step.fetches.length; i++) {
+      const output = this.outputs.pointer(i);
+      if (!output) continue;
+      host.TF_DeleteTensor(output);
+      this.outputs.setPointer(i, native.NULL);
+    }
+    if (this.#options) core.TF_DeleteBuffer(this.#options);
+    if (this.#metadata) core.TF_DeleteBuffer(this.#metadata);
+    this.#options = this.#metadata = native.NULL;
+    this.#onMetadata = undefined;
+  }
+
+  #dropInputs(): void {
+    while (this.#fed > 0) host.TF_DeleteTensor(this.inputs.pointer(--this.#fed));
+  }
+
+  #takeOutput(index: number): Tensor {
+    const output = this.outputs.pointer(index);
+    const copy = copyIfShared(output, this.step.fetches[index]!.dtype);
+    if (!copy) this.outputs.setPointer(index, native.NULL);
+    return takeHostTensor(copy ?? output);
+  }
+
+  #reportMetadata(): void {
+    const buffer = this.#metadata;
+    this.#metadata = native.NULL;
+    this.#onMetadata!(decode("RunMetadata", takeBuffer(buffer)));
+  }
+}

@@ -1,0 +1,109 @@
+/** What a session and a run can be told, checked and serialized. */
+import { invalid } from "../../../ffi/error.ts";
+import { cString } from "../../../ffi/memory.ts";
+import type { Pointer } from "../../../ffi/native.ts";
+import { checked } from "../../../ffi/status.ts";
+import { sessions } from "../../../ffi/symbols/session.ts";
+import { encode, type Init } from "../../../meta/protos/mod.ts";
+import type { Messages } from "../../../meta/protos/types.ts";
+import { show } from "../../../meta/show.ts";
+import { WireWriter } from "../../../meta/wire.ts";
+import { checkInteger, checkOptions } from "../../context/options.ts";
+import { baseConfig } from "../../context/settings.ts";
+
+/** The options of `new Session`. */
+export interface SessionOptions {
+  /** A ConfigProto, as fields or bytes. It is laid over what `tf.configure` set. */
+  config?: Init<Messages["ConfigProto"]> | Uint8Array;
+  /** The engine to connect to, such as "grpc://localhost:2222". By default, this process. */
+  target?: string;
+  /** How many `runAsync` calls may be unfinished at once. 16,384 by default. */
+  maxPending?: number;
+}
+
+/** The options of one run. */
+export interface RunOptions {
+  /** Milliseconds after which the run fails with `DEADLINE_EXCEEDED`. */
+  timeout?: number;
+  /** TensorFlow's RunOptions, as fields or bytes. */
+  options?: Init<Messages["RunOptions"]> | Uint8Array;
+  /** Receives the RunMetadata of a run that succeeded. `options` says what it holds. */
+  onMetadata?: (metadata: Messages["RunMetadata"]) => void;
+}
+
+/** The options of one run off the JS thread. Its timeout includes the time in the queue. */
+export interface AsyncRunOptions extends RunOptions {
+  /** Rejects the run with the signal's reason. One that has started goes on, and its results are freed. */
+  signal?: AbortSignal;
+}
+
+export const SESSION_OPTIONS = ["config", "target", "maxPending"] as const;
+export const RUN_OPTIONS = ["timeout", "options", "onMetadata"] as const;
+export const ASYNC_RUN_OPTIONS: readonly string[] = [...RUN_OPTIONS, "signal"];
+
+/** The most that `setTimeout` takes. */
+const LONGEST_TIMEOUT = 2 ** 31 - 1;
+
+export function maxPendingOf(attempt: string, { maxPending = 16_384 }: SessionOptions): number {
+  return checkInteger(attempt, "maxPending", maxPending, [1]);
+}
+
+/** Lends `use` a `TF_SessionOptions`. */
+export function withSessionOptions<T>(
+  attempt: string,
+  { config, target = "" }: SessionOptions,
+  use: (options: Pointer) => T,
+): T {
+  if (typeof target !== "string")
+    throw invalid(`Cannot ${attempt}: target must be a string, not ${show(target)}`);
+  const own = config === undefined || config instanceof Uint8Array ? config : encode("ConfigProto", config);
+  const bytes = merge(baseConfig(), own);
+  const options = sessions.TF_NewSessionOptions();
+  try {
+    sessions.TF_SetTarget(options, cString(target));
+    checked(attempt, (status) => sessions.TF_SetConfig(options, bytes, bytes.length, status));
+    return use(options);
+  } finally {
+    sessions.TF_DeleteSessionOptions(options);
+  }
+}
+
+export function checkRunOptions(attempt: string, options: AsyncRunOptions, known: readonly string[]): void {
+  checkOptions(attempt, options, known);
+  const { timeout, onMetadata, signal } = options;
+  if (timeout !== undefined && !(typeof timeout === "number" && timeout > 0 && timeout <= LONGEST_TIMEOUT)) {
+    throw invalid(
+      `Cannot ${attempt}: timeout must be over 0 and at most ${LONGEST_TIMEOUT} milliseconds, not ${show(timeout)}`,
+    );
+  }
+  if (onMetadata !== undefined && typeof onMetadata !== "function")
+    throw invalid(`Cannot ${attempt}: onMetadata must be a function, not ${show(onMetadata)}`);
+  if (signal !== undefined && !(signal instanceof AbortSignal))
+    throw invalid(`Cannot ${attempt}: signal must be an AbortSignal, not ${show(signal)}`);
+}
+
+/** The caller's RunOptions as bytes of our own. */
+export function runOptionBytes({ options }: RunOptions): Uint8Array | undefined {
+  if (options === undefined) return undefined;
+  return options instanceof Uint8Array ? new Uint8Array(options) : encode("RunOptions", options);
+}
+
+/** A serialized RunOptions with its `timeout_in_ms` set. */
+export function withTimeout(
+  bytes: Uint8Array | undefined,
+  timeout: number | undefined,
+): Uint8Array | undefined {
+  if (timeout === undefined) return bytes;
+  // To TensorFlow, 0 means no limit.
+  const field = new WireWriter().int(2, Math.max(1, Math.ceil(timeout))).finish();
+  return bytes ? merge(bytes, field) : field;
+}
+
+/** Of two messages end to end, a parser takes the fields of the second over those of the first. */
+function merge(first: Uint8Array, second: Uint8Array | undefined): Uint8Array {
+  if (!second) return first;
+  const both = new Uint8Array(first.length + second.length);
+  both.set(first);
+  both.set(second, first.length);
+  return both;
+}

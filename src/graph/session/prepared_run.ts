@@ -1,0 +1,57 @@
+import { invalid } from "../../../ffi/error.ts";
+import { show } from "../../../meta/show.ts";
+import { Frame } from "./frame.ts";
+import {
+  ASYNC_RUN_OPTIONS,
+  type AsyncRunOptions,
+  checkRunOptions,
+  RUN_OPTIONS,
+  type RunOptions,
+} from "./options.ts";
+import type { Fetched, Runner } from "./runner.ts";
+import type { Step } from "./step.ts";
+import type { FeedValue } from "./values.ts";
+
+const ATTEMPT = "run the session";
+const MOST_SPARE_FRAMES = 64;
+
+/** A run whose names were resolved once, by `session.prepare`. It lives as long as its session. */
+export class PreparedRun {
+  readonly #runner: Runner;
+  readonly #step: Step;
+  readonly #spare: Frame[] = [];
+
+  /** @internal */
+  constructor(runner: Runner, step: Step) {
+    this.#runner = runner;
+    this.#step = step;
+  }
+
+  /** Runs with one value for each prepared feed, in order. */
+  run(values: readonly FeedValue[] = [], options?: RunOptions): Fetched {
+    if (options !== undefined) checkRunOptions(ATTEMPT, options, RUN_OPTIONS);
+    const frame = this.#frameFor(values);
+    const results = this.#runner.run(frame, values, options);
+    this.#spare.push(frame);
+    return results;
+  }
+
+  /** The same, off the JS thread. */
+  async runAsync(values: readonly FeedValue[] = [], options: AsyncRunOptions = {}): Promise<Fetched> {
+    checkRunOptions(ATTEMPT, options, ASYNC_RUN_OPTIONS);
+    const frame = this.#frameFor(values);
+    return await this.#runner.runAsync(frame, values, options, () => {
+      if (this.#spare.length < MOST_SPARE_FRAMES) this.#spare.push(frame);
+    });
+  }
+
+  #frameFor(values: readonly FeedValue[]): Frame {
+    const { feeds } = this.#step;
+    if (Array.isArray(values) && values.length === feeds.length)
+      return this.#spare.pop() ?? new Frame(this.#step);
+    const found = Array.isArray(values) ? `an array of ${values.length}` : show(values);
+    throw invalid(
+      `Cannot ${ATTEMPT}: it takes an array with a value for each of [${feeds.map(({ name }) => name).join(", ")}], not ${found}`,
+    );
+  }
+}

@@ -1,0 +1,145 @@
+/** A `TF_Session`, and the runs on it. */
+import { Handle, type Kind } from "../../../ffi/handle.ts";
+import type { Pointer } from "../../../ffi/native.ts";
+import type { OffThreadCall } from "../../../ffi/off_thread.ts";
+import { status, TensorFlowError, takeFailure } from "../../../ffi/status.ts";
+import { core } from "../../../ffi/symbols/core.ts";
+import { sessionRunOffThread, sessions } from "../../../ffi/symbols/session.ts";
+import { adopt, group } from "../../tensor/scope.ts";
+import type { Tensor } from "../../tensor/tensor.ts";
+import type { Frame } from "./frame.ts";
+import { interruptible } from "./interrupt.ts";
+import { type AsyncRunOptions, type RunOptions, runOptionBytes, withTimeout } from "./options.ts";
+
+/** The fetched tensors, in order. `using` disposes them all. */
+export type Fetched = Tensor[] & Disposable;
+
+const SESSION: Kind = {
+  name: "Session",
+  free(pointer) {
+    close(pointer);
+    sessions.TF_DeleteSession(pointer, status());
+    takeFailure();
+  },
+};
+
+/** What a session is charged, so that dropped ones bring a sweep. Its true size cannot be asked. */
+const SESSION_BYTES = 2 ** 20;
+
+/** Cancels whatever is running. */
+function close(session: Pointer): void {
+  sessions.TF_CloseSession(session, status());
+  takeFailure();
+}
+
+export class Runner {
+  readonly handle: Handle;
+  readonly #pointer: Pointer;
+  readonly #maxPending: number;
+  /** Async runs that have not ended, and those of them that nobody awaits any more. */
+  #pending = 0;
+  #abandoned = 0;
+
+  constructor(pointer: Pointer, graph: Handle, maxPending: number) {
+    this.handle = Handle.own(pointer, SESSION, { parent: graph, bytes: SESSION_BYTES });
+    this.#pointer = pointer;
+    this.#maxPending = maxPending;
+  }
+
+  run(frame: Frame, values: readonly unknown[], options: RunOptions | undefined): Fetched {
+    try {
+      frame.feed(values);
+      if (options) frame.configure(withTimeout(runOptionBytes(options), options.timeout), options.onMetadata);
+      const args = frame.args(this.handle.pointer, status());
+      if (frame.step.isEmpty) return group([]);
+      sessions.TF_SessionRun(...args);
+      const results = frame.take(status());
+      for (const result of results) adopt(result);
+      return group(results);
+    } finally {
+      frame.clear();
+    }
+  }
+
+  /** Calls `release` once the frame is free again, which after an abort is later than the rejection. */
+  runAsync(
+    frame: Frame,
+    values: readonly unknown[],
+    options: AsyncRunOptions,
+    release?: () => void,
+  ): Promise<Fetched> {
+    const { signal, timeout, onMetadata } = options;
+    const deadline = timeout === undefined ? undefined : performance.now() + timeout;
+    const bytes = runOptionBytes(options);
+    signal?.throwIfAborted();
+    this.#checkRoom();
+    let own: Pointer | undefined;
+    let call: OffThreadCall<unknown>;
+    try {
+      frame.feed(values);
+      const session = this.handle.pointer;
+      if (frame.step.isEmpty) {
+        frame.clear();
+        return Promise.resolve(group([]));
+      }
+      call = sessionRunOffThread(() => {
+        frame.configure(withTimeout(bytes, deadline && deadline - performance.now()), onMetadata);
+        own = core.TF_NewStatus();
+        return frame.args(session, own);
+      });
+    } catch (error) {
+      frame.clear();
+      throw error;
+    }
+
+    const allocation = this.handle.allocation.retain();
+    this.#pending++;
+    let abandoned = false;
+    let ended = false;
+    const finish = async (): Promise<Fetched> => {
+      try {
+        await call.result;
+        return group(abandoned ? [] : frame.take(own!));
+      } finally {
+        ended = true;
+        frame.clear();
+        release?.();
+        if (own) core.TF_DeleteStatus(own);
+        this.#pending--;
+        if (abandoned) this.#abandoned--;
+        this.#cancelIfUnwanted();
+        allocation.release();
+      }
+    };
+    if (!signal && timeout === undefined) return finish();
+    return interruptible(finish(), options, {
+      hasStarted: () => call.started,
+      abandon: () => {
+        if (ended) return false;
+        abandoned = true;
+        this.#abandoned++;
+        call.abandon();
+        this.#cancelIfUnwanted();
+        return true;
+      },
+    });
+  }
+
+  dispose(): void {
+    this.handle.dispose();
+    this.#cancelIfUnwanted();
+  }
+
+  #checkRoom(): void {
+    if (this.#pending < this.#maxPending) return;
+    throw new TensorFlowError(
+      "RESOURCE_EXHAUSTED",
+      `Cannot queue the run: ${this.#pending} are unfinished, which is the most. Await some first, or raise maxPending`,
+    );
+  }
+
+  /** TensorFlow cannot cancel one run, only all of a session's. An abandoned one might else wait for ever. */
+  #cancelIfUnwanted(): void {
+    if (this.handle.disposed && this.#pending > 0 && this.#pending === this.#abandoned) close(this.#pointer);
+  }
+}
