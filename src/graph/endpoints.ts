@@ -75,3 +75,9 @@ export function endpointArray(endpoints: readonly Endpoint[]): Slots {
   });
   return array;
 }
+
+/** Refuses a list of nodes, tensors or names that is not an array. */
+export function checkList<T>(attempt: string, name: string, list: readonly T[]): readonly T[] {
+  if (Array.isArray(list)) return list;
+  throw invalid(`Cannot ${attempt}: ${name} must be an array, not ${show(list)}`);
+}

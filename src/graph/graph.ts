@@ -1,10 +1,13 @@
 import type { Handle } from "../../ffi/handle.ts";
+import { decode, formatText } from "../../meta/protos/mod.ts";
 import { callSync } from "../context/options.ts";
 import { inMode, mode } from "../ops/state.ts";
 import type { Tensor } from "../tensor/tensor.ts";
 import { GraphBuilder } from "./builder.ts";
 import { operationOf, outputOf } from "./endpoints.ts";
+import { type GraphSource, type GraphVersions, graphDefOf, versionsOf } from "./graph_def.ts";
 import { GraphState } from "./graph_state.ts";
+import { type ImportOptions, type ImportResult, importGraph } from "./import_graph.ts";
 import type { Operation } from "./operation.ts";
 import { collectNodes } from "./scopes.ts";
 
@@ -26,6 +29,18 @@ export class Graph implements Disposable {
 
   static {
     readState = (graph) => graph.#state;
+  }
+
+  /** Reads a GraphDef from bytes or a file. Binary and text are told apart by content. */
+  static from(source: GraphSource): Graph {
+    const graph = new Graph();
+    try {
+      graph.import(source);
+      return graph;
+    } catch (error) {
+      graph.dispose();
+      throw error;
+    }
   }
 
   /** The state, for as long as this Graph is not disposed. */
@@ -58,6 +73,26 @@ export class Graph implements Disposable {
   /** The tensor with this name, such as "x:0". */
   tensor(name: string): Tensor {
     return outputOf(this.#live.graph, name).tensor();
+  }
+
+  /** Adds the nodes and functions of a GraphDef. If that fails, the graph is as it was. */
+  import(source: GraphSource, options?: ImportOptions): ImportResult {
+    return importGraph(this.#live, source, options);
+  }
+
+  /** The binary GraphDef. */
+  toBytes(): Uint8Array {
+    return graphDefOf(this.#live);
+  }
+
+  /** The GraphDef as text, as a `.pbtxt` file holds it. */
+  toText(): string {
+    return formatText("GraphDef", decode("GraphDef", this.toBytes()));
+  }
+
+  /** The GraphDef versions of what wrote it and what may read it. */
+  get versions(): GraphVersions {
+    return versionsOf(this.#live);
   }
 
   /** A session on the graph keeps it alive until that is disposed too. */
