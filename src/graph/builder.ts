@@ -21,6 +21,7 @@ import { copyRegisteredFunction } from "./function_library.ts";
 import { escapedTrace, type GraphState } from "./graph_state.ts";
 import type { Endpoint } from "./node_output.ts";
 import { nodeOf, type Operation, pointerOf } from "./operation.ts";
+import { admitRemovedOp } from "./removed_ops.ts";
 
 /** What the scopes around a call add to its node. */
 export interface NodeScope {
@@ -124,6 +125,7 @@ export class GraphBuilder implements Executor {
     const { state, scope } = this;
     const { def } = call;
     const name = this.nameFor(def.name, given);
+    admitRemovedOp(state, def);
     const attrs = encodedAttrs(call, this.extraAttrs(call, name));
     const bytes = attrs.reduce((sum, [, value]) => sum + value.length, 0);
     if (bytes > LIMITS.messageBytes) {
