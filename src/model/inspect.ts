@@ -1,9 +1,9 @@
 /** What a model holds, as plain data. */
-import { opDefBytes } from "../../meta/registry.ts";
 import { checkOptions } from "../context/options.ts";
 import type { GraphOutline } from "./graph_outline.ts";
 import { chooseMetaGraph, findTagSet, readSavedModel } from "./meta_graph.ts";
 import { blaming } from "./read_message.ts";
+import { missingOps } from "./required_ops.ts";
 import { savedVariables, type VariableInfo } from "./saved_variables.ts";
 import { publicSignatures, type Signature } from "./signature.ts";
 
@@ -61,10 +61,7 @@ export function inspectSavedModel(path: string | URL, options: InspectOptions = 
   };
 }
 
-export function describeOps({ ops }: GraphOutline): Pick<ModelInfo, "ops" | "missingOps"> {
-  const names = [...ops.keys()].sort();
-  return {
-    ops: Object.fromEntries(names.map((name) => [name, ops.get(name)!])),
-    missingOps: names.filter((name) => !opDefBytes(name)),
-  };
+export function describeOps(graph: GraphOutline): Pick<ModelInfo, "ops" | "missingOps"> {
+  const counts = [...graph.ops].sort(([a], [b]) => (a < b ? -1 : 1));
+  return { ops: Object.fromEntries(counts), missingOps: missingOps(graph) };
 }

@@ -1,0 +1,123 @@
+/** A loaded model, whatever it was loaded from. */
+import { TensorFlowError } from "../../ffi/error.ts";
+import { checkOptions } from "../context/options.ts";
+import type { Operand } from "../tensor/operand.ts";
+import type { TensorLike } from "../tensor/values.ts";
+import { Endpoint, type ModelOutputs } from "./endpoint.ts";
+import type { MetaGraph } from "./meta_graph.ts";
+import type { Runner } from "./runner.ts";
+import {
+  DEFAULT_SIGNATURE,
+  noSuchSignature,
+  publicSignatures,
+  type Signature,
+  type Wiring,
+} from "./signature.ts";
+
+/** A model's inputs by name. Plain values are converted to each input's dtype. */
+export type ModelInputs = Readonly<Record<string, Operand | TensorLike | undefined>>;
+
+/** The options of `Model.run`. */
+export interface ModelRunOptions {
+  /** By default `serving_default`, or the only one. */
+  signature?: string;
+  /** The outputs to compute. By default, all. */
+  outputs?: readonly string[];
+}
+
+/** The options of `Model.runAsync`. */
+export interface ModelRunAsyncOptions extends ModelRunOptions {
+  /** Rejects the run when it aborts. */
+  signal?: AbortSignal;
+  /** Milliseconds after which the run fails with `DEADLINE_EXCEEDED`. */
+  timeout?: number;
+}
+
+/** What a model is made of, for the rest of the package. */
+export interface ModelParts {
+  readonly wirings: readonly Wiring[];
+  readonly runner: Runner;
+  /** Absent for a frozen graph. */
+  readonly metaGraph?: MetaGraph;
+}
+
+const RUN_OPTIONS = ["signature", "outputs"];
+const ASYNC_OPTIONS = [...RUN_OPTIONS, "signal", "timeout"];
+const ATTEMPT = "run the model";
+
+/** The parts of a model that has not been disposed. */
+export let partsOf: (model: Model) => ModelParts;
+/** Has every later call go through another runner. The caller takes over the old one. */
+export let replaceRunner: (model: Model, runner: Runner) => void;
+
+/** What `loadSavedModel` and `loadGraphModel` return. */
+export class Model implements Disposable {
+  /** The inputs and outputs of each signature. */
+  readonly signatures: Readonly<Record<string, Signature>>;
+  #parts: ModelParts | undefined;
+  /** By the `signature` option, so the default one is under `undefined`. */
+  readonly #endpoints = new Map<string | undefined, Endpoint>();
+
+  static {
+    partsOf = (model) => model.#liveParts();
+    replaceRunner = (model, runner) => {
+      model.#parts = { ...model.#liveParts(), runner };
+      model.#endpoints.clear();
+    };
+  }
+
+  /** @internal */
+  constructor(parts: ModelParts) {
+    this.#parts = parts;
+    this.signatures = publicSignatures(parts.wirings);
+  }
+
+  /** Runs a signature, and gives its outputs by name. */
+  run(inputs: ModelInputs = {}, options?: ModelRunOptions): ModelOutputs {
+    if (options !== undefined) checkOptions(ATTEMPT, options, RUN_OPTIONS);
+    const { route, feeds } = this.#endpoint(options?.signature).bind(inputs, options?.outputs);
+    return route.name(route.call.run(feeds));
+  }
+
+  /** Runs a signature off the JS thread. The inputs, and the model, may be disposed meanwhile. */
+  async runAsync(inputs: ModelInputs = {}, options: ModelRunAsyncOptions = {}): Promise<ModelOutputs> {
+    checkOptions(ATTEMPT, options, ASYNC_OPTIONS);
+    const { signature, outputs, signal, timeout } = options;
+    const { route, feeds } = this.#endpoint(signature).bind(inputs, outputs);
+    return route.name(await route.call.runAsync(feeds, { signal, timeout }));
+  }
+
+  get disposed(): boolean {
+    return this.#parts === undefined;
+  }
+
+  /** Frees the model. Runs in flight finish, and outputs stay valid. */
+  dispose(): void {
+    this.#parts?.runner.dispose();
+    this.#parts = undefined;
+    this.#endpoints.clear();
+  }
+
+  [Symbol.dispose](): void {
+    this.dispose();
+  }
+
+  #endpoint(asked: string | undefined): Endpoint {
+    const known = this.#endpoints.get(asked);
+    if (known) return known;
+    const { wirings, runner } = this.#liveParts();
+    const wiring =
+      asked === undefined && wirings.length === 1
+        ? wirings[0]
+        : wirings.find(({ name }) => name === (asked ?? DEFAULT_SIGNATURE));
+    if (!wiring) throw noSuchSignature(asked, Object.keys(this.signatures));
+    const endpoint = new Endpoint(wiring, runner);
+    this.#endpoints.set(asked, endpoint);
+    return endpoint;
+  }
+
+  #liveParts(): ModelParts {
+    if (this.#parts) return this.#parts;
+    throw new TensorFlowError("FAILED_PRECONDITION", "Cannot use this Model: it has been disposed");
+  }
+}

@@ -1,0 +1,75 @@
+/** Runs a model on a `Session`, which holds its state. */
+import { TensorFlowError } from "../../ffi/error.ts";
+import type { PreparedRun } from "../graph/session/prepared_run.ts";
+import type { Session } from "../graph/session/session.ts";
+import { tensorFromData } from "../tensor/create.ts";
+import { Operand } from "../tensor/operand.ts";
+import type { Tensor } from "../tensor/tensor.ts";
+import type { Call, Feed, Limits, Runner } from "./runner.ts";
+import { type Port, showName, type Wiring } from "./signature.ts";
+
+export class SessionRunner implements Runner {
+  readonly session: Session;
+
+  /** Takes over the session and its graph. */
+  constructor(session: Session) {
+    this.session = session;
+  }
+
+  prepare({ name, inputs, outputs, targets }: Wiring): Call {
+    const tensors = (ports: readonly Port[]) => ports.map(({ tensor }) => tensor);
+    return new SessionCall(name, this.session.prepare(tensors(outputs), tensors(inputs), { targets }));
+  }
+
+  dispose(): void {
+    this.session.dispose();
+    this.session.graph.dispose();
+  }
+}
+
+class SessionCall implements Call {
+  readonly #name: string;
+  readonly #prepared: PreparedRun;
+
+  constructor(name: string, prepared: PreparedRun) {
+    this.#name = name;
+    this.#prepared = prepared;
+  }
+
+  run(feeds: Feed[]): Tensor[] {
+    try {
+      return withOperands(feeds, (values) => this.#prepared.run(values));
+    } catch (error) {
+      throw this.#reworded(error);
+    }
+  }
+
+  async runAsync(feeds: Feed[], limits: Limits): Promise<Tensor[]> {
+    try {
+      return await withOperands(feeds, (values) => this.#prepared.runAsync(values, limits));
+    } catch (error) {
+      throw error === limits.signal?.reason ? error : this.#reworded(error);
+    }
+  }
+
+  /** The user ran a signature, and knows of no session. */
+  #reworded(error: unknown): unknown {
+    if (!(error instanceof TensorFlowError)) return error;
+    const message = error.message.replace(
+      /^Cannot run the session/,
+      () => `Cannot run ${showName(this.#name)}`,
+    );
+    return message === error.message ? error : new TensorFlowError(error.code, message, { op: error.op });
+  }
+}
+
+/** Lends `use` the feeds as tensors. A session takes its own references before it returns. */
+function withOperands<T>(feeds: readonly Feed[], use: (values: Operand[]) => T): T {
+  const values: Operand[] = [];
+  try {
+    for (const feed of feeds) values.push(feed instanceof Operand ? feed : tensorFromData(feed));
+    return use(values);
+  } finally {
+    for (let i = 0; i < values.length; i++) if (values[i] !== feeds[i]) (values[i] as Tensor).dispose();
+  }
+}
