@@ -14,11 +14,14 @@ export interface Slot {
   readonly name: string;
   /** Its dtype, where that is known beforehand. */
   readonly dtype?: DType;
+  /** Whether JSON is read straight into a tensor of that dtype, rather than left for an op to convert. */
+  readonly isExact?: boolean;
 }
 
 /** One tensor. Where it must be a string, a bare word will do. */
 export function parseInput(text: string, slot: Slot): Input {
-  if (!text.startsWith("@")) return inputFromJson(parseLiteral(text, slot), `input ${slot.name}`);
+  const as = { dtype: slot.isExact ? slot.dtype : undefined };
+  if (!text.startsWith("@")) return inputFromJson(parseLiteral(text, slot), `input ${slot.name}`, as);
   const path = pathIn(text);
   switch (extensionOf(path)) {
     case ".npy":
@@ -26,7 +29,7 @@ export function parseInput(text: string, slot: Slot): Input {
     case ".npz":
       return onlyArray(path);
     case ".json":
-      return inputFromJson(readJson(path), path);
+      return inputFromJson(readJson(path), path, as);
     default:
       return tensor([readBounded(path)], { dtype: "string", shape: [] });
   }

@@ -17,7 +17,9 @@ const COMMANDS: readonly [name: string, summary: string, load: () => Promise<{ c
   ],
   ["ops", "Search the ops, or describe one", () => import("./commands/ops.ts")],
   ["op", "Run one op", () => import("./commands/op.ts")],
-  ["types", "Generate the ops' types for your library", () => import("./commands/types.ts")],
+  ["inspect", "Show what a model or a data file holds", () => import("./commands/inspect.ts")],
+  ["run", "Run a model", () => import("./commands/run.ts")],
+  ["types", "Generate types for your library's ops, or for a model", () => import("./commands/types.ts")],
 ];
 
 const USAGE = `Usage: tfi <command> [options]

@@ -1,8 +1,11 @@
 /** Shows or saves the tensors that a command has computed. */
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
 import { inspect } from "node:util";
 import { TensorFlowError } from "../../ffi/status.ts";
 import type { Tensor } from "../../mod.ts";
 import { writeFileAtomic } from "../io/atomic.ts";
+import { fileError } from "../io/file_errors.ts";
 import { writeNpy, writeNpz } from "../io/npy/mod.ts";
 import { extensionOf } from "./inputs.ts";
 import { stringifyJson } from "./json.ts";
@@ -20,6 +23,46 @@ export function emitOutputs(outputs: Outputs, { json, out }: { json?: boolean; o
   if (json) print(toJson(outputs));
   if (json || out !== undefined) return;
   for (const [name, x] of flatten(outputs)) print(`${escapeLine(name)}: ${inspect(x)}`);
+}
+
+/** Writes each output to a .npy file in `folder`, or a .json one if NumPy cannot hold it. Gives the paths. */
+export function saveInFolder(folder: string, outputs: Readonly<Record<string, Tensor>>): string[] {
+  try {
+    mkdirSync(folder, { recursive: true });
+  } catch (cause) {
+    throw fileError(`create the folder ${folder}`, cause);
+  }
+  const stems = fileStems(Object.keys(outputs));
+  return Object.values(outputs).map((x, i) => {
+    const stem = join(folder, stems[i]!);
+    try {
+      writeNpy(`${stem}.npy`, x);
+      return `${stem}.npy`;
+    } catch (error) {
+      // A fault of the file system has a cause, and would only happen again.
+      if (!(error instanceof TensorFlowError) || error.cause) throw error;
+      writeFileAtomic(`${stem}.json`, `${stringifyJson(tensorToJson(x))}\n`);
+      return `${stem}.json`;
+    }
+  });
+}
+
+/** Safe file names that differ even where letter case is ignored. A name that is safe already is kept. */
+export function fileStems(names: readonly string[]): string[] {
+  const safe = (name: string) =>
+    [...name.normalize().replace(/^[.-]|^$|[^\p{L}\p{N}_.-]/gu, "_")].slice(0, 60).join("");
+  const suffixes = new Map<string, number>();
+  const claim = (stem: string) => {
+    const key = stem.toLowerCase();
+    let [free, suffix] = [stem, suffixes.get(key) ?? 1];
+    while (suffixes.has(free.toLowerCase())) free = `${stem}_${++suffix}`;
+    suffixes.set(free.toLowerCase(), 1).set(key, suffix);
+    return free;
+  };
+  const kept = names.map((name) =>
+    safe(name) === name && !suffixes.has(name.toLowerCase()) ? claim(name) : undefined,
+  );
+  return names.map((name, i) => kept[i] ?? claim(safe(name)));
 }
 
 function toJson(outputs: Outputs): string {

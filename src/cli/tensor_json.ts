@@ -69,18 +69,23 @@ export function loneOutput(json: Json): Json {
   return outputs.length === 1 ? outputs[0]! : json;
 }
 
-/** The input that `json` describes. `source` names it in errors. */
-export function inputFromJson(json: Json, source: string): Input {
+/** The input that `json` describes, as a `dtype` tensor unless it names its own. `source` is for errors. */
+export function inputFromJson(json: Json, source: string, { dtype }: { dtype?: DType } = {}): Input {
   const refuse = (reason: string): never => {
     throw new TensorFlowError("INVALID_ARGUMENT", `Cannot read ${source}: ${reason}`);
   };
   const value = loneOutput(json);
-  if (isObject(value) && !isBase64(value)) return describedTensor(value, refuse);
+  const described = isObject(value) && !isBase64(value) ? value : undefined;
+  if (dtype) return describedTensor({ dtype, ...(described ?? { values: value }) }, refuse);
+  if (described) return describedTensor(described, refuse);
   const { values, scalars } = convert(value, undefined, refuse);
   if (scalars.some((scalar) => scalar instanceof Uint8Array)) return tensor(values, { dtype: "string" });
   if (!scalars.some((scalar) => typeof scalar === "bigint")) return values;
   const areIntegers = scalars.every((scalar) => typeof scalar === "bigint" || Number.isInteger(scalar));
-  return convert(value, areIntegers ? "int64" : "float64", refuse).values;
+  if (!areIntegers) return convert(value, "float64", refuse).values;
+  // The library reads plain bigints as int64.
+  const isUnsigned = scalars.some((scalar) => (scalar as bigint) >= 2n ** 63n);
+  return isUnsigned ? tensor(values, { dtype: "uint64" }) : convert(value, "int64", refuse).values;
 }
 
 function describedTensor(json: JsonObject, refuse: (reason: string) => never): Tensor {

@@ -19,7 +19,7 @@ describe("tfi", () => {
   test("help and version need no library", () => {
     expect(tfi(["--version"], NO_LIBRARY)).toMatchObject({ status: 0, stdout: `${manifest.version}\n` });
     const help = tfi(["--help"], NO_LIBRARY).stdout;
-    for (const name of ["install", "doctor", "ops", "op", "types"]) {
+    for (const name of ["install", "doctor", "ops", "op", "inspect", "run", "types"]) {
       expect(help).toContain(`\n  ${name} `);
       expect(tfi([name, "--help"], NO_LIBRARY)).toMatchObject({
         status: 0,

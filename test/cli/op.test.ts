@@ -3,6 +3,7 @@ import { Buffer } from "node:buffer";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as tf from "../../mod.ts";
+import { compileCustomOps, hasCompiler } from "../support/custom_op.ts";
 import { ROOT, scratch, tfi } from "../support/process.ts";
 
 /** The values of each output of `tfi op`. */
@@ -25,6 +26,23 @@ describe("tfi op", () => {
     expect(run("Const", "-a", "dtype=int8", "-a", "value=[1,2]")).toEqual([[1, 2]]);
     expect(tfi(["op", "AddV2", "[1,2]", "40"]).stdout).toMatch(/^z: .*float32.*41, 42/s);
   });
+
+  test("reads an integer that only uint64 holds as uint64", () => {
+    expect(run("Identity", "[1,9223372036854775808]")).toEqual([[1, "9223372036854775808"]]);
+    expect(run("AddV2", "18446744073709551614", "1")).toEqual(["18446744073709551615"]);
+  });
+
+  test.skipIf(!hasCompiler)(
+    "finds and runs a custom op only with --op-library",
+    () => {
+      using dir = scratch();
+      const flag = ["--op-library", compileCustomOps(dir.path)];
+      expect(tfi(["op", "TfiTwice", "[1,2]"]).status).toBe(1);
+      expect(run("TfiTwice", "[1,2]", ...flag)).toEqual([[2, 4]]);
+      expect(tfi(["ops", "TfiTwice", ...flag]).stdout).toContain("TfiTwice(x) -> y");
+    },
+    60_000,
+  );
 
   test("takes negative numbers as inputs, and keeps 64-bit integers exact", () => {
     expect(run("AddV2", "-1", "-.5")).toEqual([-1.5]);

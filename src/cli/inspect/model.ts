@@ -1,0 +1,99 @@
+/** The signatures, variables, assets and ops of a SavedModel or a frozen graph. */
+import { decode } from "../../../meta/protos/mod.ts";
+import type { ModelInfo, Signature, SignatureTensor } from "../../../mod.ts";
+import { chooseMetaGraph, readSavedModel } from "../../model/meta_graph.ts";
+import { blaming, readMessage } from "../../model/read_message.ts";
+import { DEFAULT_SIGNATURE, type Port } from "../../model/signature.ts";
+import { section } from "../describe_op.ts";
+import { toDot } from "../dot/mod.ts";
+import { chooseSignature, inspectModel, showSpecShape } from "../models.ts";
+import { escapeLine } from "../terminal.ts";
+import type { Inspector } from "./inspector.ts";
+
+export const inspect: Inspector = (path, { tags, signature }) => {
+  const whole = inspectModel(path, { tags });
+  const only = signature !== undefined && { [signature]: chooseSignature(whole.signatures, signature) };
+  const info = { ...whole, signatures: only || whole.signatures };
+  return { json: () => info, text: () => describe(info), dot: () => draw(info) };
+};
+
+function describe(info: ModelInfo): string[] {
+  const { kind, signatures, variables, assets, missingOps } = info;
+  const isFrozen = kind === "graph_def";
+  const ops = Object.entries(info.ops).sort(([, a], [, b]) => b - a);
+  const count = (shape: SignatureTensor["shape"]) =>
+    shape?.reduce<number>((n, size) => n * (size ?? 0), 1) ?? 0;
+  const elements = variables.reduce((sum, { shape }) => sum + count(shape), 0);
+  const paragraphs = [
+    heading(info),
+    Object.keys(signatures).length === 0 && "Signatures: none",
+    ...Object.entries(signatures).map(([name, signature]) =>
+      section(isFrozen ? "Likely inputs and outputs" : `Signature ${escapeLine(name)}`, portRows(signature)),
+    ),
+    section(
+      variables.length > 0 ? `Variables (${variables.length}, with ${elements} elements)` : "Variables",
+      variables.map((v) => [v.name, v.dtype, showSpecShape(v.shape), v.trainable ? "trainable" : ""]),
+    ),
+    !isFrozen &&
+      section(
+        "Assets",
+        assets.map((name) => [name]),
+      ),
+    section(
+      "Ops",
+      ops.map(([name, uses]) => [name, `${uses}`]),
+    ),
+    missingOps.length > 0 &&
+      section(
+        "Missing ops (load their library with --op-library)",
+        missingOps.map((name) => [name]),
+      ),
+  ];
+  return paragraphs.filter((paragraph) => paragraph !== false);
+}
+
+function heading({ kind, path, tensorflowVersion, tags, tagSets }: ModelInfo): string {
+  const others = tagSets.map((set) => set.join()).filter((set) => set !== tags.join());
+  const lines = [
+    `${kind === "graph_def" ? "Frozen graph" : "SavedModel"} ${path}`,
+    tensorflowVersion && `Written by TensorFlow ${tensorflowVersion}`,
+    tags.length > 0 && `Tags: ${tags.join()}`,
+    others.length > 0 && `Other tag sets, for --tags: ${others.join("  ")}`,
+  ];
+  return lines.flatMap((line) => (line ? escapeLine(line) : [])).join("\n");
+}
+
+function portRows({ inputs, outputs }: Signature): string[][] {
+  const rows = (side: string, specs: Signature["inputs"]) =>
+    Object.entries(specs).map(([name, { dtype, shape, optional }]) => [
+      side,
+      name,
+      dtype,
+      showSpecShape(shape),
+      optional ? "optional" : "",
+    ]);
+  return [...rows("input", inputs), ...rows("output", outputs)];
+}
+
+/** A frozen graph is drawn whole. Of a SavedModel: the default signature, or else all of them. */
+function draw({ kind, path, tags, signatures }: ModelInfo): string {
+  if (kind === "graph_def")
+    return toDot(readMessage(path, "GraphDef", ({ bytes }) => decode("GraphDef", bytes)));
+  const { file, graph, signatures: wirings } = chooseMetaGraph(readSavedModel(path), tags);
+  const names = Object.hasOwn(signatures, DEFAULT_SIGNATURE) ? [DEFAULT_SIGNATURE] : Object.keys(signatures);
+  const drawn = wirings.filter(({ name }) => names.includes(name));
+  const labelled = ({ name, tensor, dtype, shape }: Port) => ({
+    tensor,
+    label: [name, `${dtype} ${showSpecShape(shape)}`],
+  });
+  return toDot(
+    blaming(file, () => decode("GraphDef", graph.bytes)),
+    {
+      inputs: drawn.flatMap(({ inputs }) => inputs.map(labelled)),
+      outputs: drawn.flatMap(({ outputs, targets }) => [
+        ...outputs.map(labelled),
+        ...targets.map((tensor) => ({ tensor, label: [tensor] })),
+      ]),
+    },
+  );
+}
