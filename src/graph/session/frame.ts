@@ -11,7 +11,7 @@ import { takeHostTensor } from "../../tensor/create.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
 import type { RunOptions } from "./options.ts";
 import type { Step } from "./step.ts";
-import { copyIfShared, feedTensor } from "./values.ts";
+import { copyHost, feedTensor, isShared } from "./values.ts";
 
 /** `clear` it after each run, however that ended. It can then be used again. */
 export class Frame {
@@ -59,10 +59,11 @@ export class Frame {
   take(status: Pointer): Tensor[] {
     const failure = takeFailure(status);
     if (failure) throw new TensorFlowError(failure.code, `Cannot run the session: ${failure.message}`);
-    this.#dropInputs(); // First, so that an output that is a fed JS value is no longer shared.
     const results: Tensor[] = [];
     try {
-      for (let i = 0; i < this.step.fetches.length; i++) results.push(this.#takeOutput(i));
+      let output = 0;
+      for (const feed of this.step.echoes)
+        results.push(feed < 0 ? this.#takeOutput(output++) : this.#echo(feed));
       if (this.#metadata) this.#reportMetadata();
       return results;
     } catch (error) {
@@ -72,7 +73,7 @@ export class Frame {
   }
 
   clear(): void {
-    this.#dropInputs();
+    while (this.#fed > 0) host.TF_DeleteTensor(this.inputs.pointer(--this.#fed));
     for (let i = 0; i < this.step.fetches.length; i++) {
       const output = this.outputs.pointer(i);
       if (!output) continue;
@@ -85,15 +86,16 @@ export class Frame {
     this.#onMetadata = undefined;
   }
 
-  #dropInputs(): void {
-    while (this.#fed > 0) host.TF_DeleteTensor(this.inputs.pointer(--this.#fed));
+  #echo(feed: number): Tensor {
+    return takeHostTensor(copyHost(this.inputs.pointer(feed), this.step.feeds[feed]!.dtype));
   }
 
   #takeOutput(index: number): Tensor {
     const output = this.outputs.pointer(index);
-    const copy = copyIfShared(output, this.step.fetches[index]!.dtype);
-    if (!copy) this.outputs.setPointer(index, native.NULL);
-    return takeHostTensor(copy ?? output);
+    // It may be a ref variable's memory, which the next assignment would change in place.
+    if (isShared(output)) return takeHostTensor(copyHost(output, this.step.fetches[index]!.dtype));
+    this.outputs.setPointer(index, native.NULL);
+    return takeHostTensor(output);
   }
 
   #reportMetadata(): void {

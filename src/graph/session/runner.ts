@@ -51,8 +51,7 @@ export class Runner {
       frame.feed(values);
       if (options) frame.configure(withTimeout(runOptionBytes(options), options.timeout), options.onMetadata);
       const args = frame.args(this.handle.pointer, status());
-      if (frame.step.isEmpty) return group([]);
-      sessions.TF_SessionRun(...args);
+      if (!frame.step.isEmpty) sessions.TF_SessionRun(...args);
       const results = frame.take(status());
       for (const result of results) adopt(result);
       return group(results);
@@ -79,8 +78,9 @@ export class Runner {
       frame.feed(values);
       const session = this.handle.pointer;
       if (frame.step.isEmpty) {
+        const echoes = frame.take(status());
         frame.clear();
-        return Promise.resolve(group([]));
+        return Promise.resolve(group(echoes));
       }
       call = sessionRunOffThread(() => {
         frame.configure(withTimeout(bytes, deadline && deadline - performance.now()), onMetadata);

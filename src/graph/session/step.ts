@@ -33,7 +33,10 @@ export interface StepRefs {
 /** It holds pointers into the graph, which whoever runs it keeps alive. */
 export class Step {
   readonly feeds: readonly Port[];
+  /** Those that TensorFlow computes. It refuses to fetch what is fed. */
   readonly fetches: readonly Port[];
+  /** For each fetch that was asked for, the index of the feed that it repeats, or -1. */
+  readonly echoes: readonly number[];
   readonly targetCount: number;
   readonly feedArray: Slots;
   readonly fetchArray: Slots;
@@ -41,7 +44,10 @@ export class Step {
 
   constructor(graph: Graph, refs: StepRefs) {
     const feeds = listOf("feeds", refs.feeds).map((ref) => outputOf(graph, ref));
-    const fetches = listOf("fetches", refs.fetches).map((ref) => outputOf(graph, ref));
+    const asked = listOf("fetches", refs.fetches).map((ref) => outputOf(graph, ref));
+    const fed = new Map(feeds.map((endpoint, index) => [endpoint, index]));
+    const fetches = asked.filter((endpoint) => !fed.has(endpoint));
+    this.echoes = asked.map((endpoint) => fed.get(endpoint) ?? -1);
     const targets = listOf("targets", refs.targets).map((ref) => pointerOf(operationOf(graph, ref)));
     this.feeds = feeds.map((endpoint) => portOf("feed", endpoint));
     this.fetches = fetches.map((endpoint) => portOf("fetch", endpoint));

@@ -61,16 +61,18 @@ function checkShape({ name, shape }: Port, given: readonly number[]): void {
   );
 }
 
-/**
- * A copy of a fetched tensor if its memory is shared, as it may be a ref variable's, which the next
- * assignment would change in place. Otherwise nothing.
- */
-export function copyIfShared(tensor: Pointer, dtype: DType): Pointer | undefined {
-  const count = host.TF_TensorElementCount(tensor);
+/** Whether anything else refers to a `TF_Tensor`'s memory. */
+export function isShared(tensor: Pointer): boolean {
   // An empty tensor may have no buffer to ask about.
-  if (count === 0 || sessions.TF_TensorMaybeMove(tensor)) return undefined;
+  return host.TF_TensorElementCount(tensor) > 0 && !sessions.TF_TensorMaybeMove(tensor);
+}
+
+/** A copy of a `TF_Tensor`, for the caller to delete. */
+export function copyHost(tensor: Pointer, dtype: DType): Pointer {
+  const count = host.TF_TensorElementCount(tensor);
   const shape = Array.from({ length: host.TF_NumDims(tensor) }, (_, axis) => host.TF_Dim(tensor, axis));
-  if (dtype === "string") return hostFromData({ dtype, shape, content: readHost(tensor, dtype, 0, count) });
+  if (dtype === "string" || count === 0)
+    return hostFromData({ dtype, shape, content: readHost(tensor, dtype, 0, count) });
   const copy = allocateHost(dtype, shape);
   writeBytes(host.TF_TensorData(copy), native.view(host.TF_TensorData(tensor), count * DTYPES[dtype].size));
   return copy;
