@@ -8,6 +8,7 @@ import { checkOptions } from "../context/options.ts";
 import { Graph, graphHandle, stateOf } from "../graph/graph.ts";
 import { maxPendingOf, type SessionOptions, withSessionOptions } from "../graph/session/options.ts";
 import { Session } from "../graph/session/session.ts";
+import { literalPath } from "./literal_path.ts";
 import { chooseMetaGraph, type MetaGraph, readSavedModel } from "./meta_graph.ts";
 import { Model } from "./model.ts";
 import { checkFiles, loadFailure } from "./model_files.ts";
@@ -58,7 +59,7 @@ function restore(metaGraph: MetaGraph, graph: Graph, sessionOptions: Pointer): P
 
   // biome-ignore format: no run options go in, and no MetaGraphDef comes out.
   const session = savedModels.TF_LoadSessionFromSavedModel(
-    sessionOptions, null, cString(folder), cStringArray(tags), tags.length, graphHandle(graph).pointer, null, status(),
+    sessionOptions, null, cString(literalPath(folder)), cStringArray(tags), tags.length, graphHandle(graph).pointer, null, status(),
   );
   const failure = takeFailure();
   if (failure) throw loadFailure(metaGraph, failure);
