@@ -1,5 +1,7 @@
 import { describe, expect, test } from "bun:test";
+import { encode } from "../../meta/protos/mod.ts";
 import * as tf from "../../mod.ts";
+import { Inlining, probeRunOptions } from "../../src/graph/session/inlining.ts";
 import { expectError } from "../support/shared.ts";
 
 const { ops } = tf;
@@ -143,4 +145,29 @@ describe("a partial run", () => {
     session.dispose();
     expectError(() => partial.run(["y"]), "FAILED_PRECONDITION", /disposed/);
   });
+});
+
+test("a prepared run stays right after it has moved to the calling thread", async () => {
+  using session = open();
+  const step = session.prepare(["z"], ["x", "b"]);
+  const biases = Array.from({ length: 50 }, (_, b) => b);
+  const expected = biases.map((b) => [[1 + b, 4 + b]]);
+  expect(values(biases.map((b) => step.run([[[1, 2]], b])[0]))).toEqual(expected);
+  const runs = biases.map((b) => step.runAsync([[[1, 2]], b]));
+  expect(values((await Promise.all(runs)).flat())).toEqual(expected);
+});
+
+test("a short run of plain kernels may use the calling thread, and one with a queue may not", () => {
+  using session = open();
+  const suits = (on, ...args) => {
+    const inlining = Object.assign(new Inlining(), { lastMs: 0 });
+    const onMetadata = (metadata) => inlining.examine(encode("RunMetadata", metadata));
+    on.run(...args, { options: probeRunOptions(), onMetadata });
+    return inlining.suitsSync();
+  };
+  expect(suits(session, ["y"], { x: [[1, 2]] })).toBe(true);
+  using graph = new tf.Graph();
+  const size = graph.build(() => ops.QueueSizeV2(ops.FIFOQueueV2({ component_types: ["int32"] })));
+  using waiting = new tf.Session(graph);
+  expect(suits(waiting, [size], {})).toBe(false);
 });

@@ -9,6 +9,7 @@ import { host } from "../../../ffi/symbols/tensor.ts";
 import { decode } from "../../../meta/protos/mod.ts";
 import { takeHostTensor } from "../../tensor/create.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
+import { type Inlining, inlineRunOptions, probeRunOptions } from "./inlining.ts";
 import type { RunOptions } from "./options.ts";
 import type { Step } from "./step.ts";
 import { copyHost, feedTensor, isShared } from "./values.ts";
@@ -18,12 +19,15 @@ export class Frame {
   readonly step: Step;
   readonly inputs: Slots;
   readonly outputs: Slots;
+  readonly inlining: Inlining | undefined;
   #fed = 0;
   #options: Pointer = native.NULL;
   #metadata: Pointer = native.NULL;
-  #onMetadata: RunOptions["onMetadata"];
+  #onMetadata: ((bytes: Uint8Array) => void) | undefined;
+  #inline = false;
 
-  constructor(step: Step) {
+  constructor(step: Step, inlining?: Inlining) {
+    this.inlining = inlining;
     this.step = step;
     this.inputs = new Slots(step.feeds.length);
     this.outputs = new Slots(step.fetches.length);
@@ -36,7 +40,16 @@ export class Frame {
       this.inputs.setPointer(this.#fed, feedTensor(feeds[this.#fed]!, values[this.#fed]));
   }
 
-  configure(runOptions: Uint8Array | undefined, onMetadata: RunOptions["onMetadata"]): void {
+  /** `inline` asks for the calling thread, which only a run with no options of its own is given. */
+  configure(runOptions: Uint8Array | undefined, onMetadata: RunOptions["onMetadata"], inline: boolean): void {
+    const { inlining } = this;
+    if (runOptions || onMetadata)
+      this.#ask(runOptions, onMetadata && ((bytes) => onMetadata(decode("RunMetadata", bytes))));
+    else if (inlining?.wantsProbe()) this.#ask(probeRunOptions(), (bytes) => inlining.examine(bytes));
+    else this.#inline = inline;
+  }
+
+  #ask(runOptions: Uint8Array | undefined, onMetadata: ((bytes: Uint8Array) => void) | undefined): void {
     if (runOptions?.length) this.#options = core.TF_NewBufferFromString(runOptions, runOptions.length);
     if (onMetadata) this.#metadata = core.TF_NewBuffer();
     this.#onMetadata = onMetadata;
@@ -47,7 +60,7 @@ export class Frame {
     const { step } = this;
     // biome-ignore format: one line for each array and its count.
     return [
-      session, this.#options,
+      session, this.#inline ? inlineRunOptions() : this.#options,
       step.feedArray.address, this.inputs.address, step.feeds.length,
       step.fetchArray.address, this.outputs.address, step.fetches.length,
       step.targetArray.address, step.targetCount,
@@ -84,6 +97,7 @@ export class Frame {
     if (this.#metadata) core.TF_DeleteBuffer(this.#metadata);
     this.#options = this.#metadata = native.NULL;
     this.#onMetadata = undefined;
+    this.#inline = false;
   }
 
   #echo(feed: number): Tensor {
@@ -101,6 +115,6 @@ export class Frame {
   #reportMetadata(): void {
     const buffer = this.#metadata;
     this.#metadata = native.NULL;
-    this.#onMetadata!(decode("RunMetadata", takeBuffer(buffer)));
+    this.#onMetadata!(takeBuffer(buffer));
   }
 }

@@ -1,6 +1,7 @@
 import { invalid } from "../../../ffi/error.ts";
 import { show } from "../../../meta/show.ts";
 import { Frame } from "./frame.ts";
+import type { Inlining } from "./inlining.ts";
 import {
   ASYNC_RUN_OPTIONS,
   type AsyncRunOptions,
@@ -19,10 +20,12 @@ const MOST_SPARE_FRAMES = 64;
 export class PreparedRun {
   readonly #runner: Runner;
   readonly #step: Step;
+  readonly #inlining: Inlining | undefined;
   readonly #spare: Frame[] = [];
 
   /** @internal */
-  constructor(runner: Runner, step: Step) {
+  constructor(runner: Runner, step: Step, inlining: Inlining | undefined) {
+    this.#inlining = inlining;
     this.#runner = runner;
     this.#step = step;
   }
@@ -48,7 +51,7 @@ export class PreparedRun {
   #frameFor(values: readonly FeedValue[]): Frame {
     const { feeds } = this.#step;
     if (Array.isArray(values) && values.length === feeds.length)
-      return this.#spare.pop() ?? new Frame(this.#step);
+      return this.#spare.pop() ?? new Frame(this.#step, this.#inlining);
     const found = Array.isArray(values) ? `an array of ${values.length}` : show(values);
     throw invalid(
       `Cannot ${ATTEMPT}: it takes an array with a value for each of [${feeds.map(({ name }) => name).join(", ")}], not ${found}`,

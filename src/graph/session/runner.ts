@@ -49,9 +49,13 @@ export class Runner {
   run(frame: Frame, values: readonly unknown[], options: RunOptions | undefined): Fetched {
     try {
       frame.feed(values);
-      if (options) frame.configure(withTimeout(runOptionBytes(options), options.timeout), options.onMetadata);
+      const { inlining } = frame;
+      const bytes = options && withTimeout(runOptionBytes(options), options.timeout);
+      frame.configure(bytes, options?.onMetadata, inlining?.suitsSync() ?? false);
       const args = frame.args(this.handle.pointer, status());
+      const start = performance.now();
       if (!frame.step.isEmpty) sessions.TF_SessionRun(...args);
+      if (inlining) inlining.lastMs = performance.now() - start;
       const results = frame.take(status());
       for (const result of results) adopt(result);
       return group(results);
@@ -83,7 +87,8 @@ export class Runner {
         return Promise.resolve(group(echoes));
       }
       call = sessionRunOffThread(() => {
-        frame.configure(withTimeout(bytes, deadline && deadline - performance.now()), onMetadata);
+        const inline = frame.inlining?.suitsAsync(this.#pending) ?? false;
+        frame.configure(withTimeout(bytes, deadline && deadline - performance.now()), onMetadata, inline);
         own = core.TF_NewStatus();
         return frame.args(session, own);
       });

@@ -10,6 +10,7 @@ import { Tensor } from "../../tensor/tensor.ts";
 import { Graph, graphHandle } from "../graph.ts";
 import { type Feeds, splitFeeds } from "./feeds.ts";
 import { Frame } from "./frame.ts";
+import { Inlining } from "./inlining.ts";
 import {
   ASYNC_RUN_OPTIONS,
   type AsyncRunOptions,
@@ -56,6 +57,8 @@ let adopted: Pointer | undefined;
 export class Session implements Disposable {
   readonly graph: Graph;
   readonly #runner: Runner;
+  /** A config may set thread pools or a timeout, which running on the calling thread would bypass. */
+  readonly #isPlain: boolean;
 
   constructor(graph: Graph, options: SessionOptions = {}) {
     const given = adopted;
@@ -71,13 +74,15 @@ export class Session implements Disposable {
         checked(CREATE, (status) => sessions.TF_NewSession(parent.pointer, native, status)),
       );
     this.graph = graph;
+    this.#isPlain = options.config === undefined && !options.target;
     this.#runner = new Runner(pointer, parent, maxPending);
   }
 
-  /** @internal Takes ownership of a `TF_Session` on `graph`. Check `maxPending` first, with `maxPendingOf`. */
-  static adopt(pointer: Pointer, graph: Graph, options: Pick<SessionOptions, "maxPending"> = {}): Session {
+  /** @internal Takes over a `TF_Session` made on `graph` with `options`. Check `maxPendingOf` them first. */
+  static adopt(pointer: Pointer, graph: Graph, options: SessionOptions = {}): Session {
     adopted = pointer;
-    return new Session(graph, { maxPending: options.maxPending });
+    const { config, target, maxPending } = options;
+    return new Session(graph, { config, target, maxPending });
   }
 
   get disposed(): boolean {
@@ -123,7 +128,8 @@ export class Session implements Disposable {
     options: Targets = {},
   ): PreparedRun {
     checkOptions("prepare a run", options, ["targets"]);
-    return new PreparedRun(this.#runner, this.#step({ fetches, feeds, targets: options.targets ?? [] }));
+    const step = this.#step({ fetches, feeds, targets: options.targets ?? [] });
+    return new PreparedRun(this.#runner, step, this.#isPlain ? new Inlining() : undefined);
   }
 
   /** Starts a run that is fed and fetched in stages. Declare here all that its stages will use. */
