@@ -128,7 +128,13 @@ describe.skipIf(!hasShared)("the error names a file", () => {
 });
 
 describe("an op that is not loaded", () => {
-  const custom = { ...scaling(1), nodes: [placeholder("in"), node("out", "TfiTwice", ["in"], "")] };
+  // In a function, as TF2 exports it.
+  const library = `library { function {
+    signature { name: "double" input_arg { name: "x" type: DT_FLOAT } output_arg { name: "y" type: DT_FLOAT } }
+    node_def { name: "twice" op: "TfiTwice" input: "x" }
+    ret { key: "y" value: "twice:y:0" }
+  } }`;
+  const custom = { ...scaling(1), nodes: [placeholder("in"), node("out", "double", ["in"], ""), library] };
 
   test("is named, with how to load it", () => {
     using dir = scratch();
@@ -139,7 +145,7 @@ describe("an op that is not loaded", () => {
     expect(tf.inspectSavedModel(dir.path).missingOps).toEqual(["TfiTwice"]);
   });
 
-  test.skipIf(!hasShared)("is found inside a function too", () => {
+  test.skipIf(!hasShared)("is found in an exported model too", () => {
     using dir = scratch();
     const file = join(copyFixture("many_outputs", dir.file("model")), "saved_model.pb");
     writeFileSync(file, readFileSync(file, "latin1").replaceAll("StringUpper", "StringOther"), "latin1");
