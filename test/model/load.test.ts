@@ -134,7 +134,12 @@ describe("an op that is not loaded", () => {
     node_def { name: "twice" op: "TfiTwice" input: "x" }
     ret { key: "y" value: "twice:y:0" }
   } }`;
-  const custom = { ...scaling(1), nodes: [placeholder("in"), node("out", "double", ["in"], ""), library] };
+  const call = `attr { key: "f" value { func { name: "double" } } }
+    attr { key: "Tin" value { list { type: DT_FLOAT } } } attr { key: "Tout" value { list { type: DT_FLOAT } } }`;
+  const custom = {
+    ...scaling(1),
+    nodes: [placeholder("in"), node("out", "PartitionedCall", ["in"], call), library],
+  };
 
   test("is named, with how to load it", () => {
     using dir = scratch();
@@ -157,6 +162,6 @@ describe("an op that is not loaded", () => {
     writeModel(dir.path, custom);
     const source = `tf.loadOpLibrary(${JSON.stringify(compileCustomOps(dir.path))});
       console.log(tf.loadSavedModel(".").run({ x: [21] }).y.item());`;
-    expect(runScript(source, { cwd: dir.path }).stdout).toBe("42\n");
+    expect(runScript(source, { cwd: dir.path })).toMatchObject({ stdout: "42\n", stderr: "" });
   });
 });
