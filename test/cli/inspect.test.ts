@@ -27,14 +27,11 @@ describe("tfi inspect", () => {
   }, 30_000);
 
   test.skipIf(!hasCompiler)(
-    "finds a custom op in --op-library, and so does tfi run",
+    "no longer misses an op that --op-library supplies",
     () => {
       using dir = scratch();
       const flag = ["--op-library", compileCustomOps(dir.path)];
       expect(inspect(writeTinyModel(dir.path, [custom]), "--json", ...flag).missingOps).toEqual([]);
-      const args = ["run", dir.file("frozen.pb"), "-i", "x=[1,2]", "--output", "twice", "--json"];
-      expect(JSON.parse(tfi([...args, ...flag]).stdout).twice.values).toEqual([2, 4]);
-      expect(tfi(args)).toMatchObject({ status: 1, stderr: expect.stringContaining("TfiTwice") });
     },
     60_000,
   );

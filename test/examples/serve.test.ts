@@ -3,6 +3,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { request } from "node:http";
 import { join } from "node:path";
+import process from "node:process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { writeTinyModel } from "../cli/tiny_model.ts";
 import { commandFor, ROOT, scratch } from "../support/process.ts";
@@ -87,7 +88,8 @@ describe("examples/serve.ts", () => {
     const slow = request(`${server.url}/run/invert`, { method: "POST" });
     slow.write('{"x": ');
     await sleep(300);
-    server.child.kill("SIGTERM");
+    // After `child.kill`, Deno reports the signal however the child ends.
+    process.kill(server.child.pid, "SIGTERM");
     await sleep(100);
     slow.end("[4]}");
     const [response] = await once(slow, "response");
