@@ -7,6 +7,7 @@
 import process from "node:process";
 import type { Arguments, JsTypes } from "./declare.ts";
 import { TensorFlowError } from "./error.ts";
+import { guardExit } from "./exit.ts";
 import { hasSymbol, libraryPath } from "./library.ts";
 import { type CType, type ForeignSymbol, type Lane, native } from "./native.ts";
 
@@ -111,6 +112,7 @@ function grow(): void {
 }
 
 async function open(): Promise<void> {
+  if (lanes === 0) guardExit(() => lanes > idle.length);
   lanes++;
   opening++;
   try {
