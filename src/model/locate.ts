@@ -83,6 +83,6 @@ function refuseFolder(folder: string): never {
   const graph = files.find((file) => /\.pb(txt)?$/i.test(file));
   let advice = "Give the folder that tf.saved_model.save or Keras's model.export wrote";
   if (nearby) advice = `Did you mean ${nearby}?`;
-  if (graph) advice = `If ${graph} is a frozen graph, use tf.loadGraphModel`;
+  if (graph) advice = `If ${graph} is a frozen graph, give that file to tf.loadGraphModel or to tfi`;
   throw new TensorFlowError("NOT_FOUND", `Cannot load ${folder}: it has no saved_model.pb. ${advice}`);
 }

@@ -2,8 +2,7 @@
 import { TensorFlowError } from "../../ffi/error.ts";
 import type { PreparedRun } from "../graph/session/prepared_run.ts";
 import type { Session } from "../graph/session/session.ts";
-import { tensorFromData } from "../tensor/create.ts";
-import { Operand } from "../tensor/operand.ts";
+import type { FeedValue } from "../graph/session/values.ts";
 import type { Tensor } from "../tensor/tensor.ts";
 import type { Call, Feed, Limits, Runner } from "./runner.ts";
 import { type Port, showName, type Wiring } from "./signature.ts";
@@ -38,7 +37,7 @@ class SessionCall implements Call {
 
   run(feeds: Feed[]): Tensor[] {
     try {
-      return withOperands(feeds, (values) => this.#prepared.run(values));
+      return this.#prepared.run(feeds as FeedValue[]);
     } catch (error) {
       throw this.#reworded(error);
     }
@@ -46,7 +45,7 @@ class SessionCall implements Call {
 
   async runAsync(feeds: Feed[], limits: Limits): Promise<Tensor[]> {
     try {
-      return await withOperands(feeds, (values) => this.#prepared.runAsync(values, limits));
+      return await this.#prepared.runAsync(feeds as FeedValue[], limits);
     } catch (error) {
       throw error === limits.signal?.reason ? error : this.#reworded(error);
     }
@@ -60,16 +59,5 @@ class SessionCall implements Call {
       () => `Cannot run ${showName(this.#name)}`,
     );
     return message === error.message ? error : new TensorFlowError(error.code, message, { op: error.op });
-  }
-}
-
-/** Lends `use` the feeds as tensors. A session takes its own references before it returns. */
-function withOperands<T>(feeds: readonly Feed[], use: (values: Operand[]) => T): T {
-  const values: Operand[] = [];
-  try {
-    for (const feed of feeds) values.push(feed instanceof Operand ? feed : tensorFromData(feed));
-    return use(values);
-  } finally {
-    for (let i = 0; i < values.length; i++) if (values[i] !== feeds[i]) (values[i] as Tensor).dispose();
   }
 }

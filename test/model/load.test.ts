@@ -157,11 +157,12 @@ describe("an op that is not loaded", () => {
     expectError(() => tf.loadSavedModel(file), "NOT_FOUND", /"StringOther".*tf\.loadOpLibrary/);
   });
 
-  test.skipIf(!hasCompiler)("is no longer missing once its library is loaded", () => {
+  test.skipIf(!hasCompiler)("runs once its library is loaded", () => {
     using dir = scratch();
     writeModel(dir.path, custom);
     const source = `tf.loadOpLibrary(${JSON.stringify(compileCustomOps(dir.path))});
-      console.log(JSON.stringify(tf.inspectSavedModel(".").missingOps));`;
-    expect(runScript(source, { cwd: dir.path })).toMatchObject({ stdout: "[]\n", stderr: "" });
+      const [output] = Object.values(tf.loadSavedModel(".").run({ x: 4 }));
+      console.log(JSON.stringify(tf.inspectSavedModel(".").missingOps), output.item());`;
+    expect(runScript(source, { cwd: dir.path })).toMatchObject({ stdout: "[] 8\n", stderr: "" });
   });
 });

@@ -34,11 +34,16 @@ static void twice(void*, void* context) {
   tf("TF_DeleteStatus", status);
 }
 
+static void anyShape(void* context, void* status) {
+  tf("TF_ShapeInferenceContextSetUnknownShape", context, status);
+}
+
 static bool define(const char* name, const char* attr) {
   void *status = tf<void*>("TF_NewStatus"), *op = tf<void*>("TF_NewOpDefinitionBuilder", name), *none = nullptr;
   tf("TF_OpDefinitionBuilderAddInput", op, "x: float");
   tf("TF_OpDefinitionBuilderAddOutput", op, "y: float");
   if (attr) tf("TF_OpDefinitionBuilderAddAttr", op, attr);
+  tf("TF_OpDefinitionBuilderSetShapeInferenceFunction", op, &anyShape);
   tf("TF_RegisterOpDefinition", op, status);
   tf("TF_RegisterKernelBuilder", name, tf<void*>("TF_NewKernelBuilder", name, "CPU", none, &twice, none), status);
   tf("TF_DeleteStatus", status);

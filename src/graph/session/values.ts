@@ -6,14 +6,14 @@ import { native } from "../../../ffi/native.ts";
 import { sessions } from "../../../ffi/symbols/session.ts";
 import { host } from "../../../ffi/symbols/tensor.ts";
 import { DTYPES, type DType } from "../../../meta/dtypes.ts";
-import type { PartialShape } from "../../../meta/op_def.ts";
+import type { PartialShape, TensorData } from "../../../meta/op_def.ts";
 import { showShape } from "../../../meta/show.ts";
 import { toData } from "../../tensor/create.ts";
 import { inContext } from "../../tensor/flatten.ts";
 import { allocateHost, hostFromData, readHost } from "../../tensor/host.ts";
 import { AS_TENSOR, Operand } from "../../tensor/operand.ts";
 import { eagerValueOf, Tensor } from "../../tensor/tensor.ts";
-import type { TensorLike } from "../../tensor/values.ts";
+import { elementCount, type TensorLike } from "../../tensor/values.ts";
 
 /** What can be fed: a Tensor, a Variable, or JS values, which take the dtype of what they feed. */
 export type FeedValue = Operand | TensorLike;
@@ -42,12 +42,19 @@ export function feedTensor(port: Port, value: unknown): Pointer {
     return feedTensor(port, read);
   }
   try {
-    const data = toData(value, { dtype: port.dtype });
+    const data = isDataOf(port, value) ? value : toData(value, { dtype: port.dtype });
     checkShape(port, data.shape);
     return hostFromData(data);
   } catch (error) {
     throw inContext(error, `feed ${port.name}`);
   }
+}
+
+/** Whether a model has already converted the value. Its size is checked, as C would write past a short buffer. */
+function isDataOf({ dtype }: Port, value: unknown): value is TensorData {
+  const data = value as Partial<TensorData> | null | undefined;
+  if (data?.dtype !== dtype || !data.shape) return false;
+  return data.content?.length === elementCount(data.shape) * (DTYPES[dtype].size || 1);
 }
 
 function checkShape({ name, shape }: Port, given: readonly number[]): void {
