@@ -161,7 +161,7 @@ describe("an op that is not loaded", () => {
     using dir = scratch();
     writeModel(dir.path, custom);
     const source = `tf.loadOpLibrary(${JSON.stringify(compileCustomOps(dir.path))});
-      const [output] = Object.values(tf.loadSavedModel(".").run({ x: 4 }));
+      const [output] = Object.values(tf.loadSavedModel(".").run({ x: [4] }));
       console.log(JSON.stringify(tf.inspectSavedModel(".").missingOps), output.item());`;
     expect(runScript(source, { cwd: dir.path })).toMatchObject({ stdout: "[] 8\n", stderr: "" });
   });
