@@ -1,15 +1,26 @@
+import { invalid } from "../../ffi/error.ts";
 import type { Handle } from "../../ffi/handle.ts";
+import { checkPartialShape } from "../../meta/attrs.ts";
 import { decode, formatText } from "../../meta/protos/mod.ts";
+import { show } from "../../meta/show.ts";
 import { callSync } from "../context/options.ts";
 import { inMode, mode } from "../ops/state.ts";
+import { adopt } from "../tensor/scope.ts";
 import type { Tensor } from "../tensor/tensor.ts";
 import { GraphBuilder } from "./builder.ts";
+import { graphDifference } from "./compare.ts";
 import { operationOf, outputOf } from "./endpoints.ts";
+import { addGradients, type GraphGradientOptions } from "./gradients.ts";
 import { type GraphSource, type GraphVersions, graphDefOf, versionsOf } from "./graph_def.ts";
+import type { GraphFunction } from "./graph_function.ts";
 import { GraphState } from "./graph_state.ts";
 import { type ImportOptions, type ImportResult, importGraph } from "./import_graph.ts";
+import { functionsOf } from "./imported_functions.ts";
 import type { Operation } from "./operation.ts";
-import { collectNodes } from "./scopes.ts";
+import { collectNodes, type NodeLike } from "./scopes.ts";
+import { type ToFunctionOptions, toFunction } from "./to_function.ts";
+
+const INSPECT: unique symbol = Symbol.for("nodejs.util.inspect.custom");
 
 let readState: (graph: Graph) => GraphState;
 
@@ -75,6 +86,47 @@ export class Graph implements Disposable {
     return outputOf(this.#live.graph, name).tensor();
   }
 
+  /** Adds to what is known of a tensor's shape. `null` or -1 is an unknown size. */
+  setShape(tensor: NodeLike, shape: readonly (number | null)[] | null): void {
+    const output = outputOf(this.#live.graph, tensor);
+    output.refineShape(
+      checkPartialShape(shape, (problem) => {
+        throw invalid(`Cannot set the shape of ${output.name}: it ${problem}`);
+      }),
+    );
+  }
+
+  /** A tensor's value as an eager tensor, if it follows from constants and static shapes. */
+  constantValue(tensor: NodeLike): Tensor | undefined {
+    const value = outputOf(this.#live.graph, tensor).constant();
+    return value && adopt(value);
+  }
+
+  /** Adds the gradient of the sum of `ys` for each of `xs`, or gives `null` where there is none. */
+  gradients(
+    ys: NodeLike | readonly NodeLike[],
+    xs: NodeLike | readonly NodeLike[],
+    options?: GraphGradientOptions,
+  ): (Tensor | null)[] {
+    return addGradients(this.#live, { ys, xs }, options);
+  }
+
+  /** Copies a part of the graph into a function. */
+  toFunction(name: string, options: ToFunctionOptions): GraphFunction {
+    return toFunction(this.#live, name, options);
+  }
+
+  /** Copies of the functions in its library, in order of name. */
+  functions(): GraphFunction[] {
+    return functionsOf(this.#live);
+  }
+
+  /** Names the first difference in nodes or functions, or gives `undefined`. Their order does not count. */
+  difference(other: Graph): string | undefined {
+    if (other instanceof Graph) return graphDifference(this.toBytes(), other.toBytes());
+    throw invalid(`Cannot compare graphs: it takes a Graph, not ${show(other)}`);
+  }
+
   /** Adds the nodes and functions of a GraphDef. If that fails, the graph is as it was. */
   import(source: GraphSource, options?: ImportOptions): ImportResult {
     return importGraph(this.#live, source, options);
@@ -102,6 +154,22 @@ export class Graph implements Disposable {
 
   [Symbol.dispose](): void {
     this.dispose();
+  }
+
+  /** Such as `Graph(2 nodes: x, Neg)`. */
+  toString(): string {
+    if (this.#state.handle.disposed) return "Graph(disposed)";
+    const all = this.operations();
+    const names =
+      all
+        .slice(0, 8)
+        .map(({ name }) => name)
+        .join(", ") + (all.length > 8 ? ", ..." : "");
+    return `Graph(${all.length} ${all.length === 1 ? "node" : "nodes"}${names && `: ${names}`})`;
+  }
+
+  [INSPECT](): string {
+    return this.toString();
   }
 }
 

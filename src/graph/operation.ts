@@ -1,10 +1,18 @@
-import { Slots } from "../../ffi/memory.ts";
+import { cString, Slots } from "../../ffi/memory.ts";
 import { native, type Pointer } from "../../ffi/native.ts";
 import { graphs } from "../../ffi/symbols/graph.ts";
+import { edits } from "../../ffi/symbols/graph_edit.ts";
+import type { AttrValue } from "../../meta/op_def.ts";
+import { showShape } from "../../meta/show.ts";
 import type { Tensor } from "../tensor/tensor.ts";
+import { checkDeviceName } from "./device_name.ts";
+import { addControlInput, type Consumer, consumersOf, controlEdges, updateInput } from "./edges.ts";
+import { operationOf, outputOf } from "./endpoints.ts";
 import type { Graph } from "./graph.ts";
 import type { GraphState } from "./graph_state.ts";
+import { attrOf, attrsOf, clearAttr, setAttr } from "./node_attrs.ts";
 import { Endpoint } from "./node_output.ts";
+import type { NodeLike } from "./scopes.ts";
 
 /** What the graph layer knows of an operation, and users do not see. */
 export interface Node {
@@ -12,6 +20,8 @@ export interface Node {
   readonly pointer: Pointer;
   readonly endpoints: readonly Endpoint[];
 }
+
+const INSPECT: unique symbol = Symbol.for("nodejs.util.inspect.custom");
 
 let readNode: (operation: Operation) => Node;
 
@@ -55,6 +65,78 @@ export class Operation {
   /** Its outputs, with lists spread out. */
   get outputs(): Tensor[] {
     return this.#node.endpoints.map((endpoint) => endpoint.tensor());
+  }
+
+  /** The nodes that it waits for, in order of name. */
+  get controlInputs(): Operation[] {
+    return controlEdges(this, "Inputs");
+  }
+
+  /** The nodes that wait for it, in order of name. */
+  get controlOutputs(): Operation[] {
+    return controlEdges(this, "Outputs");
+  }
+
+  /** What reads one of its outputs, in order of name. */
+  consumers(output = 0): Consumer[] {
+    return consumersOf(this, output);
+  }
+
+  /** Its attrs as plain values, defaults included. */
+  get attrs(): Record<string, AttrValue> {
+    return attrsOf(this);
+  }
+
+  /** One attr as a plain value. */
+  attr(name: string): AttrValue {
+    return attrOf(this, name);
+  }
+
+  /** Changes an attr, to a value that keeps the node's dtypes and static shapes true. */
+  setAttr(name: string, value: unknown): void {
+    setAttr(this, name, value);
+  }
+
+  /** Puts an attr back to its default, or removes one of the runtime's, such as `_class`. */
+  clearAttr(name: string): void {
+    clearAttr(this, name);
+  }
+
+  /** Makes an input read another tensor, of the same dtype and a compatible shape. */
+  updateInput(index: number, tensor: NodeLike): void {
+    updateInput(this, index, outputOf(this.graph, tensor));
+  }
+
+  /** Makes it wait for another node. */
+  addControlInput(node: NodeLike): void {
+    addControlInput(this, operationOf(this.graph, node));
+  }
+
+  /** Makes it wait for its inputs only. */
+  removeControlInputs(): void {
+    edits.TF_RemoveAllControlInputs(this.#node.state.pointer, this.#node.pointer);
+  }
+
+  /** Asks for a device, such as "CPU:0", or with "" for none. */
+  setDevice(device: string): void {
+    const name = checkDeviceName(device, `set the device of ${this.name}`);
+    edits.TF_SetRequestedDevice(this.#node.state.pointer, this.#node.pointer, cString(name));
+  }
+
+  /** Such as `Operation(y = Neg(x:0, ^init) -> float32 [3])`. */
+  toString(): string {
+    const { state, endpoints } = this.#node;
+    if (state.handle.disposed) return `Operation(${this.name} = ${this.type}, of a disposed graph)`;
+    const inputs = [
+      ...inputEndpoints(this).map(({ name }) => name),
+      ...this.controlInputs.map(({ name }) => `^${name}`),
+    ];
+    const outputs = endpoints.map((output) => `${output.dtype} ${showShape(output.shape())}`).join(", ");
+    return `Operation(${this.name} = ${this.type}(${inputs.join(", ")})${outputs && ` -> ${outputs}`})`;
+  }
+
+  [INSPECT](): string {
+    return this.toString();
   }
 }
 
