@@ -183,7 +183,7 @@ function checkShapes(
   });
 }
 
-/** Tries a node with these attrs in a graph of its own, on placeholders like its inputs. */
+/** Tries a node with these attrs in a graph of its own, on stand-ins for its inputs. */
 function inferShapes(operation: Operation, attrs: RawAttrs): PartialShape[] | TensorFlowError {
   const def = new WireWriter();
   const add = (name: string, type: string, values: Iterable<[string, Uint8Array]>, inputs: string[] = []) => {
@@ -195,12 +195,14 @@ function inferShapes(operation: Operation, attrs: RawAttrs): PartialShape[] | Te
     def.bytes(1, node);
     return name;
   };
-  const inputs = inputEndpoints(operation).map((input, i) =>
-    add(`${operation.name}/input_${i}`, "Placeholder", [
-      ["dtype", encodeAttr("type", input.dtype)],
-      ["shape", encodeAttr("shape", input.shape())],
-    ]),
-  );
+  const inputs = inputEndpoints(operation).map((input, i) => {
+    const name = `${operation.name}/input_${i}`;
+    const dtype: [string, Uint8Array] = ["dtype", encodeAttr("type", input.dtype)];
+    // Shapes follow from the values of integer inputs, such as axes.
+    using value = /^int(32|64)$/.test(input.dtype) ? input.constant() : undefined;
+    if (value) return add(name, "Const", [dtype, ["value", encodeAttr("tensor", dataOf(value))]]);
+    return add(name, "Placeholder", [dtype, ["shape", encodeAttr("shape", input.shape())]]);
+  });
   add(operation.name, operation.type, attrs, inputs);
   def.bytes(4, new WireWriter().int(1, operation.graph.versions.producer));
   try {
