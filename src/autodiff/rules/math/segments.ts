@@ -1,0 +1,79 @@
+/** Reductions over the rows that share a segment id. */
+import { raw } from "../../../ops/raw.ts";
+import type { Tensor } from "../../../tensor/tensor.ts";
+import { IndexedSlices } from "../../indexed_slices.ts";
+import type { Rule, Rules } from "../../rule.ts";
+import { conj, zerosLike } from "../steps.ts";
+import { castLike } from "./forms.ts";
+
+const { AddV2, ConcatV2, Equal, GatherV2, Greater, Maximum, Mul, OnesLike, RealDiv, SelectV2, Shape } = raw;
+const { Sub, Sum, UnsortedSegmentProd, UnsortedSegmentSum } = raw;
+
+const rowsOf = (x: Tensor): Tensor => GatherV2(Shape(x), 0, 0);
+
+/** Gives each row its segment's value. A row with a negative id is in no segment, and gets zeros. */
+function toRows(segments: Tensor, ids: Tensor): Tensor {
+  const none = zerosLike(Sum(segments, 0, { keep_dims: true }));
+  return GatherV2(ConcatV2([none, segments], 0), AddV2(Maximum(ids, -1), 1), 0);
+}
+
+/** Elements that tie share the gradient equally. */
+const extreme: Rule = ({ inputs: [x, ids], outputs: [y], grads: [g] }) => {
+  const chosen = Equal(x, toRows(y, ids));
+  const ties = Maximum(UnsortedSegmentSum(castLike(chosen, g), ids, rowsOf(y)), 1);
+  return [SelectV2(chosen, toRows(RealDiv(g, ties), ids), 0)];
+};
+
+/** The product of the others in a segment: 0 if one of them is, and else that of its nonzero elements over this one. */
+const product: Rule = ({ inputs: [x, ids], outputs: [y], grads: [g] }) => {
+  const isZero = Equal(x, 0);
+  const zeros = castLike(isZero, rowsOf(y));
+  const otherZeros = Sub(toRows(UnsortedSegmentSum(zeros, ids, rowsOf(y)), ids), zeros);
+  const nonzero = SelectV2(isZero, 1, x);
+  const others = RealDiv(toRows(UnsortedSegmentProd(nonzero, ids, rowsOf(y)), ids), nonzero);
+  return [Mul(toRows(g, ids), conj(SelectV2(Greater(otherZeros, 0), 0, others)))];
+};
+
+/** The rules of a sparse reduction and of its gradient ops. All are linear, and each is the other's transpose. */
+function sparse(kind: "Sum" | "Mean" | "SqrtN"): Rules {
+  const name = `SparseSegment${kind}` as const;
+  const reduce = raw[`${name}WithNumSegments`];
+  const forward: Rule = ({ inputs: [x, indices, ids], grads: [g], attrs }) => {
+    if (!attrs.sparse_gradient) return [raw[`${name}Grad`](g, indices, ids, rowsOf(x))];
+    const [values, rows] = raw[`${name}GradV2`](g, indices, ids, rowsOf(x));
+    return [new IndexedSlices(values, rows, Shape(x))];
+  };
+  return {
+    [name]: forward,
+    [`${name}WithNumSegments`]: forward,
+    [`${name}Grad`]: ({ inputs: [dy, indices, ids], grads: [g] }) => [reduce(g, indices, ids, rowsOf(dy))],
+    [`${name}GradV2`]: ({ inputs: [dy, indices, ids, count], outputs: [, rows], grads: [g] }) => [
+      reduce(UnsortedSegmentSum(g, rows, count), indices, ids, rowsOf(dy)),
+    ],
+  };
+}
+
+const sum: Rule = ({ inputs: [, ids], grads: [g] }) => [GatherV2(g, ids, 0)];
+
+const mean: Rule = ({ inputs: [x, ids], outputs: [y], grads: [g] }) => [
+  RealDiv(GatherV2(g, ids, 0), GatherV2(UnsortedSegmentSum(OnesLike(x), ids, rowsOf(y)), ids, 0)),
+];
+
+export const segments = (): Rules => ({
+  SegmentSum: sum,
+  SegmentSumV2: sum,
+  SegmentMean: mean,
+  SegmentMax: extreme,
+  SegmentMaxV2: extreme,
+  SegmentMin: extreme,
+  SegmentMinV2: extreme,
+  SegmentProd: product,
+  SegmentProdV2: product,
+  UnsortedSegmentSum: ({ inputs: [, ids], grads: [g] }) => [toRows(g, ids)],
+  UnsortedSegmentMax: extreme,
+  UnsortedSegmentMin: extreme,
+  UnsortedSegmentProd: product,
+  ...sparse("Sum"),
+  ...sparse("Mean"),
+  ...sparse("SqrtN"),
+});
