@@ -1,0 +1,58 @@
+/** Ops that read, build or replace the diagonals of matrices. */
+import { raw } from "../../../ops/raw.ts";
+import type { Rule, Rules } from "../../rule.ts";
+import { zerosLike } from "../steps.ts";
+import { total } from "./sizes.ts";
+
+const {
+  Diag,
+  DiagPart,
+  MatrixBandPart,
+  MatrixDiagPart,
+  MatrixDiagPartV3,
+  MatrixDiagV3,
+  MatrixSetDiag,
+  MatrixSetDiagV3,
+  Mul,
+} = raw;
+
+/** The V2 ops are the V3 ops with this alignment. */
+const V2 = "LEFT_LEFT";
+
+const buildBand: Rule = ({ inputs: [band, k, rows, columns], grads: [g], attrs: { align = V2 } }) => [
+  () => MatrixDiagPartV3(g, k, 0, { align }),
+  null,
+  null,
+  null,
+  () => total(Mul(g, MatrixDiagV3(zerosLike(band), k, rows, columns, 1, { align }))),
+];
+
+const readBand: Rule = ({ inputs: [x, k], grads: [g], attrs: { align = V2 } }) => [
+  () => MatrixSetDiagV3(zerosLike(x), g, k, { align }),
+  null,
+  () => total(Mul(g, MatrixDiagPartV3(zerosLike(x), k, 1, { align }))),
+];
+
+const replaceBand: Rule = ({ inputs: [, band, k], grads: [g], attrs: { align = V2 } }) => [
+  () => MatrixSetDiagV3(g, zerosLike(band), k, { align }),
+  () => MatrixDiagPartV3(g, k, 0, { align }),
+];
+
+export const diagonals = (): Rules => ({
+  Diag: ({ grads: [g] }) => [DiagPart(g)],
+  DiagPart: ({ grads: [g] }) => [Diag(g)],
+  MatrixBandPart: ({ inputs: [, lower, upper], grads: [g] }) => [MatrixBandPart(g, lower, upper)],
+
+  MatrixDiag: ({ grads: [g] }) => [MatrixDiagPart(g)],
+  MatrixDiagV2: buildBand,
+  MatrixDiagV3: buildBand,
+  MatrixDiagPart: ({ inputs: [x], grads: [g] }) => [MatrixSetDiag(zerosLike(x), g)],
+  MatrixDiagPartV2: readBand,
+  MatrixDiagPartV3: readBand,
+  MatrixSetDiag: ({ inputs: [, diagonal], grads: [g] }) => [
+    () => MatrixSetDiag(g, zerosLike(diagonal)),
+    () => MatrixDiagPart(g),
+  ],
+  MatrixSetDiagV2: replaceBand,
+  MatrixSetDiagV3: replaceBand,
+});

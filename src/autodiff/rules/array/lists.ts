@@ -1,0 +1,102 @@
+/**
+ * The gradient of a tensor list is a list of the same length. An element that was never set stands for zeros,
+ * so every read of one says what shape those are.
+ */
+import { raw } from "../../../ops/raw.ts";
+import { partialShapeOf, type Tensor } from "../../../tensor/tensor.ts";
+import type { Rule, Rules } from "../../rule.ts";
+import { shapeOf, zerosLike } from "../steps.ts";
+import { join, rowShape, sizeOf } from "./sizes.ts";
+
+const {
+  TensorListConcatV2,
+  TensorListElementShape,
+  TensorListFromTensor,
+  TensorListGather,
+  TensorListGetItem,
+  TensorListLength,
+  TensorListPopBack,
+  TensorListPushBack,
+  TensorListReserve,
+  TensorListResize,
+  TensorListScatterIntoExistingList,
+  TensorListSetItem,
+  TensorListSplit,
+  TensorListStack,
+  Unique,
+  UnsortedSegmentSum,
+} = raw;
+
+/** An element shape of unknown rank. */
+const ANY_SHAPE = -1;
+
+const of = (x: Tensor) => ({ element_dtype: x.dtype });
+
+function zeroList(list: Tensor, element: Tensor): Tensor {
+  return TensorListReserve(
+    TensorListElementShape(list, { shape_type: "int32" }),
+    TensorListLength(list),
+    of(element),
+  );
+}
+
+const resizeLike = (g: Tensor, list: Tensor): Tensor => TensorListResize(g, TensorListLength(list));
+
+const rowsAt = (g: Tensor, indices: Tensor, rows: Tensor): Tensor =>
+  TensorListGather(g, indices, rowShape(rows), of(rows));
+
+const concatenated: Rule = ({ outputs: [, lengths], grads: [g] }) => [TensorListSplit(g, ANY_SHAPE, lengths)];
+
+const scattered: Rule = ({ inputs: [rows, indices], grads: [g] }) => [rowsAt(g, indices, rows)];
+
+export const lists = (): Rules => ({
+  TensorListPushBack: ({ inputs: [, item], grads: [g] }) => [
+    ...TensorListPopBack(g, shapeOf(item), of(item)),
+  ],
+  TensorListPopBack: ({ grads: [rest, last] }) => [TensorListPushBack(rest, last)],
+
+  TensorListStack: ({ grads: [g] }) => [TensorListFromTensor(g, ANY_SHAPE)],
+  TensorListFromTensor: ({ inputs: [x], grads: [g] }) => [
+    TensorListStack(g, rowShape(x), { ...of(x), num_elements: partialShapeOf(x)?.[0] ?? -1 }),
+  ],
+
+  TensorListGetItem: ({ inputs: [list, index], grads: [g] }) => [
+    TensorListSetItem(zeroList(list, g), index, g),
+  ],
+  TensorListSetItem: ({ inputs: [list, index, item], grads: [g], attrs }) => [
+    () => {
+      const others = TensorListSetItem(g, index, zerosLike(item));
+      return attrs.resize_if_index_out_of_bounds ? resizeLike(others, list) : others;
+    },
+    null,
+    () => TensorListGetItem(g, index, shapeOf(item), of(item)),
+  ],
+
+  TensorListGather: ({ inputs: [list, indices], grads: [g] }) => {
+    // An element that was read more than once gets the sum, where a scatter would keep only the last.
+    const [distinct, groups] = Unique(indices);
+    return [
+      TensorListScatterIntoExistingList(
+        zeroList(list, g),
+        UnsortedSegmentSum(g, groups, sizeOf(distinct)),
+        distinct,
+      ),
+    ];
+  },
+  TensorListScatter: scattered,
+  TensorListScatterV2: scattered,
+  TensorListScatterIntoExistingList: ({ inputs: [list, rows, indices], grads: [g] }) => [
+    () => resizeLike(TensorListScatterIntoExistingList(g, zerosLike(rows), indices), list),
+    () => rowsAt(g, indices, rows),
+  ],
+
+  TensorListConcat: concatenated,
+  TensorListConcatV2: concatenated,
+  TensorListSplit: ({ inputs: [x, , lengths], grads: [g] }) => [
+    TensorListConcatV2(g, join([-1], rowShape(x)), lengths, of(x))[0],
+  ],
+  TensorListResize: ({ inputs: [list], grads: [g] }) => [resizeLike(g, list)],
+
+  EmptyTensorList: null,
+  TensorListReserve: null,
+});
