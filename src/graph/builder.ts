@@ -96,6 +96,13 @@ export class GraphBuilder implements Executor {
     }
   }
 
+  /** The eager value with which to initialise a Variable that is created here. */
+  initialValue(_: Tensor): Tensor {
+    throw invalid(
+      "Cannot create a Variable in a graph: a session has state of its own. Use tf.ops.VarHandleOp",
+    );
+  }
+
   /** Brings in a tensor from outside the graph. An eager one becomes a constant. */
   protected capture(tensor: Tensor): Endpoint {
     const foreign = endpointOf(tensor);

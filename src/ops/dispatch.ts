@@ -62,8 +62,9 @@ function run(
 }
 
 /** Executes a settled call and shows it to the recorders. Inputs and outputs are flat. */
-export function perform(call: Call, inputs: readonly Tensor[], name?: string): Tensor[] {
+export function perform(call: Call, given: readonly Tensor[], name?: string): Tensor[] {
   relieve();
+  const inputs = mode.substitute ? given.map(mode.substitute) : given;
   const outputs = mode.executor.execute(call, inputs, name);
   for (let i = 0; i < outputs.length; i++) adopt(outputs[i]!);
   const { recorders } = mode;

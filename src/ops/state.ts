@@ -20,19 +20,28 @@ export interface Recorder {
 export interface Mode {
   executor: Executor;
   recorders: readonly Recorder[];
+  /** Maps the tensors that a closure kept from one trace to their counterparts in a replay of it. */
+  substitute: ((tensor: Tensor) => Tensor) | undefined;
 }
 
-export const mode: Mode = { executor: eagerExecutor, recorders: [] };
+export const mode: Mode = { executor: eagerExecutor, recorders: [], substitute: undefined };
 
-/** Runs `callback` with another executor, other recorders, or both. */
+/** Runs `callback` with some of the mode changed. */
 export function inMode<T>(changes: Partial<Mode>, callback: () => T): T {
-  const { executor, recorders } = mode;
+  const { executor, recorders, substitute } = mode;
   mode.executor = changes.executor ?? executor;
   mode.recorders = changes.recorders ?? recorders;
+  mode.substitute = changes.substitute ?? substitute;
   try {
     return callback();
   } finally {
     mode.executor = executor;
     mode.recorders = recorders;
+    mode.substitute = substitute;
   }
+}
+
+/** Runs ops at once and unrecorded, whatever is being built or recorded. */
+export function eagerly<T>(callback: () => T): T {
+  return inMode({ executor: eagerExecutor, recorders: [] }, callback);
 }

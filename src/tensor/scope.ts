@@ -103,3 +103,16 @@ const DISPOSE_GROUP: PropertyDescriptor = {
     }
   },
 };
+
+/** Runs `callback`, and hands the caller the tensors that a `tidy` around it would own. */
+export function gathering<T>(made: Tensor[], callback: () => T): T {
+  const outer = owned;
+  const scope: Tensor[] = [];
+  owned = scope;
+  try {
+    return callback();
+  } finally {
+    owned = outer;
+    for (const tensor of scope) if (!tensor.disposed && !kept.has(tensor)) made.push(tensor);
+  }
+}

@@ -1,0 +1,33 @@
+import { raw } from "../ops/raw.ts";
+import { tidy } from "../tensor/scope.ts";
+import type { Tensor } from "../tensor/tensor.ts";
+
+/**
+ * A sparse gradient: `values[i]` is added to row `indices[i]` of zeros of `denseShape`. A row may come more
+ * than once.
+ */
+export class IndexedSlices implements Disposable {
+  readonly values: Tensor;
+  /** A vector of int32 or int64. */
+  readonly indices: Tensor;
+  /** An int32 vector. */
+  readonly denseShape: Tensor;
+
+  constructor(values: Tensor, indices: Tensor, denseShape: Tensor) {
+    this.values = values;
+    this.indices = indices;
+    this.denseShape = denseShape;
+  }
+
+  toDense(): Tensor {
+    return tidy(() => raw.UnsortedSegmentSum(this.values, this.indices, raw.GatherV2(this.denseShape, 0, 0)));
+  }
+
+  dispose(): void {
+    for (const part of [this.values, this.indices, this.denseShape]) part.dispose();
+  }
+
+  [Symbol.dispose](): void {
+    this.dispose();
+  }
+}

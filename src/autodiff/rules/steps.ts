@@ -1,0 +1,63 @@
+/** Steps that many rules share. Each uses a static shape where there is one, and adds ops only where not. */
+import { endpointOf } from "../../graph/endpoints.ts";
+import { raw } from "../../ops/raw.ts";
+import { partialShapeOf, type Tensor } from "../../tensor/tensor.ts";
+
+const { BroadcastGradientArgs, Conj, Fill, Reshape, Shape, Sum, ZerosLike } = raw;
+
+/** The shape, if all of it is known. */
+export function staticShape(x: Tensor): readonly number[] | undefined {
+  const shape = partialShapeOf(x);
+  return shape && !shape.includes(-1) ? shape : undefined;
+}
+
+/** The shape in a form that any op takes: numbers, or else an int32 vector. */
+export function shapeOf(x: Tensor): readonly number[] | Tensor {
+  return staticShape(x) ?? Shape(x);
+}
+
+/** The elements of a small tensor such as an axis, if they are known: always so in eager code. */
+export function staticValues(x: Tensor): number[] | undefined {
+  const endpoint = endpointOf(x);
+  using folded = endpoint?.constant();
+  const known = endpoint ? folded : x;
+  return known && Array.from(known.data() as ArrayLike<number | bigint>, Number);
+}
+
+export function reshapeLike(g: Tensor, x: Tensor): Tensor {
+  return Reshape(g, shapeOf(x));
+}
+
+/** Zeros in the place of `x`. With a static shape, `x` need not be saved for the backward pass. */
+export function zerosLike(x: Tensor): Tensor {
+  const shape = x.dtype !== "variant" && endpointOf(x) && staticShape(x);
+  return shape ? Fill(shape, 0, { T: x.dtype }) : ZerosLike(x);
+}
+
+/** Undoes a broadcast: sums `g` down to the shape of `x`. */
+export function sumTo(g: Tensor, x: Tensor): Tensor {
+  const [from, to] = [partialShapeOf(g), staticShape(x)];
+  if (!from || !to) return Reshape(Sum(g, BroadcastGradientArgs(shapeOf(x), shapeOf(g))[0]), shapeOf(x));
+  const added = from.length - to.length;
+  const axes: number[] = [];
+  for (let axis = 0; axis < from.length; axis++) {
+    if (axis < added || (to[axis - added] === 1 && from[axis] !== 1)) axes.push(axis);
+  }
+  if (axes.length === 0) return g;
+  return axes.length === added ? Sum(g, axes) : Reshape(Sum(g, axes), to);
+}
+
+export function isComplex(x: Tensor): boolean {
+  return x.dtype === "complex64" || x.dtype === "complex128";
+}
+
+/** The conjugate, which for real numbers is `x` itself. */
+export function conj(x: Tensor): Tensor {
+  return isComplex(x) ? Conj(x) : x;
+}
+
+/** A step that several gradients share, and that is taken only if one of them is wanted. */
+export function once<T>(compute: () => T): () => T {
+  let result: { value: T } | undefined;
+  return () => (result ??= { value: compute() }).value;
+}

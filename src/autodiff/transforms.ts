@@ -1,0 +1,250 @@
+/** Functions from functions to their derivatives. */
+import { invalid } from "../../ffi/error.ts";
+import type { DType } from "../../meta/dtypes.ts";
+import { showShape } from "../../meta/show.ts";
+import { refuseAsync } from "../context/options.ts";
+import { tuple } from "../ops/dispatch.ts";
+import { raw } from "../ops/raw.ts";
+import { asTensor } from "../tensor/convert.ts";
+import type { Operand } from "../tensor/operand.ts";
+import { dispose, tidy } from "../tensor/scope.ts";
+import {
+  disposable,
+  isValueArray,
+  leavesLike,
+  leavesOf,
+  mapLeaves,
+  type Structure,
+  withLeaves,
+} from "../tensor/structure.ts";
+import { partialShapeOf, retain, Tensor } from "../tensor/tensor.ts";
+import { elementCount, type TensorLike } from "../tensor/values.ts";
+import { Variable } from "../variable/variable.ts";
+import { type GradientOf, GradientTape } from "./gradient_tape.ts";
+import { staticShape, zerosLike } from "./rules/steps.ts";
+import { gradientType } from "./step.ts";
+
+/** What stands for an argument of type `X`: the same, or JS values in the place of its tensors. */
+export type Like<X> =
+  X extends Operand<infer D extends DType>
+    ? Operand<D> | TensorLike
+    : { readonly [K in keyof X]: Like<X[K]> };
+
+/** A pair that also has names, and that `using` disposes. */
+export type Pair<Value, Name extends string, Other> = [Value, Other] & { readonly value: Value } & Readonly<
+    Record<Name, Other>
+  > &
+  Disposable;
+
+function pair<V, N extends string, O>(value: V, name: N, other: O): Pair<V, N, O> {
+  return tuple([value, other] as never, [{ name: "value" }, { name }]) as never;
+}
+
+/** Records `f` at `x`. Each tensor gets an identity of its own, apart from any use that `f` closes over. */
+function recorded(
+  tape: GradientTape,
+  f: (x: never) => unknown,
+  x: unknown,
+): { at: Structure; value: Structure } {
+  const fresh = (leaf: unknown) =>
+    leaf instanceof Variable ? leaf : raw.Identity(asTensor(leaf, "differentiate"));
+  const at = mapLeaves(x, fresh, isValueArray) as Structure;
+  tape.watch(at);
+  return { at, value: tape.record(() => f(at as never)) as Structure };
+}
+
+/** A Variable or a tensor from outside that `f` returns must not be disposed with the result. */
+function owned<T>(value: T): T {
+  return mapLeaves(value, (leaf) =>
+    leaf instanceof Tensor || leaf instanceof Variable ? asTensor(leaf, "") : leaf,
+  ) as T;
+}
+
+/**
+ * Like `grad`, but gives the function's value too: `[value, grad]`, also by those names.
+ *
+ * @example
+ * ```ts
+ * const { value, grad } = tf.valueAndGrad((x: tf.Tensor) => x.square().sum())([1, 2]);
+ * ```
+ */
+export function valueAndGrad<X = Tensor, Rest extends unknown[] = [], Y = Tensor>(
+  f: (x: X, ...rest: Rest) => Y,
+): (x: Like<X>, ...rest: Rest) => Pair<Y, "grad", GradientOf<X>> {
+  refuseAsync("valueAndGrad", f);
+  return (x, ...rest) =>
+    tidy(() => {
+      using tape = new GradientTape({ watchVariables: false });
+      const { at, value } = recorded(tape, (first) => f(first, ...rest), x);
+      // An inner gradient that is null is zero, and so is its own.
+      const targets = leavesOf(value).filter((leaf) => leaf !== null) as Structure;
+      return pair(owned(value), "grad", tape.gradient(targets, at)) as never;
+    });
+}
+
+/**
+ * The gradient of the sum of `f`'s result, by its first argument, in that argument's structure.
+ *
+ * @example
+ * ```ts
+ * tf.grad((x: tf.Tensor) => x.mul(x).mul(x))(2)?.item(); // 12
+ * ```
+ */
+export function grad<X = Tensor, Rest extends unknown[] = []>(
+  f: (x: X, ...rest: Rest) => unknown,
+): (x: Like<X>, ...rest: Rest) => GradientOf<X> {
+  refuseAsync("grad", f);
+  const both = valueAndGrad(f);
+  return (x, ...rest) => tidy(() => both(x, ...rest).grad);
+}
+
+/** Turns a gradient of a function's result into one of its argument. It holds tensors until it is disposed. */
+export type Pullback<X> = ((upstream?: unknown) => GradientOf<X>) & Disposable;
+
+/**
+ * Runs `f` at `x`, and gives `[value, pullback]`: the vector-Jacobian product, for any number of vectors.
+ *
+ * @example
+ * ```ts
+ * using result = tf.vjp((x: tf.Tensor) => x.square(), [1, 2]);
+ * result.pullback([1, 10])?.toArray(); // [2, 40]
+ * ```
+ */
+export function vjp<X = Tensor, Y = Tensor>(
+  f: (x: X) => Y,
+  x: NoInfer<Like<X>>,
+): Pair<Y, "pullback", Pullback<X>> {
+  refuseAsync("vjp", f);
+  const tape = new GradientTape({ persistent: true, watchVariables: false });
+  try {
+    return tidy(() => {
+      const { at, value } = recorded(tape, f, x);
+      // The caller may dispose what it is given. Of a source, the tape needs only the id.
+      const target = mapLeaves(value, (leaf) => (leaf instanceof Tensor ? retain(leaf) : leaf)) as Structure;
+      const free = () => {
+        tape.dispose();
+        dispose(target);
+      };
+      const pullback = Object.assign((upstream?: unknown) => tape.gradient(target, at, { upstream }), {
+        [Symbol.dispose]: free,
+      });
+      const result = pair(owned(value), "pullback", pullback);
+      const disposeAll = () => {
+        free();
+        dispose(result.value);
+      };
+      return Object.defineProperty(result, Symbol.dispose, { value: disposeAll }) as never;
+    });
+  } catch (error) {
+    tape.dispose();
+    throw error;
+  }
+}
+
+/**
+ * Runs `f` at `x`, and gives `[value, tangent]`: the derivative in the direction of `direction`.
+ *
+ * @example
+ * ```ts
+ * tf.jvp((x: tf.Tensor) => x.square(), [1, 2], [1, 10]).tangent.toArray(); // [2, 40]
+ * ```
+ */
+export function jvp<X = Tensor, Y = Tensor>(
+  f: (x: X) => Y,
+  x: NoInfer<Like<X>>,
+  direction: NoInfer<Like<X>>,
+): Pair<Y, "tangent", Y> {
+  refuseAsync("jvp", f);
+  return tidy(() => {
+    using inner = new GradientTape({ watchVariables: false });
+    using outer = new GradientTape({ watchVariables: false });
+    const { at, value } = recorded(inner, f, x);
+    // The pullback is linear in its vector, so its own gradient, at any vector, is the Jacobian's product.
+    const outputs = leavesOf(value).map((leaf) => asTensor(leaf, "differentiate"));
+    const vectors = outputs.map(zerosLike);
+    outer.watch(vectors);
+    const pulled = leavesOf(
+      outer.record(() => inner.gradient(outputs, at, { upstream: vectors })),
+    ) as (Tensor | null)[];
+    const directions = leavesLike(at, direction, { what: "take a jvp: the direction" });
+    const upstream = directions.filter((_, i) => pulled[i]);
+    const tangents = outer.gradient(
+      pulled.filter((part) => part !== null),
+      vectors,
+      { upstream },
+    );
+    return pair(
+      owned(value),
+      "tangent",
+      withLeaves(
+        value,
+        tangents.map((tangent, i) => tangent ?? vectors[i]),
+      ),
+    ) as never;
+  });
+}
+
+/**
+ * The derivative of each element of `f`'s result by each element of its argument, with the result's axes
+ * first. For several results, it has their structure, with the argument's inside. It takes one backward
+ * pass for each element of the result.
+ *
+ * @example
+ * ```ts
+ * tf.jacobian((x: tf.Tensor) => x.square())([1, 2]).toArray(); // [[2, 0], [0, 4]]
+ * ```
+ */
+export function jacobian<X = Tensor, Y = Tensor>(f: (x: X) => Y): (x: Like<X>) => JacobianOf<X, Y>;
+export function jacobian<X = Tensor, Y = Tensor>(f: (x: X) => Y, x: NoInfer<Like<X>>): JacobianOf<X, Y>;
+export function jacobian(f: (x: never) => unknown, ...point: unknown[]): unknown {
+  refuseAsync("jacobian", f);
+  const at = (x: unknown) =>
+    tidy(() => {
+      using tape = new GradientTape({ persistent: true, watchVariables: false });
+      const { at, value } = recorded(tape, f, x);
+      return disposable(
+        mapLeaves(value, (y) =>
+          disposable(
+            withLeaves(at, jacobianRows(tape, asTensor(y, "differentiate"), leavesOf(at) as Tensor[])),
+          ),
+        ),
+      );
+    });
+  return point.length > 0 ? at(point[0]) : at;
+}
+
+/** The type of a Jacobian: `Y`'s structure, with `X`'s in the place of each tensor. */
+export type JacobianOf<X, Y> = Y extends Operand
+  ? GradientOf<X, never>
+  : { [K in keyof Y]: JacobianOf<X, Y[K]> };
+
+function jacobianRows(tape: GradientTape, y: Tensor, sources: readonly (Tensor | Variable)[]): Tensor[] {
+  const known = (shape: readonly number[] | null | undefined, of: Tensor) => {
+    if (shape && !shape.includes(-1)) return shape;
+    throw invalid(
+      `Cannot take a Jacobian: the shape ${showShape(partialShapeOf(of))} is not fully known while tracing`,
+    );
+  };
+  const shape = known(staticShape(y), y);
+  const count = elementCount(shape);
+  const rows = Array.from({ length: count }, (_, i) =>
+    tidy(() => {
+      const upstream = raw.Reshape(raw.OneHot(i, count, 1, 0, { T: y.dtype }), shape);
+      return tape.gradient(y, sources, { upstream });
+    }),
+  );
+  return sources.map((source, k) => {
+    const tensor = source instanceof Variable ? source.handle : source;
+    const whole = [...shape, ...known(gradientType(tensor).shape, tensor)];
+    return rows[0]?.[k]
+      ? raw.Reshape(raw.Pack(rows.map((row) => row[k])), whole)
+      : raw.Fill(whole, 0, { T: source.dtype });
+  });
+}
+
+/** The same values, which no gradient flows back through. */
+export function stopGradient<const X extends Structure<Operand | TensorLike>>(
+  x: X,
+): X extends Structure ? GradientOf<X, never> : Tensor {
+  return disposable(mapLeaves(x, (leaf) => raw.StopGradient(leaf), isValueArray)) as never;
+}

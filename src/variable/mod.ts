@@ -1,0 +1,1 @@
+export { Variable, type VariableOptions } from "./variable.ts";
