@@ -1,6 +1,6 @@
 import { raw } from "../../../ops/raw.ts";
 import type { Tensor } from "../../../tensor/tensor.ts";
-import type { Rule, Rules } from "../../rule.ts";
+import type { Rules } from "../../rule.ts";
 import { reshapeLike } from "../steps.ts";
 import { castLike, sumLast } from "./steps.ts";
 
@@ -21,12 +21,9 @@ function scatterLast(g: Tensor, indices: Tensor, x: Tensor): Tensor {
   return reshapeLike(UnsortedSegmentSum(g, flatIndices(indices, x), Size(x, INT64)), x);
 }
 
-const topK: Rule = ({ inputs: [x], outputs: [, indices], grads: [g] }) => [scatterLast(g, indices, x)];
-
 /** Ops that pick or pool elements by their order. */
 export const ordering = (): Rules => ({
-  TopK: topK,
-  TopKV2: topK,
+  TopKV2: ({ inputs: [x], outputs: [, indices], grads: [g] }) => [scatterLast(g, indices, x)],
   ApproxTopK: ({ inputs: [x], outputs: [, indices], grads: [g], attrs }) => {
     const axes = x.shape.map((_, axis) => axis);
     const axis = axes.at(attrs.reduction_dimension as number) as number;

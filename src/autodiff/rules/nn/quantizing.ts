@@ -23,7 +23,6 @@ export const quantizing = (): Rules => ({
   ],
   FakeQuantWithMinMaxVars: withRange(FakeQuantWithMinMaxVarsGradient),
   FakeQuantWithMinMaxVarsPerChannel: withRange(FakeQuantWithMinMaxVarsPerChannelGradient),
-  QuantizeAndDequantize: straightThrough,
   QuantizeAndDequantizeV2: straightThrough,
   QuantizeAndDequantizeV3: straightThrough,
   QuantizeAndDequantizeV4: ({ inputs: [x, min, max], grads: [g], attrs: { axis } }) =>
