@@ -2,10 +2,10 @@
 import { raw } from "../../../ops/raw.ts";
 import type { Tensor } from "../../../tensor/tensor.ts";
 import type { Rule, RuleContext, Rules } from "../../rule.ts";
-import { conj, shapeOf, staticShape, staticValues } from "../steps.ts";
+import { conj, isComplex, shapeOf, staticShape, staticValues } from "../steps.ts";
 import { castLike } from "./forms.ts";
 
-const { Any, BroadcastTo, Cast, ConcatV2, Cumprod, Equal, ExpandDims, FloorMod, GatherV2 } = raw;
+const { AddV2, Any, BroadcastTo, Cast, ConcatV2, Cumprod, Equal, ExpandDims, FloorMod, GatherV2 } = raw;
 const { InvertPermutation, ListDiff, Maximum, Mul, Pack, Prod, Range, Rank, RealDiv, Reshape } = raw;
 const { SelectV2, Shape, Sum, Transpose } = raw;
 
@@ -77,6 +77,8 @@ export const reductions = (): Rules => ({
   },
   EuclideanNorm: (call) => {
     const [[x], [norm], [g]] = [call.inputs, call.outputs, call.grads];
-    return [Mul(x, align(RealDiv(g, norm), call))];
+    // The norm of complex numbers is real, whatever its dtype says.
+    const real = isComplex(g) ? Mul(AddV2(g, conj(g)), 0.5) : g;
+    return [Mul(x, align(RealDiv(real, norm), call))];
   },
 });
