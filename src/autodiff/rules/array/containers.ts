@@ -30,6 +30,9 @@ export const containers = (): Rules => ({
     return [() => TensorMapErase(filled, key, attrs), null, () => TensorMapLookup(filled, key, attrs)];
   },
   TensorMapLookup: ({ inputs: [, key], grads: [g] }) => [TensorMapInsert(EmptyTensorMap(), key, g)],
-  TensorMapErase: ({ grads: [g] }) => [g],
+  // Erasing a key that is absent is an error, so it is put in first.
+  TensorMapErase: ({ inputs: [, key], grads: [g], attrs }) => [
+    TensorMapErase(TensorMapInsert(g, key, 0, attrs), key, attrs),
+  ],
   EmptyTensorMap: null,
 });

@@ -1,36 +1,20 @@
-/** Ops that read, build or replace the diagonals of matrices. */
+/** Ops that read, build or replace the diagonals of matrices. As in Python, a padding value gets no gradient. */
 import { raw } from "../../../ops/raw.ts";
 import type { Rule, Rules } from "../../rule.ts";
 import { zerosLike } from "../steps.ts";
-import { total } from "./sizes.ts";
 
-const {
-  Diag,
-  DiagPart,
-  MatrixBandPart,
-  MatrixDiagPart,
-  MatrixDiagPartV3,
-  MatrixDiagV3,
-  MatrixSetDiag,
-  MatrixSetDiagV3,
-  Mul,
-} = raw;
+const { Diag, DiagPart, MatrixBandPart, MatrixDiagPart, MatrixDiagPartV3, MatrixSetDiag, MatrixSetDiagV3 } =
+  raw;
 
 /** The V2 ops are the V3 ops with this alignment. */
 const V2 = "LEFT_LEFT";
 
-const buildBand: Rule = ({ inputs: [band, k, rows, columns], grads: [g], attrs: { align = V2 } }) => [
-  () => MatrixDiagPartV3(g, k, 0, { align }),
-  null,
-  null,
-  null,
-  () => total(Mul(g, MatrixDiagV3(zerosLike(band), k, rows, columns, 1, { align }))),
+const buildBand: Rule = ({ inputs: [, k], grads: [g], attrs: { align = V2 } }) => [
+  MatrixDiagPartV3(g, k, 0, { align }),
 ];
 
 const readBand: Rule = ({ inputs: [x, k], grads: [g], attrs: { align = V2 } }) => [
-  () => MatrixSetDiagV3(zerosLike(x), g, k, { align }),
-  null,
-  () => total(Mul(g, MatrixDiagPartV3(zerosLike(x), k, 1, { align }))),
+  MatrixSetDiagV3(zerosLike(x), g, k, { align }),
 ];
 
 const replaceBand: Rule = ({ inputs: [, band, k], grads: [g], attrs: { align = V2 } }) => [

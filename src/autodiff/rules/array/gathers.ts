@@ -29,6 +29,7 @@ const {
   Range,
   Reshape,
   ScatterNd,
+  Squeeze,
   UnsortedSegmentSum,
   VariableShape,
 } = raw;
@@ -77,7 +78,7 @@ const gatherNd =
     const shape = shapeOfTable(table);
     if (bad_indices_policy) return [ScatterNd(int64(indices), g, int64(shape), { bad_indices_policy })];
     if (indices.rank !== null && indices.shape.at(-1) === 1)
-      return [rows(g, raw.Squeeze(indices, { squeeze_dims: [-1] }), shape)];
+      return [rows(g, Squeeze(indices, { squeeze_dims: [-1] }), shape)];
     return [ScatterNd(indices, g, indices.dtype === "int64" ? int64(shape) : shape)];
   };
 

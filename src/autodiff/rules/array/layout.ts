@@ -3,7 +3,7 @@ import { raw } from "../../../ops/raw.ts";
 import type { Tensor } from "../../../tensor/tensor.ts";
 import type { Rule, Rules } from "../../rule.ts";
 import { reshapeLike, shapeOf, staticShape, staticValues, sumTo } from "../steps.ts";
-import { type Ints, int32, rankOf, times, total } from "./sizes.ts";
+import { type Ints, int32, rankOf, times } from "./sizes.ts";
 
 const {
   BatchToSpace,
@@ -73,7 +73,7 @@ export const layout = (): Rules => ({
   SpaceToBatchND: ({ inputs: [, block, paddings], grads: [g] }) => [BatchToSpaceND(g, block, paddings)],
   BatchToSpaceND: ({ inputs: [, block, crops], grads: [g] }) => [SpaceToBatchND(g, block, crops)],
 
-  Fill: ({ inputs: [, value], grads: [g] }) => [null, reshapeLike(total(g), value)],
+  Fill: ({ inputs: [, value], grads: [g] }) => [null, reshapeLike(Sum(Reshape(g, [-1]), 0), value)],
   BroadcastTo: ({ inputs: [x], grads: [g] }) => [sumTo(g, x)],
   Tile: ({ inputs: [x, multiples], grads: [g] }) => [sumTiles(g, x, multiples)],
 });

@@ -3,7 +3,7 @@ import { raw } from "../../../ops/raw.ts";
 import { partialShapeOf, type Tensor } from "../../../tensor/tensor.ts";
 import { staticShape, staticValues } from "../steps.ts";
 
-const { AddV2, Cast, ConcatV2, FloorMod, Mul, Pack, Prod, Rank, Shape, Size, StridedSlice } = raw;
+const { AddV2, Cast, ConcatV2, FloorMod, GatherV2, Mul, Pack, Prod, Rank, Shape, Size, StridedSlice } = raw;
 
 /** A number, or an int32 scalar. */
 export type Int = number | Tensor;
@@ -61,7 +61,7 @@ export function part(shape: Ints, from: Int, to?: Int): Ints {
 
 export function sizeAlong(x: Tensor, axis: Int): Int {
   const known = isKnown(axis) ? partialShapeOf(x)?.[axis] : undefined;
-  return known !== undefined && known >= 0 ? known : raw.GatherV2(Shape(x), axis, 0);
+  return known !== undefined && known >= 0 ? known : GatherV2(Shape(x), axis, 0);
 }
 
 /** The shape of `x[0]`. */
@@ -73,9 +73,4 @@ export function rowShape(x: Tensor): Ints {
 /** The shape of `x`, for an op that wants it in the dtype of its indices. */
 export function shapeBeside(x: Tensor, indices: Tensor): readonly number[] | Tensor {
   return staticShape(x) ?? Shape(x, { out_type: indices.dtype });
-}
-
-/** The sum of every element. */
-export function total(x: Tensor): Tensor {
-  return raw.Sum(raw.Reshape(x, [-1]), 0);
 }

@@ -4,7 +4,7 @@ import { raw } from "../../../ops/raw.ts";
 import type { Tensor } from "../../../tensor/tensor.ts";
 import type { Rules } from "../../rule.ts";
 import { shapeOf, staticShape, staticValues, sumTo, zerosLike } from "../steps.ts";
-import { axisOf, type Ints, int32, rankOf, shapeBeside, sizeAlong, total, vector } from "./sizes.ts";
+import { axisOf, type Ints, int32, rankOf, shapeBeside, sizeAlong, vector } from "./sizes.ts";
 
 const {
   ConcatV2,
@@ -13,7 +13,6 @@ const {
   MirrorPadGrad,
   Pack,
   Pad,
-  PadV2,
   Slice,
   SplitV,
   StridedSlice,
@@ -76,11 +75,8 @@ export const slices = (): Rules => ({
   ],
 
   Pad: ({ inputs: [x, paddings], grads: [g] }) => [unpad(g, x, paddings)],
-  PadV2: ({ inputs: [x, paddings], grads: [g] }) => [
-    () => unpad(g, x, paddings),
-    null,
-    () => total(raw.Mul(g, PadV2(zerosLike(x), paddings, 1))),
-  ],
+  // As in Python, the constant gets no gradient.
+  PadV2: ({ inputs: [x, paddings], grads: [g] }) => [unpad(g, x, paddings)],
   MirrorPad: ({ inputs: [, paddings], grads: [g], attrs }) => [MirrorPadGrad(g, paddings, attrs)],
   MirrorPadGrad: ({ inputs: [, paddings], grads: [g], attrs }) => [MirrorPad(g, paddings, attrs)],
 });
