@@ -1,10 +1,30 @@
 import { raw } from "../../../ops/raw.ts";
+import type { Tensor } from "../../../tensor/tensor.ts";
 import type { Rule, Rules } from "../../rule.ts";
-import { zerosLike } from "../steps.ts";
+import { shapeOf, zerosLike } from "../steps.ts";
 import { sumLast, throughSoftmax } from "./steps.ts";
 
-const { Abs, AddV2, BiasAdd, BiasAddGrad, EluGrad, Exp, LeakyReluGrad, Less, Mul, Neg, RealDiv } = raw;
+const {
+  Abs,
+  AddV2,
+  BiasAddGrad,
+  BroadcastTo,
+  ConcatV2,
+  EluGrad,
+  Exp,
+  LeakyReluGrad,
+  Less,
+  Mul,
+  Neg,
+  RealDiv,
+} = raw;
 const { Relu6Grad, ReluGrad, SelectV2, SeluGrad, Sigmoid, Sign, SoftplusGrad, SoftsignGrad, Sub } = raw;
+const { OnesLike, Reshape, Shape, Slice } = raw;
+
+/** Shapes a vector so that it broadcasts along axis 1 of `x`. */
+function alongSecondAxis(vector: Tensor, x: Tensor): Tensor {
+  return Reshape(vector, ConcatV2([[-1], OnesLike(Slice(Shape(x), [2], [-1]))], 0));
+}
 
 /** The rule of an op that multiplies a gradient by a slope which is constant piece by piece. */
 function piecewiseLinear(backprop: typeof ReluGrad): Rule {
@@ -23,7 +43,10 @@ function exponentialLinear(backprop: typeof EluGrad): Rule {
 export const activations = (): Rules => ({
   BiasAdd: ({ grads: [g], attrs }) => [g, () => BiasAddGrad(g, attrs)],
   BiasAddV1: ({ grads: [g] }) => [g, () => BiasAddGrad(g)],
-  BiasAddGrad: ({ inputs: [dy], grads: [g], attrs }) => [BiasAdd(zerosLike(dy), g, attrs)],
+  // Not a BiasAdd to zeros, which Grappler simplifies as if the channels came last.
+  BiasAddGrad: ({ inputs: [dy], grads: [g], attrs }) => [
+    BroadcastTo(attrs.data_format === "NCHW" ? alongSecondAxis(g, dy) : g, shapeOf(dy)),
+  ],
 
   Relu: ({ outputs: [y], grads: [g] }) => [ReluGrad(g, y)],
   Relu6: ({ outputs: [y], grads: [g] }) => [Relu6Grad(g, y)],
