@@ -51,10 +51,12 @@ describe("moving, cutting and joining", () => {
     ),
     PadV2: twice((x) => op.PadV2(x, int64([[1, 2]]), 0.5), [2]),
     MirrorPad: twice((x) => op.MirrorPad(x, [[1, 2]], { mode: "REFLECT" }), [3]),
-    MatrixDiagV3: twice((x) => op.MatrixDiagV3(x, [-1, 1], 3, 4, 0.5), [3, 3]),
+    // TensorFlow cannot add MatrixDiagV3 or MatrixSetDiagV3 to a graph if a band has unknown sizes.
+    MatrixDiagV3: twice((x) => op.MatrixDiagV3(op.Reshape(x, [3, 3]), [-1, 1], 3, 4, 0.5), [3, 3]),
     MatrixDiagPartV2: twice((x) => op.MatrixDiagPartV2(x, [-1, 1], 0.5), [3, 3]),
     MatrixSetDiagV3: twice(
-      (x, d) => op.MatrixSetDiagV3(x, d, [0, 1], { align: "LEFT_RIGHT" }),
+      (x, d) =>
+        op.MatrixSetDiagV3(op.Reshape(x, [3, 3]), op.Reshape(d, [2, 3]), [0, 1], { align: "LEFT_RIGHT" }),
       [3, 3],
       [2, 3],
     ),

@@ -56,7 +56,10 @@ export function axisOf(axis: Tensor, rank: Int): Int {
 /** The sizes from one axis up to another, or to the end. */
 export function part(shape: Ints, from: Int, to?: Int): Ints {
   if (areKnown(shape) && isKnown(from) && (to === undefined || isKnown(to))) return shape.slice(from, to);
-  return StridedSlice(shape, vector(from), vector(to ?? 0), [1], { end_mask: to === undefined ? 1 : 0 });
+  return StridedSlice(shape, vector(from), vector(to ?? 0), [1], {
+    T: "int32",
+    end_mask: to === undefined ? 1 : 0,
+  });
 }
 
 export function sizeAlong(x: Tensor, axis: Int): Int {
