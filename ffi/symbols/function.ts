@@ -23,5 +23,6 @@ export const functions = symbols({
   TF_GraphCopyFunction: [["pointer", "pointer", "pointer", "pointer"], "void"],
 
   TFE_ContextAddFunction: [["pointer", "pointer", "pointer"], "void"],
+  TFE_ContextSetRunEagerOpAsFunction: [["pointer", "u8", "pointer"], "void"],
   TFE_ContextRemoveFunction: [["pointer", "buffer", "pointer"], "void"],
 });

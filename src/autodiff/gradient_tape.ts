@@ -149,7 +149,7 @@ function seedsFor(target: unknown, upstream: unknown): Request["seeds"] {
         `Cannot differentiate ${show(leaf)}: the target must be a tensor, or tensors in arrays and objects`,
       );
     }
-    const { dtype } = leaf;
+    const dtype: DType = leaf.dtype;
     const { kind } = DTYPES[dtype];
     if (kind !== "float" && kind !== "complex" && given[i] === undefined) return [];
     const y = asTensor(leaf, "take a gradient");

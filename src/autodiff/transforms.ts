@@ -77,8 +77,8 @@ export function valueAndGrad<X = Tensor, Rest extends unknown[] = [], Y = Tensor
       using tape = new GradientTape({ watchVariables: false });
       const { at, value } = recorded(tape, (first) => f(first, ...rest), x);
       // An inner gradient that is null is zero, and so is its own.
-      const targets = leavesOf(value).filter((leaf) => leaf !== null) as Structure;
-      return pair(owned(value), "grad", tape.gradient(targets, at)) as never;
+      const targets = leavesOf(value).filter((leaf) => leaf !== null) as Tensor[];
+      return pair(owned(value), "grad", tape.gradient(targets, at as Tensor)) as never;
     });
 }
 
@@ -125,9 +125,12 @@ export function vjp<X = Tensor, Y = Tensor>(
         tape.dispose();
         dispose(target);
       };
-      const pullback = Object.assign((upstream?: unknown) => tape.gradient(target, at, { upstream }), {
-        [Symbol.dispose]: free,
-      });
+      const pullback = Object.assign(
+        (upstream?: unknown) => tape.gradient(target, at as Tensor, { upstream }),
+        {
+          [Symbol.dispose]: free,
+        },
+      );
       const result = pair(owned(value), "pullback", pullback);
       const disposeAll = () => {
         free();

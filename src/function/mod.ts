@@ -1,1 +1,5 @@
-export {};
+export type { TensorSpec } from "./arguments.ts";
+export { type Compiled, type CompileOptions, compile } from "./compile.ts";
+export { cond, switchCase } from "./cond.ts";
+export { scan } from "./scan.ts";
+export { type LoopOptions, whileLoop } from "./while_loop.ts";

@@ -17,7 +17,7 @@ const ANONYMOUS = "cd2c89b7-88b7-44c8-ad83-06c2a9158347";
 let sole: { epoch: number; name: string | undefined } | undefined;
 
 /** The name of the context's device, if it has only one. */
-function soleDevice(): string | undefined {
+export function soleDevice(): string | undefined {
   if (sole?.epoch !== contextEpoch()) {
     const all = devices();
     sole = { epoch: contextEpoch(), name: all.length === 1 ? all[0]!.name : undefined };

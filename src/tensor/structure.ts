@@ -85,11 +85,11 @@ export function leavesLike(
     } else if (isRecord(model) && !isLeaf?.(model)) {
       const keys = Object.keys(model);
       const wanted = `an object with ${keys.join(", ") || "no keys"}`;
-      if (!isRecord(item)) return refuse(wanted);
-      if (Object.keys(item).length !== keys.length || !keys.every((key) => Object.hasOwn(item, key))) {
-        refuse(wanted, `one with ${Object.keys(item).join(", ") || "no keys"}`);
+      const record = isRecord(item) ? item : refuse(wanted);
+      if (Object.keys(record).length !== keys.length || !keys.every((key) => Object.hasOwn(record, key))) {
+        refuse(wanted, `one with ${Object.keys(record).join(", ") || "no keys"}`);
       }
-      for (const key of keys) visit(model[key], item[key], `${path}.${key}`);
+      for (const key of keys) visit(model[key], record[key], `${path}.${key}`);
     } else leaves.push(item);
   };
   visit(template, value, "");

@@ -59,5 +59,8 @@ export function conj(x: Tensor): Tensor {
 /** A step that several gradients share, and that is taken only if one of them is wanted. */
 export function once<T>(compute: () => T): () => T {
   let result: { value: T } | undefined;
-  return () => (result ??= { value: compute() }).value;
+  return () => {
+    result ??= { value: compute() };
+    return result.value;
+  };
 }

@@ -1,0 +1,55 @@
+import type { Like } from "../autodiff/transforms.ts";
+import { checkChoice, checkOptions, refuseAsync } from "../context/options.ts";
+import { tidy } from "../tensor/scope.ts";
+import type { Structure } from "../tensor/structure.ts";
+import { bindArguments, Signature, type TensorSpec } from "./arguments.ts";
+import { callProgram } from "./call.ts";
+import { TraceCache } from "./trace_cache.ts";
+
+/** The options of `compile`. */
+export interface CompileOptions {
+  /** Compiles it with XLA. */
+  xla?: boolean;
+  /** One nested `{ dtype, shape }` for each argument. There is then one trace, and JS values are converted. */
+  signature?: readonly Structure<TensorSpec>[];
+}
+
+/** What `compile` gives. */
+export interface Compiled<Args extends unknown[], Result> extends Disposable {
+  (...args: Extract<Like<Args>, readonly unknown[]>): Result;
+  /** Frees its traces, and its references to the tensors and Variables that they captured. */
+  dispose(): void;
+}
+
+/**
+ * Turns a function of tensors into one that TensorFlow runs as a whole. `f` is traced once for each
+ * combination of dtypes, shapes and other arguments, so its JS side effects happen only then.
+ *
+ * @example
+ * ```ts
+ * using norm = tf.compile((x: tf.Tensor) => x.square().sum().sqrt());
+ * norm(tf.tensor([3, 4])).item(); // 5
+ * ```
+ */
+export function compile<Args extends unknown[], Result>(
+  f: (...args: Args) => Result,
+  options: CompileOptions = {},
+): Compiled<Args, Result> {
+  refuseAsync("compile", f);
+  const name = f.name || "an anonymous function";
+  checkOptions(`compile ${name}`, options, ["xla", "signature"]);
+  const xla = checkChoice(`compile ${name}`, "xla", options.xla ?? false, [true, false]) as boolean;
+  const signature = options.signature === undefined ? undefined : new Signature(name, options.signature);
+  const traces = new TraceCache(name, f as never);
+
+  const compiled = (...args: unknown[]): unknown =>
+    tidy(() => {
+      const bound = signature?.bind(args) ?? bindArguments(args);
+      const concrete = traces.get(bound);
+      const { program } = concrete;
+      return concrete.result(callProgram(program, [...bound.inputs, ...program.captures], xla));
+    });
+  const dispose = () => traces[Symbol.dispose]();
+  Object.defineProperty(compiled, "name", { value: f.name });
+  return Object.assign(compiled, { dispose, [Symbol.dispose]: dispose }) as never;
+}

@@ -1,0 +1,55 @@
+/** Keeps a trace's side effects in program order. */
+import { seedEpoch } from "../context/random_seed.ts";
+import type { Operation } from "../graph/operation.ts";
+import type { Call } from "../ops/plan.ts";
+
+/** They only look at state, so they need no order among themselves, and need not run if nothing uses them. */
+const READS =
+  /^(ReadVariableOp|ResourceGather(Nd)?|VariableShape|VarIsInitializedOp|LookupTable(Find|Size|Export)V2|VarHandleOp)$/;
+
+/** Each waits for its peers, so two that are chained wait for ever. */
+const COLLECTIVES = /^Collective/;
+
+function isRandom({ def, attrs }: Call): boolean {
+  return def.isStateful && "seed" in attrs && "seed2" in attrs;
+}
+
+export class Effects {
+  /** The nodes that must run even if no result needs them. */
+  readonly required: Operation[] = [];
+  drawsRandom = false;
+  /** Whether a random op has a seed, its own or the global one. */
+  isSeeded = false;
+  hasCollective = false;
+  #lastWrite: Operation[] = [];
+  #readsSince: Operation[] = [];
+
+  /** Takes on what is true of a program that this one runs. */
+  include(inner: Effects): void {
+    this.drawsRandom ||= inner.drawsRandom;
+    this.isSeeded ||= inner.isSeeded;
+    this.hasCollective ||= inner.hasCollective;
+  }
+
+  /** Adds a call's node, after the nodes that `add` is given. */
+  order(call: Call, add: (after: readonly Operation[]) => Operation): Operation {
+    const { name, isStateful } = call.def;
+    if (!isStateful) return add([]);
+    if (isRandom(call)) {
+      this.drawsRandom = true;
+      this.isSeeded ||= seedEpoch() !== 0 || call.attrs.seed !== 0 || call.attrs.seed2 !== 0;
+      return add([]);
+    }
+    if (READS.test(name)) {
+      const read = add(this.#lastWrite);
+      this.#readsSince.push(read);
+      return read;
+    }
+    const isCollective = COLLECTIVES.test(name);
+    const write = add(isCollective ? [] : [...this.#lastWrite, ...this.#readsSince]);
+    this.required.push(write);
+    if (isCollective) this.hasCollective = true;
+    else [this.#lastWrite, this.#readsSince] = [[write], []];
+    return write;
+  }
+}

@@ -1,0 +1,89 @@
+/**
+ * Runs a program as one op.
+ *
+ * TensorFlow hands a function to its thread pool and waits, which costs as much as twenty small ops. It
+ * skips that only for the functions in which it wraps single ops, when the context is told to run ops as
+ * functions. So a small program is called through a `StatefulPartitionedCall` with that switch on.
+ */
+import { cString } from "../../ffi/memory.ts";
+import { status, takeFailure } from "../../ffi/status.ts";
+import { functions } from "../../ffi/symbols/function.ts";
+import { opDef } from "../../meta/registry.ts";
+import { context } from "../context/context.ts";
+import { currentDevice } from "../context/devices.ts";
+import { perform } from "../ops/dispatch.ts";
+import { eagerExecutor } from "../ops/eager_executor.ts";
+import type { Call } from "../ops/plan.ts";
+import { soleDevice } from "../ops/prepared_op.ts";
+import { settle } from "../ops/settle.ts";
+import { mode } from "../ops/state.ts";
+import type { Tensor } from "../tensor/tensor.ts";
+import type { Program } from "./program.ts";
+import { describe } from "./trace.ts";
+
+/** Grappler optimises a function only if its call has a `config_proto`, even an empty one. */
+export const CALL_ATTRS = { config_proto: "" } as const;
+export const XLA_CALL_ATTRS = { _XlaMustCompile: true } as const;
+
+/** Past this many elements in all, running ops side by side may gain more than the hand-over costs. */
+const SMALL_WORK = 2_000_000;
+const ASSUMED_SIZE = 64;
+
+export function execute(program: Program, inputs: readonly Tensor[], xla: boolean): Tensor[] {
+  const canInline = !xla && mode.executor === eagerExecutor && !currentDevice() && soleDevice() !== undefined;
+  const inline = canInline ? program.derived("inline", () => new InlineCall(program, inputs)) : undefined;
+  const outputs =
+    inline?.run(inputs) ??
+    program.function(xla ? "xla" : "plain").call(inputs, xla ? XLA_CALL_ATTRS : CALL_ATTRS);
+  return outputs.map((output, i) => describe(output, program.resultTypes[i]!));
+}
+
+function isSmall({ trace }: Program): boolean {
+  const { entries, effects, state } = trace;
+  // A branch or a loop would hand over each of its own calls. A seeded stream restarts when its kernel is dropped.
+  if (state.functions.size > 0 || effects.hasCollective || effects.isSeeded) return false;
+  let work = 0;
+  for (const endpoint of entries.flatMap((entry) => entry.endpoints)) {
+    work += (endpoint.shape() ?? [-1, -1]).reduce(
+      (count, size) => count * (size < 0 ? ASSUMED_SIZE : size),
+      1,
+    );
+  }
+  return work <= SMALL_WORK;
+}
+
+class InlineCall implements Disposable {
+  readonly #call: Call | undefined;
+  readonly #device = soleDevice();
+
+  constructor(program: Program, inputs: readonly Tensor[]) {
+    if (!isSmall(program)) return;
+    const Tout = program.resultTypes.map(({ dtype }) => dtype);
+    this.#call = settle(opDef("StatefulPartitionedCall"), inputs, [inputs.length], {
+      f: program.function(),
+      Tout,
+      ...CALL_ATTRS,
+    });
+  }
+
+  /** `undefined` for a program that is better off in the thread pool. */
+  run(inputs: readonly Tensor[]): Tensor[] | undefined {
+    if (!this.#call) return undefined;
+    functions.TFE_ContextSetRunEagerOpAsFunction(context(), 1, status());
+    try {
+      return perform(this.#call, inputs);
+    } finally {
+      functions.TFE_ContextSetRunEagerOpAsFunction(context(), 0, status());
+    }
+  }
+
+  /** The context keeps the kernel under the name of its wrapper. Others that share the wrapper are rebuilt. */
+  [Symbol.dispose](): void {
+    if (!this.#call?.prepared) return;
+    const { inputTypes, outputTypes, prepared } = this.#call;
+    prepared[Symbol.dispose]();
+    const wrapper = `__wrapped__StatefulPartitionedCall_Tin_${inputTypes.length}_Tout_${outputTypes.length}_device_${this.#device}`;
+    functions.TFE_ContextRemoveFunction(context(), cString(wrapper), status());
+    takeFailure(); // One of those others may have removed it already.
+  }
+}

@@ -1,0 +1,169 @@
+/** Traced loops: `While`, and its gradient. */
+import { invalid } from "../../ffi/error.ts";
+import type { PartialShape } from "../../meta/op_def.ts";
+import { zerosLike } from "../autodiff/rules/steps.ts";
+import { type Backward, dense, gradientType, isDifferentiable } from "../autodiff/step.ts";
+import { constant } from "../graph/constants.ts";
+import { raw } from "../ops/raw.ts";
+import { commonShape } from "../tensor/convert.ts";
+import type { Tensor } from "../tensor/tensor.ts";
+import { zeroGradient } from "./branch.ts";
+import { apply, type Composite } from "./composite.ts";
+import { type Program, Traced } from "./program.ts";
+import { Split } from "./split.ts";
+import { describe, typeOf, type ValueType } from "./trace.ts";
+
+const { AddN, AddV2, EmptyTensorList, Greater, Sub, TensorListPopBack, TensorListPushBack } = raw;
+
+export interface Loop {
+  readonly condition: (state: Tensor[]) => Tensor;
+  readonly body: (state: Tensor[]) => Tensor[];
+  /** What holds of the state at every step. By default, as much of the initial state's type as does. */
+  readonly types?: readonly ValueType[];
+  /** The most steps that it can take. XLA needs it to size what a gradient saves. */
+  readonly bound?: number | undefined;
+  readonly name?: string;
+}
+
+/** Traces a loop, again with looser shapes if its body changes them, and runs it. */
+export function traceLoop(state: readonly Tensor[], loop: Loop): Tensor[] {
+  const { condition, body, name = "whileLoop" } = loop;
+  for (let types = loop.types ?? state.map(typeOf); ; ) {
+    using traced = new Traced(name, [(params) => [condition(params)], body], { types });
+    const [test, step] = traced.programs as [Program, Program];
+    const next = types.map((before, i) => {
+      const { dtype, shape } = step.resultTypes[i]!;
+      if (dtype === before.dtype) return { ...before, shape: commonShape(before.shape, shape) };
+      throw invalid(
+        `Cannot run ${name}: part ${i} of the state starts as ${before.dtype}, and the body makes it ${dtype}`,
+      );
+    });
+    if (loop.types || next.every(({ shape }, i) => `${shape}` === `${types[i]!.shape}`)) {
+      return apply(new Looping(test, step, loop.bound), [...state, ...step.captures]);
+    }
+    types = next;
+  }
+}
+
+/** A shape as the TensorList ops take it. */
+export function listShape(shape: PartialShape): readonly number[] | number {
+  return shape ?? -1;
+}
+
+const counter = (): Tensor => constant(0, { dtype: "int32" });
+
+class Looping implements Composite {
+  readonly programs: readonly [test: Program, step: Program];
+  readonly #bound: number | undefined;
+  readonly #types: readonly ValueType[];
+
+  constructor(test: Program, step: Program, bound: number | undefined) {
+    this.programs = [test, step];
+    this.#bound = bound;
+    this.#types = step.inputTypes.slice(0, step.resultTypes.length);
+  }
+
+  run(inputs: readonly Tensor[]): Tensor[] {
+    const [test, step] = this.programs;
+    const [cond, body] = [test.function(), step.function("loop body")];
+    const op = cond.signature.isStateful || body.signature.isStateful ? raw.While : raw.StatelessWhile;
+    const outputs = op(inputs, { cond, body, output_shapes: step.inputTypes.map(({ shape }) => shape) });
+    for (const passed of outputs.slice(this.#types.length)) passed.dispose();
+    return this.#types.map((type, i) => describe(outputs[i]!, type));
+  }
+
+  /** The forward loop counts its steps, and pushes on lists what the backward loop will pop. */
+  runForTape(inputs: readonly Tensor[], watched: boolean[]): { outputs: Tensor[]; how: Backward } {
+    const [test, step] = this.programs;
+    const size = this.#types.length;
+    // Any float of the state may come to depend on a watched tensor, some steps on.
+    const isCarried = this.#types.map(({ dtype }) => isDifferentiable(dtype) && dtype !== "resource");
+    const split = Split.of(step, [...isCarried, ...watched.slice(size)]);
+    const valueTypes = [...step.inputTypes, ...split.forward.resultTypes];
+    const varies = (place: number) => place < size || place >= inputs.length;
+    // A part whose gradient is zero at some step still needs the shape that it had there.
+    const isShapeless = (place: number) =>
+      isCarried[place] &&
+      (valueTypes[place]!.dtype === "variant" || (valueTypes[place]!.shape?.includes(-1) ?? true));
+    const shaped = this.#types.flatMap((_, place) =>
+      isShapeless(place) && !split.reaches[place] ? place : [],
+    );
+    const kept = [...new Set([...split.needs, ...shaped])].filter(varies);
+
+    const captures = inputs.slice(size);
+    const lists = kept.map((place) => {
+      const { dtype, shape } = valueTypes[place]!;
+      return EmptyTensorList(listShape(shape), this.#bound ?? -1, { element_dtype: dtype });
+    });
+    const extras = [counter(), ...lists];
+    const outputs = traceLoop([...inputs.slice(0, size), ...extras], {
+      types: [...this.#types, ...extras.map(typeOf)],
+      bound: this.#bound,
+      condition: (state) => test.replay([...state.slice(0, size), ...captures])[0]!,
+      body(state) {
+        const [count, ...lists] = state.slice(size);
+        const stepInputs = [...state.slice(0, size), ...captures];
+        const values = [...stepInputs, ...split.forward.replay(stepInputs)];
+        const pushed = lists.map((list, i) => TensorListPushBack(list, values[kept[i]!]));
+        return [...values.slice(inputs.length, inputs.length + size), AddV2(count, 1), ...pushed];
+      },
+    });
+    return { outputs, how: this.#backward(split, { kept, valueTypes, isCarried }) };
+  }
+
+  #backward(
+    split: Split,
+    { kept, valueTypes, isCarried }: { kept: number[]; valueTypes: ValueType[]; isCarried: boolean[] },
+  ): Backward {
+    const size = this.#types.length;
+    return ({ inputs, outputs }, grads, asked) => {
+      const wanted = [...isCarried, ...asked.slice(size)];
+      const reached = split.connected(isCarried, wanted);
+      // The backward state: a gradient for each of these inputs, then the count and the lists.
+      const places = wanted.flatMap((_, place) =>
+        (place < size ? isCarried[place] : reached[place]) ? place : [],
+      );
+      const start = (place: number) =>
+        place >= size
+          ? zeroGradient(inputs[place]!)
+          : grads[place]
+            ? dense(grads[place])
+            : zerosLike(outputs[place]!);
+      const extras = outputs.slice(size);
+      const final = traceLoop([...places.map(start), ...extras], {
+        name: "whileLoop_backward",
+        bound: this.#bound,
+        types: [
+          ...places.map((place) => (place < size ? this.#types[place]! : gradientType(inputs[place]!))),
+          ...extras.map(typeOf),
+        ],
+        condition: (state) => Greater(state[places.length], 0),
+        body(state) {
+          const [count, ...lists] = state.slice(places.length);
+          const values: (Tensor | undefined)[] = inputs.map((input, place) =>
+            place < size ? undefined : input,
+          );
+          const popped = lists.map((list, i) => {
+            const type = valueTypes[kept[i]!]!;
+            const [rest, value] = TensorListPopBack(list, listShape(type.shape), {
+              element_dtype: type.dtype,
+            });
+            values[kept[i]!] = describe(value, type);
+            return rest;
+          });
+          const upstream = isCarried.map((_, place) => state[places.indexOf(place)] ?? null);
+          const found = split.pull({ values, grads: upstream, wanted }, (backward, args) =>
+            backward.replay(args),
+          );
+          const next = places.map((place, i) => {
+            const gradient = found[place] && dense(found[place]);
+            if (place >= size) return AddN([state[i], gradient]);
+            return gradient ?? zerosLike(values[place] ?? state[i]!);
+          });
+          return [...next, Sub(count, 1), ...popped];
+        },
+      });
+      return inputs.map((_, place) => final[places.indexOf(place)] ?? null);
+    };
+  }
+}
