@@ -5,6 +5,7 @@
  * skips that only for the functions in which it wraps single ops, when the context is told to run ops as
  * functions. So a small program is called through a `StatefulPartitionedCall` with that switch on.
  */
+import { TensorFlowError } from "../../ffi/error.ts";
 import { cString } from "../../ffi/memory.ts";
 import { status, takeFailure } from "../../ffi/status.ts";
 import { functions } from "../../ffi/symbols/function.ts";
@@ -32,10 +33,25 @@ const ASSUMED_SIZE = 64;
 export function execute(program: Program, inputs: readonly Tensor[], xla: boolean): Tensor[] {
   const canInline = !xla && mode.executor === eagerExecutor && !currentDevice() && soleDevice() !== undefined;
   const inline = canInline ? program.derived("inline", () => new InlineCall(program, inputs)) : undefined;
-  const outputs =
-    inline?.run(inputs) ??
-    program.function(xla ? "xla" : "plain").call(inputs, xla ? XLA_CALL_ATTRS : CALL_ATTRS);
-  return outputs.map((output, i) => describe(output, program.resultTypes[i]!));
+  try {
+    const outputs =
+      inline?.run(inputs) ??
+      program.function(xla ? "xla" : "plain").call(inputs, xla ? XLA_CALL_ATTRS : CALL_ATTRS);
+    const { resultTypes } = program;
+    outputs[resultTypes.length]?.dispose();
+    return resultTypes.map((type, i) => describe(outputs[i]!, type));
+  } catch (error) {
+    throw inProgram(error, program);
+  }
+}
+
+/** Puts the JS function's name in the place of the op that ran it. */
+export function inProgram(error: unknown, { trace }: Program): unknown {
+  if (!(error instanceof TensorFlowError)) return error;
+  const message = error.message.replace(/^Cannot run \w+/, () => `Cannot run ${trace.name}`);
+  return new TensorFlowError(error.code, message, {
+    op: /\[\[node (?:\S*\/)?([A-Za-z0-9]+)/.exec(message)?.[1] ?? error.op,
+  });
 }
 
 function isSmall({ trace }: Program): boolean {
@@ -58,9 +74,10 @@ class InlineCall implements Disposable {
 
   constructor(program: Program, inputs: readonly Tensor[]) {
     if (!isSmall(program)) return;
-    const Tout = program.resultTypes.map(({ dtype }) => dtype);
+    const f = program.function(program.trace.effects.required.length > 0 ? "wrapped" : "plain");
+    const Tout = f.signature.outputs.map(({ dtype }) => dtype);
     this.#call = settle(opDef("StatefulPartitionedCall"), inputs, [inputs.length], {
-      f: program.function(),
+      f,
       Tout,
       ...CALL_ATTRS,
     });

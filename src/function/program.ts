@@ -5,15 +5,20 @@ import { idOf } from "../autodiff/backprop.ts";
 import type { Lookup } from "../autodiff/journal.ts";
 import { staticShape } from "../autodiff/rules/steps.ts";
 import { withDevice } from "../context/devices.ts";
+import { constant } from "../graph/constants.ts";
 import { type Endpoint, endpointOf } from "../graph/endpoints.ts";
 import { functionFromGraph, type GraphFunction } from "../graph/graph_function.ts";
+import { controlDependencies } from "../graph/scopes.ts";
 import { raw } from "../ops/raw.ts";
 import { adopt, dispose, gathering } from "../tensor/scope.ts";
 import { isEager, retain, type Tensor } from "../tensor/tensor.ts";
 import { Trace, type TraceOptions, typeOf, type ValueType } from "./trace.ts";
 
-/** The forms that a program takes as a function. A loop's body also returns its captures. */
-export type Form = "plain" | "xla" | "loop body";
+/**
+ * The forms that a program takes as a function. A loop's body also returns its captures. A wrapped function
+ * loses its control outputs, so it gets one more result, which waits for its effects.
+ */
+export type Form = "plain" | "xla" | "loop body" | "wrapped";
 
 let functionCount = 0;
 
@@ -53,6 +58,10 @@ export class Program {
     return this.derived(form, () => {
       const { trace } = this;
       const passed = form === "loop body" ? this.#inputs.slice(trace.params.length) : [];
+      if (form === "wrapped") {
+        const done = trace.unscoped(() => controlDependencies(trace.effects.required, () => constant(true)));
+        passed.push(endpointOf(done)!);
+      }
       // A function's result must come from a node of its own.
       const results = this.#results.map((result) => endpointOf(trace.unscoped(() => raw.Identity(result)))!);
       return functionFromGraph(trace.state, {

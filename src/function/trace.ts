@@ -28,7 +28,7 @@ export interface ValueType extends TensorType {
 }
 
 export function typeOf(tensor: Tensor): ValueType {
-  const contents = DTYPES[tensor.dtype].kind === "opaque" ? backingOf(tensor).contents : undefined;
+  const contents = tensor.dtype === "resource" ? backingOf(tensor).contents : undefined;
   return { dtype: tensor.dtype, shape: partialShapeOf(tensor), contents };
 }
 
