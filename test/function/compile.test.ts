@@ -110,7 +110,7 @@ test("compiled functions call each other, and work in graphs", () => {
 });
 
 test("a Variable made in the first trace is initialised once, and none may be made later", () => {
-  let w;
+  let w = null;
   using f = tf.compile((x) => {
     w ??= new tf.Variable(tf.randomUniform(tf.ops.Shape(x)).add(x));
     return w.assignAdd(x).read();

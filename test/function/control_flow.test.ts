@@ -151,7 +151,7 @@ for (const [mode, wrap] of Object.entries(MODES)) {
         const e = x.exp();
         return { value: x.mul(2), gradient: (g) => g.mul(e) };
       });
-      expectGradient((x) => f(x.mul(1)), [0, 1], [1, 2.718]);
+      expectGradient((x) => f(x.mul(1)), [0, 2], [1, 7.389]);
       expectGradient(
         (x) =>
           tf.whileLoop(
