@@ -167,7 +167,7 @@ export function jvp<X = Tensor, Y = Tensor>(
     const vectors = outputs.map(zerosLike);
     outer.watch(vectors);
     const pulled = leavesOf(
-      outer.record(() => inner.gradient(outputs, at, { upstream: vectors })),
+      outer.record(() => inner.gradient(outputs, at as Tensor, { upstream: vectors })),
     ) as (Tensor | null)[];
     const directions = leavesLike(at, direction, { what: "take a jvp: the direction" });
     const upstream = directions.filter((_, i) => pulled[i]);

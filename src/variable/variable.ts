@@ -66,6 +66,8 @@ export class Variable<D extends DType = DType> extends Operand<D> implements Dis
       refuse(`its value is ${dtype}, not ${options.dtype}. Cast the value`);
     if (typeof (options.name ?? "") !== "string")
       refuse(`its name must be a string, not ${show(options.name)}`);
+    if (typeof (options.trainable ?? true) !== "boolean")
+      refuse(`trainable must be true or false, not ${show(options.trainable)}`);
     const shape =
       options.shape === undefined
         ? value.shape
@@ -217,8 +219,22 @@ export class Variable<D extends DType = DType> extends Operand<D> implements Dis
   }
 
   #scatter(op: (...args: unknown[]) => unknown, indices: unknown, updates: unknown): this {
+    if (!currentBuilder()) this.#checkRows(indices);
     op(this.handle, indices, updates, { dtype: this.dtype });
     return this;
+  }
+
+  /** A scatter that meets a bad index has already changed the rows before it. A read changes nothing. */
+  #checkRows(indices: unknown): void {
+    try {
+      eagerly(() => this.sparseRead(indices as Input)).dispose();
+    } catch (cause) {
+      if (!(cause instanceof TensorFlowError) || cause.code !== "INVALID_ARGUMENT") throw cause;
+      const found = cause.message.replace(/^Cannot run \w+: /, "");
+      throw new TensorFlowError(cause.code, `Cannot scatter into the Variable ${show(this.name)}: ${found}`, {
+        cause,
+      });
+    }
   }
 
   static {
