@@ -6,6 +6,7 @@ import type { Rule } from "./rule.ts";
 import { array } from "./rules/array/mod.ts";
 import { linalg } from "./rules/linalg/mod.ts";
 import { math } from "./rules/math/mod.ts";
+import { matrix } from "./rules/matrix/mod.ts";
 import { nn } from "./rules/nn/mod.ts";
 
 /** The rule of an op that passes its input on. A sparse gradient goes through it as it is. */
@@ -16,9 +17,14 @@ const registered = new Map<string, Rule | null>();
 
 export function builtInRules(): ReadonlyMap<string, Rule | null> {
   builtIn ??= new Map(
-    [{ Identity: PASS, ReadVariableOp: PASS }, ...math(), ...array(), ...nn(), ...linalg()].flatMap(
-      Object.entries,
-    ),
+    [
+      { Identity: PASS, ReadVariableOp: PASS },
+      ...math(),
+      ...matrix(),
+      ...array(),
+      ...nn(),
+      ...linalg(),
+    ].flatMap(Object.entries),
   );
   return builtIn;
 }
