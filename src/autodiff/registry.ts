@@ -8,6 +8,7 @@ import { linalg } from "./rules/linalg/mod.ts";
 import { math } from "./rules/math/mod.ts";
 import { matrix } from "./rules/matrix/mod.ts";
 import { nn } from "./rules/nn/mod.ts";
+import { structured } from "./rules/structured/mod.ts";
 
 /** The rule of an op that passes its input on. A sparse gradient goes through it as it is. */
 export const PASS: Rule = ({ grads: [g] }) => [g];
@@ -23,6 +24,7 @@ export function builtInRules(): ReadonlyMap<string, Rule | null> {
       ...matrix(),
       ...array(),
       ...nn(),
+      ...structured(),
       ...linalg(),
     ].flatMap(Object.entries),
   );
