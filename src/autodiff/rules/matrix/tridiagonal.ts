@@ -33,7 +33,7 @@ export const tridiagonal = (): Rules => ({
     () => TridiagonalMatMul(...adjointDiagonals(upper, main, lower), g),
   ],
   TridiagonalSolve: ({ inputs: [diagonals], outputs: [x], grads: [g], attrs }) => {
-    const [upper, main, lower] = Split(-2, diagonals, { num_split: 3 }) as [Tensor, Tensor, Tensor];
+    const [upper, main, lower] = [...Split(-2, diagonals, { num_split: 3 })] as [Tensor, Tensor, Tensor];
     const gb = TridiagonalSolve(ConcatV2(adjointDiagonals(upper, main, lower), -2), g, attrs);
     return [() => Neg(ConcatV2(outerDiagonals(gb, x), -2)), gb];
   },
