@@ -4,7 +4,6 @@ import { opDef } from "../../meta/registry.ts";
 import { show } from "../../meta/show.ts";
 import type { Rule } from "./rule.ts";
 import { array } from "./rules/array/mod.ts";
-import { linalg } from "./rules/linalg/mod.ts";
 import { math } from "./rules/math/mod.ts";
 import { matrix } from "./rules/matrix/mod.ts";
 import { nn } from "./rules/nn/mod.ts";
@@ -25,7 +24,6 @@ export function builtInRules(): ReadonlyMap<string, Rule | null> {
       ...array(),
       ...nn(),
       ...structured(),
-      ...linalg(),
     ].flatMap(Object.entries),
   );
   return builtIn;

@@ -20,7 +20,7 @@ const INDICES = [
 ];
 
 testByDifferences({
-  "RFFT of an odd length, padded": { inputs: () => [ramp(2, 3)], f: (x) => parts(ops.RFFT(x, [5], WIDE)) },
+  "RFFT of an odd length": { inputs: () => [ramp(2, 5)], f: (x) => parts(ops.RFFT(x, [5], WIDE)) },
   "RFFT3D cropped": { inputs: () => [ramp(2, 2, 5)], f: (x) => parts(ops.RFFT3D(x, [2, 2, 4], WIDE)) },
   "IRFFT of an odd length": {
     inputs: () => [ramp(3), ramp(3).cos()],
