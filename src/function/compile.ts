@@ -1,9 +1,12 @@
 import type { Like } from "../autodiff/transforms.ts";
 import { checkChoice, checkOptions, refuseAsync } from "../context/options.ts";
+import { RUN_OP } from "../ops/dispatch.ts";
 import { tidy } from "../tensor/scope.ts";
 import type { Structure } from "../tensor/structure.ts";
 import { bindArguments, Signature, type TensorSpec } from "./arguments.ts";
 import { callProgram } from "./call.ts";
+import { executeAsync, refuseWhileTracing } from "./execute_async.ts";
+import { runWithFunctions, sources } from "./func_attr.ts";
 import { TraceCache } from "./trace_cache.ts";
 
 /** The options of `compile`. */
@@ -17,6 +20,11 @@ export interface CompileOptions {
 /** What `compile` gives. */
 export interface Compiled<Args extends unknown[], Result> extends Disposable {
   (...args: Extract<Like<Args>, readonly unknown[]>): Result;
+  /**
+   * Runs it off the JS thread. The arguments, and the function itself, may be disposed meanwhile. No `tidy`
+   * owns the result, and no gradient tape may be tracking the inputs.
+   */
+  runAsync(...args: Extract<Like<Args>, readonly unknown[]>): Promise<Result>;
   /** Frees its traces, and its references to the tensors and Variables that they captured. */
   dispose(): void;
 }
@@ -49,7 +57,25 @@ export function compile<Args extends unknown[], Result>(
       const { program } = concrete;
       return concrete.result(callProgram(program, [...bound.inputs, ...program.captures], xla));
     });
+  const runAsync = async (...args: unknown[]): Promise<unknown> => {
+    refuseWhileTracing(name);
+    let result: Promise<unknown> | undefined;
+    tidy(() => {
+      const bound = signature?.bind(args) ?? bindArguments(args);
+      const concrete = traces.get(bound);
+      const { program } = concrete;
+      const running = executeAsync(program, [...bound.inputs, ...program.captures], { xla });
+      result = running.then((outputs) => concrete.result(outputs));
+    });
+    return await result;
+  };
   const dispose = () => traces[Symbol.dispose]();
   Object.defineProperty(compiled, "name", { value: f.name });
-  return Object.assign(compiled, { dispose, [Symbol.dispose]: dispose }) as never;
+  sources.set(compiled, { traces, signature, xla });
+  return Object.assign(compiled, {
+    runAsync,
+    [RUN_OP]: runWithFunctions,
+    dispose,
+    [Symbol.dispose]: dispose,
+  }) as never;
 }

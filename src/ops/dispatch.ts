@@ -13,6 +13,9 @@ import { mode } from "./state.ts";
 /** One output arg: a tensor, or a list. */
 export type Output = Tensor | Tensor[];
 
+/** Key of the method by which a function in a `func` attr takes over the call, to add what it captures. */
+export const RUN_OP: unique symbol = Symbol("runOp");
+
 /**
  * Runs an op on one argument for each of its input args. Gives `undefined` for no output, the output
  * itself for one, and a tuple for several.
@@ -22,6 +25,14 @@ export function dispatch(
   args: readonly unknown[],
   given: GivenAttrs | undefined,
 ): Output | Output[] | undefined {
+  if (plan.funcAttrs && given) {
+    const values = plan.funcAttrs.flatMap((name) => given[name]) as (
+      | { [RUN_OP]?: typeof dispatch }
+      | undefined
+    )[];
+    const takeOver = values.find((value) => value?.[RUN_OP])?.[RUN_OP];
+    if (takeOver) return takeOver(plan, args, given);
+  }
   if (!plan.hasListInput && areTensors(args, plan.def.inputs.length))
     return run(plan, args, undefined, given);
   const inputs = new Inputs(plan, args, given);

@@ -8,6 +8,7 @@ import type { PartialShape } from "../../meta/op_def.ts";
 import { isAsyncExecution, recoverExecutor } from "../context/async_execution.ts";
 import { EagerValue } from "../tensor/eager_value.ts";
 import { backingOf, eagerValueOf, Tensor } from "../tensor/tensor.ts";
+import { noteElement } from "./dataset_elements.ts";
 import { eagerLiteral } from "./literals.ts";
 import { explainFailure } from "./op_errors.ts";
 import type { Call } from "./plan.ts";
@@ -58,6 +59,7 @@ function execute(call: Call, inputs: readonly Tensor[]): Tensor[] {
     );
   }
   if (outputTypes[0] === "resource") describeResource(call, inputs, outputs[0]!);
+  else if (outputTypes[0] === "variant") noteElement(call, outputs[0]!);
   return outputs;
 }
 

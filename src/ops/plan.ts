@@ -37,6 +37,8 @@ const MOST_REMEMBERED = 24;
 export class Plan {
   readonly def: OpDef;
   readonly hasListInput: boolean;
+  /** The names of its `func` attrs, if it has any. */
+  readonly funcAttrs: readonly string[] | undefined;
   readonly guard: Guard | undefined;
   /** For each input arg, the attr that holds its dtype or dtypes. */
   readonly typeAttrs: readonly (AttrDef | undefined)[];
@@ -45,6 +47,8 @@ export class Plan {
   constructor(def: OpDef) {
     this.def = def;
     this.hasListInput = def.inputs.some(isList);
+    const funcAttrs = def.attrs.filter(({ type }) => type.includes("func")).map(({ name }) => name);
+    this.funcAttrs = funcAttrs.length > 0 ? funcAttrs : undefined;
     this.guard = guardFor(def);
     this.typeAttrs = def.inputs.map((arg) =>
       def.attrs.find((attr) => attr.name === (arg.typeAttr ?? arg.typeListAttr)),
