@@ -59,7 +59,7 @@ export interface TraceOptions {
 const SMALL = 256;
 
 /** Their shape functions refuse some calls that work eagerly, unless they are told nothing of the inputs. */
-const STRICTER_THAN_KERNEL = /^(EnsureShape|RaggedTensorToTensor|ApproxTopK|MatrixSetDiagV[23])$/;
+const STRICTER_THAN_KERNEL = /^(EnsureShape|RaggedTensorToTensor|MatrixSetDiagV[23])$/;
 
 export class Trace extends GraphBuilder implements Journal, Disposable {
   readonly name: string;

@@ -16,7 +16,7 @@ import {
 } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import process from "node:process";
-import { fileError } from "./file_errors.ts";
+import { fileError } from "../context/file_errors.ts";
 
 /** A file's content: text, bytes, or pieces of bytes that need not be joined first. */
 export type FileData = string | Uint8Array | readonly Uint8Array[];

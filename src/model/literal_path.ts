@@ -2,7 +2,7 @@
 import { mkdtempSync, rmSync, symlinkSync } from "node:fs";
 import { join, sep } from "node:path";
 import process from "node:process";
-import { fileError } from "../io/file_errors.ts";
+import { fileError } from "../context/file_errors.ts";
 
 const links = new Map<string, string>();
 let linkFolder: string | undefined;

@@ -2,7 +2,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { TensorFlowError } from "../../../ffi/status.ts";
-import { fileError } from "../file_errors.ts";
+import { fileError } from "../../context/file_errors.ts";
 
 /** The most bytes in a file, and in all of its arrays once unpacked. */
 export const MAX_BYTES = 2 ** 31 - 1;
