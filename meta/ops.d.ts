@@ -1022,7 +1022,7 @@ export interface BundledOps {
     Tin?: readonly DType[];
     Tcaptured?: readonly DType[];
     /** Length at least 1. */
-    Tout: Tout;
+    Tout?: Tout;
     /** Default: false. */
     enable_large_batch_splitting?: boolean;
   }): ListOf<Tout>;
@@ -1833,7 +1833,7 @@ export interface BundledOps {
    */
   Case<const Tout extends readonly DType[] = readonly DType[]>(branch_index: Arg<"int32">, input: readonly Arg<DType>[], attrs: NodeName & {
     Tin?: readonly DType[];
-    Tout: Tout;
+    Tout?: Tout;
     /** Length at least 1. */
     branches: readonly Func[];
     /** Default: []. */
@@ -1906,9 +1906,9 @@ export interface BundledOps {
     /** Length at least 1. */
     other_arguments_lengths: readonly Int[];
     /** Length at least 1. */
-    output_types: readonly DType[];
+    output_types?: readonly DType[];
     /** Length at least 1. */
-    output_shapes: readonly Shape[];
+    output_shapes?: readonly Shape[];
   }): Tensor<"variant">;
   /**
    * `(input_datasets: N × variant) → (handle: variant)`
@@ -3090,9 +3090,9 @@ export interface BundledOps {
     /** Default: -1. */
     task_refresh_interval_hint_ms?: Int;
     /** Length at least 1. */
-    output_types: readonly DType[];
+    output_types?: readonly DType[];
     /** Length at least 1. */
-    output_shapes: readonly Shape[];
+    output_shapes?: readonly Shape[];
     /** Default: "". */
     data_transfer_protocol?: Bytes;
     /** Default: "AUTO". */
@@ -3111,9 +3111,9 @@ export interface BundledOps {
     /** Default: -1. */
     task_refresh_interval_hint_ms?: Int;
     /** Length at least 1. */
-    output_types: readonly DType[];
+    output_types?: readonly DType[];
     /** Length at least 1. */
-    output_shapes: readonly Shape[];
+    output_shapes?: readonly Shape[];
     /** Default: "". */
     data_transfer_protocol?: Bytes;
     /** Default: "AUTO". */
@@ -4296,9 +4296,9 @@ export interface BundledOps {
     Treduce_func_other_arguments?: readonly DType[];
     Tfinalize_func_other_arguments?: readonly DType[];
     /** Length at least 1. */
-    output_types: readonly DType[];
+    output_types?: readonly DType[];
     /** Length at least 1. */
-    output_shapes: readonly Shape[];
+    output_shapes?: readonly Shape[];
   }): Tensor<"variant">;
   /**
    * `(input_dataset: variant, key_func_other_arguments: Tkey_func_other_arguments, reduce_func_other_arguments: Treduce_func_other_arguments, window_size_func_other_arguments: Twindow_size_func_other_arguments) → (handle: variant)`
@@ -4312,9 +4312,9 @@ export interface BundledOps {
     Treduce_func_other_arguments?: readonly DType[];
     Twindow_size_func_other_arguments?: readonly DType[];
     /** Length at least 1. */
-    output_types: readonly DType[];
+    output_types?: readonly DType[];
     /** Length at least 1. */
-    output_shapes: readonly Shape[];
+    output_shapes?: readonly Shape[];
   }): Tensor<"variant">;
   /**
    * `(input_dataset: variant) → (handle: variant)`
@@ -4361,9 +4361,9 @@ export interface BundledOps {
     f: Func;
     Targuments?: readonly DType[];
     /** Length at least 1. */
-    output_types: readonly DType[];
+    output_types?: readonly DType[];
     /** Length at least 1. */
-    output_shapes: readonly Shape[];
+    output_shapes?: readonly Shape[];
     /** Default: false. */
     preserve_cardinality?: boolean;
   }): Tensor<"variant">;
@@ -4375,9 +4375,9 @@ export interface BundledOps {
     f: Func;
     Targuments?: readonly DType[];
     /** Length at least 1. */
-    output_types: readonly DType[];
+    output_types?: readonly DType[];
     /** Length at least 1. */
-    output_shapes: readonly Shape[];
+    output_shapes?: readonly Shape[];
     /** Default: true. */
     use_inter_op_parallelism?: boolean;
     /** Default: false. */
@@ -4418,9 +4418,9 @@ export interface BundledOps {
     f: Func;
     Targuments?: readonly DType[];
     /** Length at least 1. */
-    output_types: readonly DType[];
+    output_types?: readonly DType[];
     /** Length at least 1. */
-    output_shapes: readonly Shape[];
+    output_shapes?: readonly Shape[];
   }): Tensor<"variant">;
   /**
    * `(input_dataset: variant, num_parallel_calls: int64, dense_defaults: Tdense) → (handle: variant)`
@@ -4481,9 +4481,9 @@ export interface BundledOps {
     Tstate?: readonly DType[];
     Targuments?: readonly DType[];
     /** Length at least 1. */
-    output_types: readonly DType[];
+    output_types?: readonly DType[];
     /** Length at least 1. */
-    output_shapes: readonly Shape[];
+    output_shapes?: readonly Shape[];
     /** Default: false. */
     preserve_cardinality?: boolean;
   }): Tensor<"variant">;
@@ -4550,9 +4550,9 @@ export interface BundledOps {
     predicate: Func;
     Targuments?: readonly DType[];
     /** Length at least 1. */
-    output_types: readonly DType[];
+    output_types?: readonly DType[];
     /** Length at least 1. */
-    output_shapes: readonly Shape[];
+    output_shapes?: readonly Shape[];
   }): Tensor<"variant">;
   /**
    * `(input_dataset: variant, thread_pool: resource) → (handle: variant)` Stateful.
@@ -4856,9 +4856,9 @@ export interface BundledOps {
     predicate: Func;
     Targuments?: readonly DType[];
     /** Length at least 1. */
-    output_types: readonly DType[];
+    output_types?: readonly DType[];
     /** Length at least 1. */
-    output_shapes: readonly Shape[];
+    output_shapes?: readonly Shape[];
     /** Default: "". */
     metadata?: Bytes;
   }): Tensor<"variant">;
@@ -4981,9 +4981,9 @@ export interface BundledOps {
     f: Func;
     Targuments?: readonly DType[];
     /** Length at least 1. */
-    output_types: readonly DType[];
+    output_types?: readonly DType[];
     /** Length at least 1. */
-    output_shapes: readonly Shape[];
+    output_shapes?: readonly Shape[];
     /** Default: "". */
     metadata?: Bytes;
   }): Tensor<"variant">;
@@ -5278,9 +5278,9 @@ export interface BundledOps {
     Tnext_func_args?: readonly DType[];
     Tfinalize_func_args?: readonly DType[];
     /** Length at least 1. */
-    output_types: readonly DType[];
+    output_types?: readonly DType[];
     /** Length at least 1. */
-    output_shapes: readonly Shape[];
+    output_shapes?: readonly Shape[];
     /** Default: "". */
     metadata?: Bytes;
   }): Tensor<"variant">;
@@ -5431,9 +5431,9 @@ export interface BundledOps {
     Treduce_func_other_arguments?: readonly DType[];
     Tfinalize_func_other_arguments?: readonly DType[];
     /** Length at least 1. */
-    output_types: readonly DType[];
+    output_types?: readonly DType[];
     /** Length at least 1. */
-    output_shapes: readonly Shape[];
+    output_shapes?: readonly Shape[];
   }): Tensor<"variant">;
   /**
    * `(input_dataset: variant, key_func_other_arguments: Tkey_func_other_arguments, reduce_func_other_arguments: Treduce_func_other_arguments, window_size_func_other_arguments: Twindow_size_func_other_arguments) → (handle: variant)`
@@ -5447,9 +5447,9 @@ export interface BundledOps {
     Treduce_func_other_arguments?: readonly DType[];
     Twindow_size_func_other_arguments?: readonly DType[];
     /** Length at least 1. */
-    output_types: readonly DType[];
+    output_types?: readonly DType[];
     /** Length at least 1. */
-    output_shapes: readonly Shape[];
+    output_shapes?: readonly Shape[];
     /** Default: "". */
     metadata?: Bytes;
   }): Tensor<"variant">;
@@ -5636,7 +5636,7 @@ export interface BundledOps {
   If<const Tout extends readonly DType[] = readonly DType[]>(cond: Arg<DType>, input: readonly Arg<DType>[], attrs: NodeName & {
     Tcond?: DType;
     Tin?: readonly DType[];
-    Tout: Tout;
+    Tout?: Tout;
     then_branch: Func;
     else_branch: Func;
     /** Default: []. */
@@ -5758,9 +5758,9 @@ export interface BundledOps {
     Tmap_func_args?: readonly DType[];
     Tindex_map_func_args?: readonly DType[];
     /** Length at least 1. */
-    output_types: readonly DType[];
+    output_types?: readonly DType[];
     /** Length at least 1. */
-    output_shapes: readonly Shape[];
+    output_shapes?: readonly Shape[];
     /** Default: "". */
     metadata?: Bytes;
   }): Tensor<"variant">;
@@ -5897,9 +5897,9 @@ export interface BundledOps {
     f: Func;
     Targuments?: readonly DType[];
     /** Length at least 1. */
-    output_types: readonly DType[];
+    output_types?: readonly DType[];
     /** Length at least 1. */
-    output_shapes: readonly Shape[];
+    output_shapes?: readonly Shape[];
     /** Default: "". */
     metadata?: Bytes;
   }): Tensor<"variant">;
@@ -6237,9 +6237,9 @@ export interface BundledOps {
     deterministic?: Bytes;
     Targuments?: readonly DType[];
     /** Length at least 1. */
-    output_types: readonly DType[];
+    output_types?: readonly DType[];
     /** Length at least 1. */
-    output_shapes: readonly Shape[];
+    output_shapes?: readonly Shape[];
     /** Default: "". */
     metadata?: Bytes;
   }): Tensor<"variant">;
@@ -6335,9 +6335,9 @@ export interface BundledOps {
    */
   LoadDataset(path: Arg<"string">, reader_func_other_args: readonly Arg<DType>[], attrs: NodeName & {
     /** Length at least 1. */
-    output_types: readonly DType[];
+    output_types?: readonly DType[];
     /** Length at least 1. */
-    output_shapes: readonly Shape[];
+    output_shapes?: readonly Shape[];
     /** Default: "". */
     compression?: Bytes;
     reader_func: Func;
@@ -6707,9 +6707,9 @@ export interface BundledOps {
     f: Func;
     Targuments?: readonly DType[];
     /** Length at least 1. */
-    output_types: readonly DType[];
+    output_types?: readonly DType[];
     /** Length at least 1. */
-    output_shapes: readonly Shape[];
+    output_shapes?: readonly Shape[];
     /** Default: false. */
     preserve_cardinality?: boolean;
     /** Default: "". */
@@ -6738,9 +6738,9 @@ export interface BundledOps {
     f: Func;
     Targuments?: readonly DType[];
     /** Length at least 1. */
-    output_types: readonly DType[];
+    output_types?: readonly DType[];
     /** Length at least 1. */
-    output_shapes: readonly Shape[];
+    output_shapes?: readonly Shape[];
     /** Default: true. */
     use_inter_op_parallelism?: boolean;
     /** Default: false. */
@@ -6760,9 +6760,9 @@ export interface BundledOps {
     /** Default: []. */
     Tcaptured?: readonly DType[];
     /** Length at least 1. */
-    output_types: OutputTypes;
+    output_types?: OutputTypes;
     /** Length at least 1. */
-    output_shapes: readonly Shape[];
+    output_shapes?: readonly Shape[];
     f: Func;
     /** Default: 1. */
     max_intra_op_parallelism?: Int;
@@ -7737,9 +7737,9 @@ export interface BundledOps {
   OneShotIterator(attrs: NodeName & {
     dataset_factory: Func;
     /** Length at least 1. */
-    output_types: readonly DType[];
+    output_types?: readonly DType[];
     /** Length at least 1. */
-    output_shapes: readonly Shape[];
+    output_shapes?: readonly Shape[];
     /** Default: "". */
     container?: Bytes;
     /** Default: "". */
@@ -8116,9 +8116,9 @@ export interface BundledOps {
     deterministic?: Bytes;
     Targuments?: readonly DType[];
     /** Length at least 1. */
-    output_types: readonly DType[];
+    output_types?: readonly DType[];
     /** Length at least 1. */
-    output_shapes: readonly Shape[];
+    output_shapes?: readonly Shape[];
     /** Default: "". */
     metadata?: Bytes;
   }): Tensor<"variant">;
@@ -8130,9 +8130,9 @@ export interface BundledOps {
     f: Func;
     Targuments?: readonly DType[];
     /** Length at least 1. */
-    output_types: readonly DType[];
+    output_types?: readonly DType[];
     /** Length at least 1. */
-    output_shapes: readonly Shape[];
+    output_shapes?: readonly Shape[];
     /** Default: "". */
     metadata?: Bytes;
   }): Tensor<"variant">;
@@ -8144,9 +8144,9 @@ export interface BundledOps {
     f: Func;
     Targuments?: readonly DType[];
     /** Length at least 1. */
-    output_types: readonly DType[];
+    output_types?: readonly DType[];
     /** Length at least 1. */
-    output_shapes: readonly Shape[];
+    output_shapes?: readonly Shape[];
     /** Default: false. */
     sloppy?: boolean;
     /** Default: "". */
@@ -8162,9 +8162,9 @@ export interface BundledOps {
     deterministic?: Bytes;
     Targuments?: readonly DType[];
     /** Length at least 1. */
-    output_types: readonly DType[];
+    output_types?: readonly DType[];
     /** Length at least 1. */
-    output_shapes: readonly Shape[];
+    output_shapes?: readonly Shape[];
     /** Default: "". */
     metadata?: Bytes;
   }): Tensor<"variant">;
@@ -8178,9 +8178,9 @@ export interface BundledOps {
     deterministic?: Bytes;
     Targuments?: readonly DType[];
     /** Length at least 1. */
-    output_types: readonly DType[];
+    output_types?: readonly DType[];
     /** Length at least 1. */
-    output_shapes: readonly Shape[];
+    output_shapes?: readonly Shape[];
     /** Default: "". */
     metadata?: Bytes;
   }): Tensor<"variant">;
@@ -8192,9 +8192,9 @@ export interface BundledOps {
     f: Func;
     Targuments?: readonly DType[];
     /** Length at least 1. */
-    output_types: readonly DType[];
+    output_types?: readonly DType[];
     /** Length at least 1. */
-    output_shapes: readonly Shape[];
+    output_shapes?: readonly Shape[];
     /** Default: true. */
     use_inter_op_parallelism?: boolean;
     /** Default: false. */
@@ -8212,9 +8212,9 @@ export interface BundledOps {
     f: Func;
     Targuments?: readonly DType[];
     /** Length at least 1. */
-    output_types: readonly DType[];
+    output_types?: readonly DType[];
     /** Length at least 1. */
-    output_shapes: readonly Shape[];
+    output_shapes?: readonly Shape[];
     /** Default: true. */
     use_inter_op_parallelism?: boolean;
     /** Default: "default". */
@@ -8425,7 +8425,7 @@ export interface BundledOps {
    */
   PartitionedCall<const Tout extends readonly DType[] = readonly DType[]>(args: readonly Arg<DType>[], attrs: NodeName & {
     Tin?: readonly DType[];
-    Tout: Tout;
+    Tout?: Tout;
     f: Func;
     /** Default: "". */
     config?: Bytes;
@@ -9968,9 +9968,9 @@ export interface BundledOps {
     Tstate?: readonly DType[];
     Targuments?: readonly DType[];
     /** Length at least 1. */
-    output_types: OutputTypes;
+    output_types?: OutputTypes;
     /** Length at least 1. */
-    output_shapes: readonly Shape[];
+    output_shapes?: readonly Shape[];
     /** Default: true. */
     use_inter_op_parallelism?: boolean;
     /** Default: "". */
@@ -10133,7 +10133,7 @@ export interface BundledOps {
     /** Length at least 1. */
     Tin?: readonly DType[];
     /** Length at least 1. */
-    Tout: Tout;
+    Tout?: Tout;
     f: Func;
   }): ListOf<Tout>;
   /**
@@ -11628,9 +11628,9 @@ export interface BundledOps {
     use_shard_func?: boolean;
     Tshard_func_args?: readonly DType[];
     /** Length at least 1. */
-    output_types: readonly DType[];
+    output_types?: readonly DType[];
     /** Length at least 1. */
-    output_shapes: readonly Shape[];
+    output_shapes?: readonly Shape[];
   }): Tensor<"variant">;
   /**
    * `(filename: string, tensor_names: string, shapes_and_slices: string, data: T) → ()` Stateful.
@@ -11687,9 +11687,9 @@ export interface BundledOps {
     Tstate?: readonly DType[];
     Targuments?: readonly DType[];
     /** Length at least 1. */
-    output_types: readonly DType[];
+    output_types?: readonly DType[];
     /** Length at least 1. */
-    output_shapes: readonly Shape[];
+    output_shapes?: readonly Shape[];
     /** Default: false. */
     preserve_cardinality?: boolean;
     /** Default: true. */
@@ -12404,9 +12404,9 @@ export interface BundledOps {
    */
   SnapshotDatasetV2(input_dataset: Arg<"variant">, path: Arg<"string">, reader_func_other_args: readonly Arg<DType>[], shard_func_other_args: readonly Arg<DType>[], attrs: NodeName & {
     /** Length at least 1. */
-    output_types: readonly DType[];
+    output_types?: readonly DType[];
     /** Length at least 1. */
-    output_shapes: readonly Shape[];
+    output_shapes?: readonly Shape[];
     /** Default: "". */
     compression?: Bytes;
     /** Default: "". */
@@ -13442,7 +13442,7 @@ export interface BundledOps {
    */
   StatefulPartitionedCall<const Tout extends readonly DType[] = readonly DType[]>(args: readonly Arg<DType>[], attrs: NodeName & {
     Tin?: readonly DType[];
-    Tout: Tout;
+    Tout?: Tout;
     f: Func;
     /** Default: "". */
     config?: Bytes;
@@ -13529,7 +13529,7 @@ export interface BundledOps {
    */
   StatelessCase<const Tout extends readonly DType[] = readonly DType[]>(branch_index: Arg<"int32">, input: readonly Arg<DType>[], attrs: NodeName & {
     Tin?: readonly DType[];
-    Tout: Tout;
+    Tout?: Tout;
     /** Length at least 1. */
     branches: readonly Func[];
     /** Default: []. */
@@ -13542,7 +13542,7 @@ export interface BundledOps {
   StatelessIf<const Tout extends readonly DType[] = readonly DType[]>(cond: Arg<DType>, input: readonly Arg<DType>[], attrs: NodeName & {
     Tcond?: DType;
     Tin?: readonly DType[];
-    Tout: Tout;
+    Tout?: Tout;
     then_branch: Func;
     else_branch: Func;
     /** Default: []. */
@@ -14086,7 +14086,7 @@ export interface BundledOps {
     /** Length at least 1. */
     Tin?: readonly DType[];
     /** Length at least 1. */
-    Tout: Tout;
+    Tout?: Tout;
     f: Func;
   }): ListOf<Tout>;
   /**
@@ -14215,7 +14215,7 @@ export interface BundledOps {
    */
   TPUPartitionedCall<const Tout extends readonly DType[] = readonly DType[]>(args: readonly Arg<DType>[], device_ordinal: Arg<"int32">, attrs: NodeName & {
     Tin?: readonly DType[];
-    Tout: Tout;
+    Tout?: Tout;
     f: Func;
     /** Default: 0. */
     autotuner_thresh?: Int;
@@ -14362,9 +14362,9 @@ export interface BundledOps {
     predicate: Func;
     Targuments?: readonly DType[];
     /** Length at least 1. */
-    output_types: readonly DType[];
+    output_types?: readonly DType[];
     /** Length at least 1. */
-    output_shapes: readonly Shape[];
+    output_shapes?: readonly Shape[];
     /** Default: "". */
     metadata?: Bytes;
   }): Tensor<"variant">;
@@ -15860,7 +15860,7 @@ export interface BundledOps {
     version: Int;
     module: Bytes;
     Sout: readonly Shape[];
-    Tout: Tout;
+    Tout?: Tout;
     Tin?: readonly DType[];
     /** Default: []. */
     dim_args_spec?: readonly Bytes[];
@@ -16032,7 +16032,7 @@ export interface BundledOps {
     then_branch: Func;
     else_branch: Func;
     Tin?: readonly DType[];
-    Tout: Tout;
+    Tout?: Tout;
   }): ListOf<Tout>;
   /**
    * `(keys: K, values: V) → (sorted_keys: K, sorted_values: V)`

@@ -61,7 +61,12 @@ class Signature {
     const names = new Identifiers();
     const parameters = inputs.map((arg) => `${names.value(arg.name)}: ${this.#input(arg)}`);
     const inferred = inferredAttrs(this.#def);
-    const isOptional = (attr: AttrDef) => attr.default !== undefined || inferred.has(attr.name);
+    // A compiled function says what the op that runs it gives.
+    const takesFunction = attrs.some(({ type }) => type.includes("func"));
+    const isImplied = ({ name }: AttrDef) =>
+      takesFunction && /^(Tout|output_types|output_shapes)$/.test(name);
+    const isOptional = (attr: AttrDef) =>
+      attr.default !== undefined || inferred.has(attr.name) || isImplied(attr);
     const fields = attrs.flatMap((attr) => [
       ...attrDoc(attr),
       `${key(attrKey(attr))}${isOptional(attr) ? "?" : ""}: ${this.#attr(attr, inferred.has(attr.name))};`,

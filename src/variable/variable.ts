@@ -14,7 +14,7 @@ import { formatTensor } from "../tensor/format.ts";
 import { AS_TENSOR, Operand } from "../tensor/operand.ts";
 import { outsideTidy, tidy } from "../tensor/scope.ts";
 import { backingOf, eagerValueOf, partialShapeOf, retain, type Tensor } from "../tensor/tensor.ts";
-import type { DataOf, ElementOf, Nested } from "../tensor/values.ts";
+import { type DataOf, type ElementOf, elementCount, type Nested } from "../tensor/values.ts";
 
 const INSPECT: unique symbol = Symbol.for("nodejs.util.inspect.custom");
 
@@ -119,6 +119,12 @@ export class Variable<D extends DType = DType> extends Operand<D> implements Dis
 
   get rank(): number | null {
     return this.#contents.shape?.length ?? null;
+  }
+
+  /** The number of elements, or -1 where it may change. */
+  get size(): number {
+    const { shape } = this.#contents;
+    return !shape || shape.includes(-1) ? -1 : elementCount(shape);
   }
 
   get disposed(): boolean {
