@@ -1,0 +1,200 @@
+import process from "node:process";
+import { invalid, TensorFlowError } from "../../../ffi/error.ts";
+import { show } from "../../../meta/show.ts";
+import { fileError } from "../../context/file_errors.ts";
+import { checkChoice, checkOptions } from "../../context/options.ts";
+import { maskedCrc32c } from "./crc32c.ts";
+import {
+  COMPRESSIONS,
+  FOOTER_BYTES,
+  HEADER_BYTES,
+  MAX_RECORD_BYTES,
+  type RecordCompression,
+} from "./format.ts";
+import { StagedFile } from "./staged_file.ts";
+import { FLUSH, ZlibStream } from "./zlib_stream.ts";
+
+/** Options of a {@link RecordWriter}. */
+export interface RecordWriterOptions {
+  /** The default is "none", whatever the file's name. */
+  compression?: RecordCompression;
+}
+
+const BUFFER_BYTES = 1 << 16;
+
+/**
+ * Writes a TFRecord file. An older file at the path stays whole until the first `flush` or `close`
+ * replaces it in one step. A writer that is left open is closed when the process exits.
+ *
+ * @example
+ * ```ts
+ * using writer = new tf.RecordWriter("train.tfrecord.gz", { compression: "gzip" });
+ * writer.write(tf.encodeExample({ id: 7n, name: "a" }));
+ * ```
+ */
+export class RecordWriter implements Disposable {
+  static #open: Set<RecordWriter> | undefined;
+
+  /** The path that it was given. */
+  readonly path: string;
+  readonly #file: StagedFile;
+  readonly #deflate: { stream: ZlibStream; output: Uint8Array } | undefined;
+  readonly #buffer = new Uint8Array(BUFFER_BYTES);
+  readonly #view = new DataView(this.#buffer.buffer);
+  #used = 0;
+  #closed = false;
+
+  constructor(path: string, options: RecordWriterOptions = {}) {
+    if (typeof path !== "string" || path === "" || path.includes("\0")) {
+      throw invalid(`Cannot write records: expected a path, not ${show(path)}`);
+    }
+    checkOptions(`write ${path}`, options, ["compression"]);
+    const compression = checkChoice(
+      `write ${path}`,
+      "compression",
+      options.compression ?? "none",
+      COMPRESSIONS,
+    );
+    this.path = path;
+    try {
+      this.#file = new StagedFile(path);
+    } catch (cause) {
+      throw fileError(`write ${path}`, cause);
+    }
+    if (compression !== "none") {
+      const stream = new ZlibStream(compression === "gzip" ? "Gzip" : "Deflate");
+      this.#deflate = { stream, output: new Uint8Array(BUFFER_BYTES) };
+    }
+    RecordWriter.#closeAtExit(this);
+  }
+
+  /** Adds one record. A string is written as UTF-8. */
+  write(record: Uint8Array | string): this {
+    const bytes = typeof record === "string" ? new TextEncoder().encode(record) : record;
+    if (!(bytes instanceof Uint8Array)) {
+      throw invalid(
+        `Cannot write ${this.path}: a record is a Uint8Array or a string, not ${show(record)}. Turn an object into one with encodeExample`,
+      );
+    }
+    if (bytes.length > MAX_RECORD_BYTES) {
+      throw invalid(
+        `Cannot write ${this.path}: the record has ${bytes.length} bytes, past the limit of ${MAX_RECORD_BYTES}`,
+      );
+    }
+    return this.#guarded(() => this.#append(bytes));
+  }
+
+  /** Makes the records so far readable at the path. A compressed file lacks its ending until `close`. */
+  flush(): this {
+    return this.#guarded(() => {
+      this.#drain(FLUSH.sync);
+      this.#file.publish();
+    });
+  }
+
+  /** Finishes the file. Closing twice is harmless. */
+  close(): void {
+    if (this.#closed) return;
+    this.#guarded(() => {
+      this.#drain(FLUSH.finish);
+      this.#file.publish();
+    });
+    this.#release();
+  }
+
+  /** The same as `close`. */
+  dispose(): void {
+    this.close();
+  }
+
+  [Symbol.dispose](): void {
+    this.close();
+  }
+
+  #append(bytes: Uint8Array): void {
+    const fits = HEADER_BYTES + bytes.length + FOOTER_BYTES <= BUFFER_BYTES - this.#used;
+    if (!fits) this.#drain();
+    const start = this.#used;
+    this.#putInt32(bytes.length);
+    this.#putInt32(0);
+    this.#putInt32(maskedCrc32c(this.#buffer, start, start + 8));
+    if (bytes.length + FOOTER_BYTES <= BUFFER_BYTES - this.#used) {
+      this.#buffer.set(bytes, this.#used);
+      this.#used += bytes.length;
+    } else {
+      this.#drain();
+      this.#emit(bytes, FLUSH.none);
+    }
+    this.#putInt32(maskedCrc32c(bytes));
+  }
+
+  #putInt32(value: number): void {
+    this.#view.setInt32(this.#used, value, true);
+    this.#used += 4;
+  }
+
+  #drain(flush: number = FLUSH.none): void {
+    this.#emit(this.#buffer.subarray(0, this.#used), flush);
+    this.#used = 0;
+  }
+
+  #emit(bytes: Uint8Array, flush: number): void {
+    if (!this.#deflate) {
+      this.#file.write(bytes);
+      return;
+    }
+    const { stream, output } = this.#deflate;
+    for (let input = bytes, full = true; full || input.length > 0; ) {
+      const { read, written, fault } = stream.step(input, output, flush);
+      if (fault !== undefined) throw new Error(fault);
+      this.#file.write(output.subarray(0, written));
+      input = input.subarray(read);
+      full = written === output.length;
+    }
+  }
+
+  /** After a failure the file may end inside a record, so the writer is given up. */
+  #guarded(action: () => void): this {
+    if (this.#closed) {
+      throw new TensorFlowError(
+        "FAILED_PRECONDITION",
+        `Cannot write ${this.path}: the RecordWriter is closed`,
+      );
+    }
+    try {
+      action();
+      return this;
+    } catch (cause) {
+      this.#release();
+      throw fileError(`write ${this.path}`, cause);
+    }
+  }
+
+  #release(): void {
+    this.#closed = true;
+    RecordWriter.#open?.delete(this);
+    this.#deflate?.stream.close();
+    this.#file.close();
+  }
+
+  static #closeAtExit(writer: RecordWriter): void {
+    if (!RecordWriter.#open) {
+      RecordWriter.#open = new Set();
+      process.on("exit", (code) => {
+        for (const open of RecordWriter.#open!) open.#exit(code);
+      });
+    }
+    RecordWriter.#open.add(writer);
+  }
+
+  #exit(code: number): void {
+    try {
+      // Half the output of a program that failed must not replace a whole file.
+      if (code && this.#file.replaces) this.#release();
+      else this.close();
+    } catch (error) {
+      console.error((error as Error).message);
+      process.exitCode ||= 1;
+    }
+  }
+}
