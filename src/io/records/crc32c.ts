@@ -1,4 +1,5 @@
 /** CRC-32C, masked as TFRecord stores it. */
+import { fold } from "./crc32c_fold.ts";
 
 const POLYNOMIAL = 0x82f63b78;
 
@@ -38,6 +39,7 @@ function extend(initial: number, bytes: Uint8Array, start: number, end: number):
 
 /** The checksum that a record file stores for these bytes, as a signed 32-bit integer. */
 export function maskedCrc32c(bytes: Uint8Array, start = 0, end: number = bytes.length): number {
-  const crc = ~extend(-1, bytes, start, end);
+  const folded = end - start === bytes.length ? fold(bytes) : undefined;
+  const crc = ~(folded ? extend(0, folded, 0, folded.length) : extend(-1, bytes, start, end));
   return (((crc >>> 15) | (crc << 17)) + 0xa282ead8) | 0;
 }

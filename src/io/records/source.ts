@@ -92,24 +92,25 @@ export class InflatedSource implements Source {
     while (!this.#ended && !this.fault) {
       if (this.#input.length === 0) this.#input = this.#window.subarray(0, this.#file.read(this.#window));
       const last = this.#input.length === 0;
-      const { read, written, fault } = this.#stream.step(
-        this.#input,
-        output,
-        last ? FLUSH.finish : FLUSH.none,
-      );
+      const { read, written, fault } = this.#stream.step(this.#input, output);
       if (fault !== undefined) {
-        const reason = `the ${this.#compression} stream is ${last ? "cut short" : `damaged (${fault})`}`;
-        this.fault = { reason, incomplete: last };
+        this.fault = { reason: `the ${this.#compression} stream is damaged (${fault})`, incomplete: false };
         // zlib does not say how much it wrote before it failed. The records' checksums tell: the rest of
         // the output is zeros, which are never a record.
         return output.length;
       }
       this.#input = this.#input.subarray(read);
       if (written > 0) return written;
-      if (last) this.#ended = true;
+      if (last) this.#finish(output);
       else if (read === 0) this.#startNextStream();
     }
     return 0;
+  }
+
+  #finish(scratch: Uint8Array): void {
+    this.#ended = true;
+    if (this.#stream.step(this.#input, scratch, FLUSH.finish).fault === undefined) return;
+    this.fault = { reason: `the ${this.#compression} stream is cut short`, incomplete: true };
   }
 
   /** Joined files are read as one, and the zeros that pad an archive are passed over. */

@@ -180,17 +180,23 @@ export class RecordWriter implements Disposable {
   static #closeAtExit(writer: RecordWriter): void {
     if (!RecordWriter.#open) {
       RecordWriter.#open = new Set();
-      process.on("exit", (code) => {
-        for (const open of RecordWriter.#open!) open.#exit(code);
+      const closeAll = (code: unknown) => {
+        for (const open of RecordWriter.#open!) open.#exit(Boolean(Number(code ?? 0)));
+      };
+      // Deno emits no "exit" for its own exit function, nor for an uncaught error, which only the
+      // monitor sees.
+      process.on("exit", closeAll).on("uncaughtExceptionMonitor", () => {
+        if (process.listenerCount("uncaughtException") === 0) closeAll(1);
       });
+      (globalThis as unknown as EventTarget).addEventListener("unload", () => closeAll(process.exitCode));
     }
     RecordWriter.#open.add(writer);
   }
 
-  #exit(code: number): void {
+  #exit(failed: boolean): void {
     try {
       // Half the output of a program that failed must not replace a whole file.
-      if (code && this.#file.replaces) this.#release();
+      if (failed && this.#file.replaces) this.#release();
       else this.close();
     } catch (error) {
       console.error((error as Error).message);
