@@ -57,3 +57,29 @@ export const fflate: () => typeof Fflate = lazily("fflate", {
   resolved: () => import.meta.resolve("fflate"),
   imported: () => import("fflate"),
 });
+
+/** The part of Papa Parse that is used here. Its published types leave out `Parser`'s chunked use. */
+interface Papa {
+  Parser: new (config: {
+    delimiter: string;
+    newline: string;
+  }) => {
+    parse(
+      text: string,
+      offset: number,
+      moreToCome: boolean,
+    ): {
+      data: string[][];
+      errors: { code: string; row: number }[];
+      meta: { cursor: number };
+    };
+  };
+}
+
+/** CSV. */
+export const papaparse: () => Papa = lazily("papaparse", {
+  required: () => require("papaparse"),
+  resolved: () => import.meta.resolve("papaparse"),
+  // @ts-expect-error: the package ships no types.
+  imported: () => import("papaparse"),
+});
