@@ -1,5 +1,6 @@
 /** The sorted table that an `.index` file is: LevelDB's format, which TensorFlow writes uncompressed. */
 import { Buffer } from "node:buffer";
+import { maskedCrc32c } from "../records/crc32c.ts";
 
 const MARK = Buffer.from("57fb808b247547db", "hex");
 const FOOTER_BYTES = 48;
@@ -33,7 +34,7 @@ export function editRows(file: Buffer, edit: (row: Row) => void): void {
     for (const row of blockRows(block)) edit(row);
     const start = block.byteOffset - file.byteOffset;
     const end = start + block.length + 1;
-    file.writeUInt32LE(checksum(file.subarray(start, end)), end);
+    file.writeInt32LE(maskedCrc32c(file.subarray(start, end)), end);
   }
 }
 
@@ -59,7 +60,7 @@ function blockAt(file: Buffer, handle: Cursor, earliest: number): Buffer {
   if (start < earliest || end + TRAILER_BYTES > file.length) {
     throw new Error(`the block at byte ${start} is out of place`);
   }
-  if (checksum(file.subarray(start, end + 1)) !== file.readUInt32LE(end + 1)) {
+  if (maskedCrc32c(file.subarray(start, end + 1)) !== file.readInt32LE(end + 1)) {
     throw new Error(`the block at byte ${start} fails its checksum`);
   }
   if (file[end] !== 0) throw new Error(`the block at byte ${start} is compressed`);
@@ -108,15 +109,4 @@ class Cursor {
     }
     throw new Error("a length is malformed");
   }
-}
-
-/** CRC-32C, masked as TensorFlow stores it. */
-function checksum(bytes: Uint8Array): number {
-  let crc = -1;
-  for (const byte of bytes) {
-    crc ^= byte;
-    for (let bit = 0; bit < 8; bit++) crc = (crc >>> 1) ^ (0x82f63b78 & -(crc & 1));
-  }
-  crc = ~crc;
-  return (((crc >>> 15) | (crc << 17)) + 0xa282ead8) >>> 0;
 }

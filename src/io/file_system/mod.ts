@@ -1,1 +1,1 @@
-export {};
+export * as fs from "./fs.ts";
