@@ -46,3 +46,10 @@ export function parseArguments(
 export function expectAtMost(count: number, positionals: readonly string[]): void {
   if (positionals.length > count) throw new UsageError(`Unexpected argument "${positionals[count]}".`);
 }
+
+/** The whole number that a flag was given, if it was. */
+export function countFlag(flag: string, text: string | undefined): number | undefined {
+  if (text === undefined) return undefined;
+  if (/^\d+$/.test(text)) return Number(text);
+  throw new UsageError(`${flag} takes a whole number, not "${text}".`);
+}

@@ -18,6 +18,7 @@ const COMMANDS: readonly [name: string, summary: string, load: () => Promise<{ c
   ["ops", "Search the ops, or describe one", () => import("./commands/ops.ts")],
   ["op", "Run one op", () => import("./commands/op.ts")],
   ["inspect", "Show what a model or a data file holds", () => import("./commands/inspect.ts")],
+  ["cat", "Print records or events as JSON lines", () => import("./commands/cat.ts")],
   ["run", "Run a model", () => import("./commands/run.ts")],
   ["types", "Generate types for your library's ops, or for a model", () => import("./commands/types.ts")],
 ];

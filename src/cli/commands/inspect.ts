@@ -1,6 +1,6 @@
 /** `tfi inspect`: shows what a file holds. */
 import { loadOpLibrary } from "../../../mod.ts";
-import { expectAtMost } from "../arguments.ts";
+import { countFlag, expectAtMost } from "../arguments.ts";
 import { type Command, UsageError } from "../command.ts";
 import { inspectorFor } from "../inspect/mod.ts";
 import { stringifyJson } from "../json.ts";
@@ -10,6 +10,8 @@ const options = {
   json: { type: "boolean" },
   dot: { type: "boolean" },
   signature: { type: "string", short: "s" },
+  tensor: { type: "string", short: "t" },
+  limit: { type: "string", short: "n" },
   tags: { type: "string" },
   "op-library": { type: "string", multiple: true },
 } as const;
@@ -17,17 +19,22 @@ const options = {
 export const command: Command<typeof options> = {
   usage: `Usage: tfi inspect PATH [options]
 
-Shows what a SavedModel, a frozen graph or a NumPy file holds. A model is not
-loaded, so one that uses ops that your library lacks can be inspected too.
+Shows what a SavedModel, a frozen graph, a checkpoint, a TFRecord file, an event
+file, a log folder or a NumPy file holds. A model is not loaded, so one that
+uses ops that your library lacks can be inspected too.
 
 Options:
       --json             Print JSON
       --dot              Draw a model's graph, for Graphviz
   -s, --signature NAME   Show or draw one signature
       --tags A,B         The model's tag set, where it has several
+  -t, --tensor NAME      Show one tensor of a checkpoint or a SavedModel
+  -n, --limit N          How many records to show; 3 by default
       --op-library PATH  Load custom ops first; may be repeated
 
 Examples:
+  tfi inspect logs
+  tfi inspect checkpoints --tensor dense/kernel
   tfi inspect models/mnist
   tfi inspect models/mnist --dot | dot -Tsvg > mnist.svg`,
   options,
@@ -37,9 +44,11 @@ Examples:
     expectAtMost(1, positionals);
     if (values.json && values.dot) throw new UsageError("Give --json or --dot, not both.");
     for (const library of values["op-library"] ?? []) loadOpLibrary(library);
-    const report = (await inspectorFor(path))(path, values);
-    if (!values.dot) return print(values.json ? stringifyJson(report.json()) : report.text().join("\n\n"));
-    if (!report.dot) throw new UsageError(`--dot draws a model's graph, and ${path} holds none.`);
-    print(report.dot());
+    const narrowing = { ...values, limit: countFlag("--limit", values.limit) };
+    const report = (await inspectorFor(path, narrowing))(path, narrowing);
+    if (!values.dot) print(values.json ? stringifyJson(report.json()) : report.text().join("\n\n"));
+    else if (report.dot) print(report.dot());
+    else throw new UsageError(`--dot draws a model's graph, and ${path} holds none.`);
+    if (report.fault) throw report.fault;
   },
 };
