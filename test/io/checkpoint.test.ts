@@ -38,7 +38,7 @@ describe("readCheckpoint", () => {
 
   test("takes a prefix, a file, a folder or a SavedModel, whatever their names hold", () => {
     using dir = scratch();
-    const prefix = tf.writeCheckpoint(dir.file("run [1] é*", "a[b]?\\"), { x: 1 });
+    const prefix = tf.writeCheckpoint(dir.file("run [1] é*", "a[b]?\\c"), { x: 1 });
     for (const path of [prefix, `${prefix}.index`, prefix + DATA, dir.file("run [1] é*")])
       expect(valueAt(path)).toBe(1);
     tf.writeCheckpoint(dir.file("variables/variables"), { x: 2 });

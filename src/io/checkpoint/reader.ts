@@ -81,12 +81,23 @@ export class CheckpointReader implements Disposable {
 
   #read(names: readonly string[]): Tensor[] {
     for (const name of names) this.#entry(name);
-    // Else one reader could give tensors of two saves.
-    if (versionOf(this.prefix) !== this.#version) {
-      const message = `Cannot read from ${this.prefix}: it was replaced or deleted after it was opened. Open it again`;
-      throw new TensorFlowError("FAILED_PRECONDITION", message);
+    const bundle = this.#open();
+    this.#refuseIfReplaced([]);
+    let values: Tensor[] = [];
+    try {
+      values = restore(bundle, names);
+      return values;
+    } finally {
+      this.#refuseIfReplaced(values);
     }
-    return restore(this.#open(), names);
+  }
+
+  /** `RestoreV2` opens the files anew, so one reader could else give tensors of two saves. */
+  #refuseIfReplaced(values: readonly Tensor[]): void {
+    if (versionOf(this.prefix) === this.#version) return;
+    for (const value of values) value.dispose();
+    const message = `Cannot read from ${this.prefix}: it was replaced or deleted after it was opened. Open it again`;
+    throw new TensorFlowError("FAILED_PRECONDITION", message);
   }
 
   #entry(name: string): Entry {
