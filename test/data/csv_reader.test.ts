@@ -50,6 +50,7 @@ describe("a file reads as the clean one does", () => {
     "with empty columns": CLEAN.replace(/(units|1200|,3)\n/g, "$1,,\n"),
     "with titles": `Sales,,,\nExported,2024-01-31\n\n${CLEAN}`,
     "with a title that has a comma": `Sales, by item\n${delimited(";")}`,
+    "with spaces after commas": CLEAN.replace(",01234,", ', "01234", '),
     "in gzip": gzipSync(CLEAN),
     "in two gzip members": Buffer.concat([gzipSync(CLEAN.slice(0, 9)), gzipSync(CLEAN.slice(9))]),
     "with no final newline": CLEAN.trimEnd(),
@@ -66,6 +67,13 @@ describe("an ambiguity is named, and its option settles it", () => {
     ["a,b\n1,x\n2,y,z\n", /line 3: .*"z".*ragged/, { ragged: "skip" }, { a: [1n] }],
     ["a,b\n1,x\nNA,y\n", /line 3: .*"NA".*default/, { columns: { a: { default: -1 } } }, { a: [1n, -1n] }],
     ["a,b\nx,1\nTotal,1\n", /line 3: .*"Total".*totals/, { totals: "skip" }, { b: [1n] }],
+    ["a,b\nx,1\nSubtotal,1\ny,2\n", /line 3: .*"Subtotal"/, { totals: "skip" }, { b: [1n, 2n] }],
+    [
+      "name\nSmith, J\nDoe, A\n",
+      /line 1: "name" may be a title/,
+      { delimiter: "\t" },
+      { name: ["Smith, J", "Doe, A"] },
+    ],
     ["a,b\nx,1\nSource: us\n", /line 3: .*footer/, { footer: 1 }, { b: [1n] }],
     ["1,x\n2,y\n", /line 1: .*header: false/, { header: false, columns: ["a", "b"] }, { a: [1n, 2n] }],
     ["a\n1\n2\noops\n", /line 4: .*"oops"/, { columns: { a: "string" } }, { a: ["1", "2", "oops"] }],
@@ -83,6 +91,10 @@ describe("an ambiguity is named, and its option settles it", () => {
 test("names match loosely, and a wrong one gets a suggestion", () => {
   expect(read(" Unit PRICE ,b\n1,2\n", { columns: ["unit_price"] })).toEqual({ unit_price: [1n] });
   expect(() => read(CLEAN, { columns: ["prise"] })).toThrow('Did you mean "price"?');
+});
+
+test("a title is found above mostly empty columns", () => {
+  expect(read("Title,,\na,b,c\n1,,\n2,,\n3,,\n").a).toEqual([1n, 2n, 3n]);
 });
 
 test("integers keep every digit", () => {

@@ -30,6 +30,12 @@ export interface Place {
  */
 export type Kind = "int" | "whole" | "large" | "formatted" | "float" | "bool" | "code" | "text";
 
+/** A cell without the spaces round it, or the quotes that a space after the delimiter hid from the parser. */
+export function textOf(cell = ""): string {
+  const text = cell.trim();
+  return cell[0] === " " && /^"[^"]*"$/.test(text) ? text.slice(1, -1) : text;
+}
+
 /** Whether trimmed text marks a missing value in a column that is not text. */
 export function isMissing(text: string, { missing }: CsvOptions): boolean {
   return text === "" || (missing ? missing.includes(text) : MISSING.test(text));
@@ -54,7 +60,7 @@ export function cellReader(column: Column, place: Place, options: CsvOptions): (
     throw fault(place.table.path, row.line, `column ${show(name)} ${problem}`);
   };
   return (row) => {
-    const text = row.cells[place.index]?.trim() ?? "";
+    const text = textOf(row.cells[place.index]);
     if (dtype === "string")
       return text === "" || options.missing?.includes(text) ? (column.default ?? "") : text;
     if (isMissing(text, options)) {

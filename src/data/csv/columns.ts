@@ -1,7 +1,7 @@
 /** Chooses the columns to read, and infers their dtypes. */
 import { invalid } from "../../../ffi/error.ts";
 import { show } from "../../../meta/show.ts";
-import { type Column, convert, isMissing, type Kind, kindOf } from "./cells.ts";
+import { type Column, convert, isMissing, type Kind, kindOf, textOf } from "./cells.ts";
 import { fault } from "./fault.ts";
 import { locate } from "./names.ts";
 import { askedColumns, type CsvColumn, type CsvDType, type CsvOptions } from "./options.ts";
@@ -37,7 +37,7 @@ export function inferSchema(paths: readonly string[], options: CsvOptions): Sche
     for (const { cells, line } of table.rows) {
       for (const [at, survey] of surveys.entries()) {
         const index = indices[at] as number;
-        const text = cells[index]?.trim() ?? "";
+        const text = textOf(cells[index]);
         if (survey.dtype || isMissing(text, options)) continue;
         const kind = kindOf(text, { table, index });
         survey.counts[kind]++;

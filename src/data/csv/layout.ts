@@ -70,13 +70,30 @@ export function findHeader(path: string, sample: readonly Row[], options: CsvOpt
     const advice = `Pass { header: false } if there is none, or its line, as in { header: ${rows[0]?.line} }`;
     throw fault(path, line, `${show(cells.join(", "))} looks like data, not a header. ${advice}`);
   }
+  const title = rows[index - 1];
+  if (title && mayBeOneColumn(rows, index)) {
+    const advice = `Pass { header: ${line} } for a title; for a header, quote the fields below it`;
+    throw fault(
+      path,
+      title.line,
+      `${show(title.cells[0])} may be a title, or the header of one column. ${advice}`,
+    );
+  }
   return index;
+}
+
+/** Whether a supposed title and header could as well be "name" above "Smith, Ann". */
+function mayBeOneColumn(rows: readonly Row[], index: number): boolean {
+  const above = rows[index - 1]?.cells ?? [];
+  if (above.length !== 1 || followsGap(rows, index) || headsNumbers(rows, index)) return false;
+  return !above[0]?.includes(" ") || rows[index]?.cells[1]?.startsWith(" ") === true;
 }
 
 /** The index of the first row that is not a title or a note above the table. */
 function skipTitles(rows: readonly Row[]): number {
   const widths = rows.map(filled).sort((a, b) => a - b);
-  const usual = Math.max(widths[widths.length >> 1] ?? 0, Math.min(2, widths.at(-2) ?? 0));
+  const isWide = (widths.at(-1) ?? 0) > 1 && (rows.at(-1)?.cells.length ?? 0) > 1;
+  const usual = Math.max(widths[widths.length >> 1] ?? 0, isWide || (widths.at(-2) ?? 0) > 1 ? 2 : 1);
   if (usual === 1) {
     // One column: only a gap, and then a word above numbers, tells a title from a header.
     const last = rows.findLastIndex(({ cells }) => !cells.some(isNumber));

@@ -2,6 +2,7 @@
 import { invalid } from "../../../ffi/error.ts";
 import { show } from "../../../meta/show.ts";
 import { checkChoice, checkInteger, checkOptions } from "../../context/options.ts";
+import type { Tensor } from "../../tensor/tensor.ts";
 
 /** The dtypes that a column may have. */
 export type CsvDType = "int32" | "int64" | "float32" | "float64" | "bool" | "string";
@@ -35,13 +36,24 @@ export interface CsvOptions {
   missing?: readonly string[];
   /** Fills short rows with missing values, or leaves out rows of the wrong length. Default: an error. */
   ragged?: "pad" | "skip";
-  /** What to do with a last row that is labelled as a total. Default: an error. */
+  /** What to do with a last row labelled as a total, and any labelled as a subtotal. Default: an error. */
   totals?: "skip" | "keep";
   /** The number of rows to leave out at the end of each file, not counting blank ones. */
   footer?: number;
   /** The number of rows that dtypes are inferred from, or `Infinity` for all. Default: 10,000. */
   inferRows?: number;
 }
+
+/** A row's scalars, by column name. */
+export type CsvRow<O> = O extends { columns: infer C extends object }
+  ? Record<
+      Exclude<C extends readonly string[] ? C[number] : keyof C, O extends { label: infer L } ? L : never>,
+      Tensor
+    >
+  : Record<string, Tensor>;
+
+/** The element that these options give. */
+export type CsvElement<O> = O extends { label: string } ? [CsvRow<O>, Tensor] : CsvRow<O>;
 
 const ATTEMPT = "read CSV";
 const DTYPES: readonly CsvDType[] = ["int32", "int64", "float32", "float64", "bool", "string"];

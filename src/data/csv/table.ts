@@ -1,10 +1,9 @@
 /** One file as a table: its columns' names, and the rows that are data. */
 import { invalid } from "../../../ffi/error.ts";
 import { show } from "../../../meta/show.ts";
-import { prepend } from "./bytes.ts";
 import { fault } from "./fault.ts";
 import { detectDelimiter, findHeader } from "./layout.ts";
-import { detectMarks, type Mark, spelled } from "./numbers.ts";
+import { detectMarks, type Mark } from "./numbers.ts";
 import { askedColumns, type CsvOptions } from "./options.ts";
 import { isBlank, parseRows, type Row } from "./rows.ts";
 import { readText } from "./text.ts";
@@ -14,7 +13,8 @@ const HEAD = 2 ** 15;
 /** The header, the decimal marks and the empty columns are found from this many rows or characters. */
 const SAMPLE = { rows: 1000, characters: 2 ** 22 };
 const TOTAL =
-  /^(?:(?:grand|sub)[ -]?)?(?:totals?|totale|totaal|sum|summe|gesamt(?:summe|ergebnis)?|合計|合计|итого)(?: g[eé]n[eé]ral)?\s*(?::|\(.*\))?$/i;
+  /^(?:grand )?(?:totals?|totale|totaal|sum|summe|gesamt(?:summe|ergebnis)?|合計|合计|итого)(?: g[eé]n[eé]ral)?\s*(?::|\(.*\))?$/i;
+const SUBTOTAL = /^(?:sub[ -]?total|zwischensumme|sous-total)\s*:?$/i;
 
 /** An open file. */
 export interface Table {
@@ -73,6 +73,12 @@ function readAhead<T>(items: Iterator<T>, share: (item: T) => number): T[] {
   return taken;
 }
 
+/** Puts back what was read ahead. */
+function* prepend<T>(head: Iterable<T>, rest: Iterable<T>): Generator<T> {
+  yield* head;
+  yield* rest;
+}
+
 function nameColumns(header: Row | undefined, body: readonly Row[], options: CsvOptions): Table["names"] {
   if (options.names) return options.names;
   const cells = header?.cells ?? body[0]?.cells.map(() => "") ?? [];
@@ -92,16 +98,20 @@ function nameColumns(header: Row | undefined, body: readonly Row[], options: Csv
 
 /** The rows without the footer and the totals. */
 function* withoutEnd(rows: Iterable<Row>, path: string, { footer = 0, totals }: CsvOptions): Generator<Row> {
-  const held: Row[] = [];
-  for (const row of rows) if (held.push(row) > footer + 1) yield held.shift() as Row;
-  const last = held.length > footer ? held[0] : undefined;
-  if (!last) return;
-  const label = last.cells.find((cell) => !isBlank(cell) && !spelled(cell.trim()))?.trim() ?? "";
-  if (totals === "keep" || !TOTAL.test(label)) yield last;
-  else if (totals !== "skip") {
+  const isData = ({ cells, line }: Row, pattern: RegExp): boolean => {
+    const label = cells.find((cell) => /\p{L}/u.test(cell))?.trim() ?? "";
+    if (totals === "keep" || !pattern.test(label)) return true;
+    if (totals === "skip") return false;
     const advice = 'Pass { totals: "skip" } to leave it out, or { totals: "keep" } if it is data';
-    throw fault(path, last.line, `the last row, ${show(label)}, looks like a row of totals. ${advice}`);
+    throw fault(path, line, `${show(label)} looks like the label of a row of totals. ${advice}`);
+  };
+  const held: Row[] = [];
+  for (const row of rows) {
+    const next = held.push(row) > footer + 1 ? held.shift() : undefined;
+    if (next && isData(next, SUBTOTAL)) yield next;
   }
+  const last = held.length > footer ? held[0] : undefined;
+  if (last && isData(last, TOTAL) && isData(last, SUBTOTAL)) yield last;
 }
 
 /** The rows that have a cell for each column, without repeats of the header, as joined files have. */

@@ -1,0 +1,2 @@
+export { csvDataset } from "./csv_dataset.ts";
+export type { CsvElement, CsvOptions, CsvRow } from "./options.ts";
