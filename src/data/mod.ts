@@ -1,1 +1,9 @@
-export {};
+export { Dataset } from "./dataset.ts";
+export type {
+  BatchOptions,
+  ElementSpec,
+  InterleaveOptions,
+  PaddedBatchOptions,
+  ParallelOptions,
+  ShuffleOptions,
+} from "./types.ts";

@@ -1,0 +1,282 @@
+import { invalid, TensorFlowError } from "../../ffi/error.ts";
+import type { Handle } from "../../ffi/handle.ts";
+import { show } from "../../meta/show.ts";
+import { refuseAsync } from "../context/options.ts";
+import type { TensorSpec } from "../function/arguments.ts";
+import type { Operand } from "../tensor/operand.ts";
+import { dispose } from "../tensor/scope.ts";
+import { mapLeaves, type Structure } from "../tensor/structure.ts";
+import type { Tensor } from "../tensor/tensor.ts";
+import { batch, paddedBatch, unbatch } from "./batching.ts";
+import { cache, shuffle } from "./buffering.ts";
+import { applyTo, type Callback } from "./element_function.ts";
+import { fromTensorSlices, fromTensors, range } from "./in_memory.ts";
+import { interleave } from "./interleaving.ts";
+import { fromIterable } from "./iterable.ts";
+import { iterate, iterateAsync, refuseWhileTracing } from "./iterate.ts";
+import { filter, map } from "./mapping.ts";
+import { Pipeline } from "./pipeline.ts";
+import { concatenate, prefetch, repeat, shard, skip, take, zip } from "./selecting.ts";
+import type {
+  BatchOptions,
+  ElementFrom,
+  ElementFromSpec,
+  ElementSpec,
+  ElementValues,
+  InterleaveOptions,
+  PaddedBatchOptions,
+  ParallelOptions,
+  ShuffleOptions,
+  Spread,
+} from "./types.ts";
+
+const INSPECT: unique symbol = Symbol.for("nodejs.util.inspect.custom");
+
+type Integer = number | bigint | Operand;
+type Iterables<V> = Iterable<V> | AsyncIterable<V> | (() => Iterable<V> | AsyncIterable<V>);
+type Zipped<S> = S extends Dataset<infer T> ? T : { -readonly [K in keyof S]: Zipped<S[K]> };
+
+/** The datasets that the function of an `interleave` has made, while it is traced. */
+let madeInTrace: Disposable[] | undefined;
+
+/**
+ * A sequence of elements, each a tensor or nested arrays and objects of them, which tf.data computes as they
+ * are asked for. Every method gives a new dataset. No `tidy` owns one, and disposing it leaves those made
+ * from it usable. The elements are the caller's to dispose.
+ *
+ * @example
+ * ```ts
+ * using squares = tf.Dataset.range(5).map((x) => x.mul(x)).batch(2);
+ * for (using batch of squares) console.log(batch.toArray()); // [0n, 1n], [4n, 9n], [16n]
+ * ```
+ */
+export class Dataset<T = Tensor> implements Disposable {
+  readonly #stage: Pipeline;
+  readonly #held: Handle;
+
+  /** @internal */
+  constructor(pipeline: Pipeline) {
+    if (!(pipeline instanceof Pipeline))
+      throw invalid("Cannot construct a Dataset: call Dataset.fromTensorSlices or another of its functions");
+    this.#stage = pipeline;
+    this.#held = pipeline.hold();
+    madeInTrace?.push(this);
+  }
+
+  /** One element for each index along the first axis, which all the tensors share. */
+  static fromTensorSlices<V extends object | []>(value: V): Dataset<ElementFrom<V>> {
+    return new Dataset(fromTensorSlices(value));
+  }
+
+  /** A dataset of just this element. */
+  static fromTensors<V extends NonNullable<unknown> | []>(value: V): Dataset<ElementFrom<V>> {
+    return new Dataset(fromTensors(value));
+  }
+
+  /** Integers up to but not including `stop`. */
+  static range(
+    ...bounds: [stop: Integer] | [start: Integer, stop: Integer, step?: Integer]
+  ): Dataset<Tensor<"int64">> {
+    return new Dataset(range(bounds));
+  }
+
+  /**
+   * The values of a JS iterable, read as they are needed. Give a function, such as a generator function, for
+   * it to have more than one pass. `spec` describes an element; only a synchronous source can do without.
+   */
+  static fromIterable<const S extends Structure<TensorSpec>>(
+    source: Iterables<unknown>,
+    options: { spec: S },
+  ): Dataset<ElementFromSpec<S>>;
+  static fromIterable<V>(source: Iterable<V> | (() => Iterable<V>)): Dataset<ElementFrom<V>>;
+  static fromIterable(source: unknown, options: { spec?: unknown } = {}): Dataset<unknown> {
+    return new Dataset(fromIterable(source, options));
+  }
+
+  /** Elements nested as the datasets are, with one element from each, until the shortest ends. */
+  static zip<const S extends Structure<Disposable>>(datasets: S): Dataset<Zipped<S>>;
+  static zip<S extends [Disposable, Disposable, ...Disposable[]]>(...datasets: S): Dataset<Zipped<S>>;
+  static zip(...given: unknown[]): Dataset<unknown> {
+    const datasets = given.length === 1 ? given[0] : given;
+    return new Dataset(
+      zip(mapLeaves(datasets, (leaf) => Dataset.#pipelineOf(leaf, "zip datasets: each must be"))),
+    );
+  }
+
+  static #pipelineOf(value: unknown, attempt: string): Pipeline {
+    if (value instanceof Dataset) return value.#pipeline;
+    throw invalid(`Cannot ${attempt} a Dataset, not ${show(value)}`);
+  }
+
+  get #pipeline(): Pipeline {
+    if (this.disposed)
+      throw new TensorFlowError("FAILED_PRECONDITION", "Cannot use a dataset: it is disposed");
+    return this.#stage;
+  }
+
+  /** The dtype and shape of each tensor of an element. */
+  get elementSpec(): ElementSpec<T> {
+    return this.#stage.layout.spec as ElementSpec<T>;
+  }
+
+  get disposed(): boolean {
+    return this.#held.disposed;
+  }
+
+  /** The number of elements: Infinity if endless, and `null` if only reading them would tell. */
+  cardinality(): number | null {
+    refuseWhileTracing("count a dataset");
+    const count = this.#pipeline.count();
+    return Number.isNaN(count) ? null : count;
+  }
+
+  /** Transforms each element. `f` is traced once, and may use tensors, Variables and tables from outside. */
+  map<R extends NonNullable<unknown> | []>(
+    f: (element: T) => R,
+    options?: ParallelOptions,
+  ): Dataset<ElementFrom<R>>;
+  map<R extends NonNullable<unknown> | []>(
+    f: (...parts: Spread<T>) => R,
+    options?: ParallelOptions,
+  ): Dataset<ElementFrom<R>>;
+  map(f: Callback, options: ParallelOptions = {}): Dataset<unknown> {
+    return new Dataset(map(this.#pipeline, f, options));
+  }
+
+  /** Keeps the elements for which `f`, which is traced, gives a true scalar. */
+  filter(f: (element: T) => Operand, options?: ParallelOptions): Dataset<T>;
+  filter(f: (...parts: Spread<T>) => Operand, options?: ParallelOptions): Dataset<T>;
+  filter(f: Callback, options: ParallelOptions = {}): Dataset<T> {
+    return new Dataset(filter(this.#pipeline, f, options));
+  }
+
+  /** The elements of the dataset that `f`, which is traced, gives for each element, one after another. */
+  flatMap<U>(f: (element: T) => Dataset<U>): Dataset<U>;
+  flatMap<U>(f: (...parts: Spread<T>) => Dataset<U>): Dataset<U>;
+  flatMap(f: Callback): Dataset<unknown> {
+    return this.#expand("flatMap", f, { cycleLength: 1 });
+  }
+
+  /** As `flatMap`, but several of the datasets take turns. */
+  interleave<U>(f: (element: T) => Dataset<U>, options?: InterleaveOptions): Dataset<U>;
+  interleave<U>(f: (...parts: Spread<T>) => Dataset<U>, options?: InterleaveOptions): Dataset<U>;
+  interleave(f: Callback, options: InterleaveOptions = {}): Dataset<unknown> {
+    return this.#expand("interleave", f, options);
+  }
+
+  #expand(name: string, f: Callback, options: InterleaveOptions): Dataset<unknown> {
+    refuseAsync(name, f);
+    const expand = (element: unknown) => {
+      const outer = madeInTrace;
+      const made: Disposable[] = [];
+      madeInTrace = made;
+      try {
+        const inner = Dataset.#pipelineOf(applyTo(name, f, element), `run ${name}: the function must return`);
+        return { inner, held: inner.hold() };
+      } finally {
+        madeInTrace = outer;
+        for (const dataset of made) dataset[Symbol.dispose]();
+      }
+    };
+    return new Dataset(interleave(this.#pipeline, expand, options));
+  }
+
+  /** Stacks each `size` elements along a new first axis. */
+  batch(size: number, options: BatchOptions = {}): Dataset<T> {
+    return new Dataset(batch(this.#pipeline, size, options));
+  }
+
+  /** As `batch`, for elements of different sizes, which are padded at their ends. */
+  paddedBatch(size: number, options: PaddedBatchOptions = {}): Dataset<T> {
+    return new Dataset(paddedBatch(this.#pipeline, size, options));
+  }
+
+  /** Splits each element along its first axis. */
+  unbatch(): Dataset<T> {
+    return new Dataset(unbatch(this.#pipeline));
+  }
+
+  /** Draws each element from a buffer of the next `bufferSize`, in a new order on each pass. */
+  shuffle(bufferSize: number, options: ShuffleOptions = {}): Dataset<T> {
+    return new Dataset(shuffle(this.#pipeline, bufferSize, options));
+  }
+
+  /** Makes `count` passes, by default without end. */
+  repeat(count: number = Infinity): Dataset<T> {
+    return new Dataset(repeat(this.#pipeline, count));
+  }
+
+  /** The first `count` elements. */
+  take(count: number): Dataset<T> {
+    return new Dataset(take(this.#pipeline, count));
+  }
+
+  /** All but the first `count` elements. */
+  skip(count: number): Dataset<T> {
+    return new Dataset(skip(this.#pipeline, count));
+  }
+
+  /** One in every `count` elements, starting with the one at `index`. */
+  shard(count: number, index: number): Dataset<T> {
+    return new Dataset(shard(this.#pipeline, count, index));
+  }
+
+  /** Its elements, then those of `other`, which have the same structure and dtypes. */
+  concatenate(other: Dataset<T>): Dataset<T> {
+    return new Dataset(
+      concatenate(this.#pipeline, Dataset.#pipelineOf(other, "concatenate: the other must be")),
+    );
+  }
+
+  /** Keeps the elements of the first whole pass for later ones: in memory, or in files with this prefix. */
+  cache(path?: string): Dataset<T> {
+    return new Dataset(cache(this.#pipeline, path));
+  }
+
+  /** Computes elements ahead, on another thread. By default TensorFlow tunes how many. */
+  prefetch(bufferSize?: number): Dataset<T> {
+    return new Dataset(prefetch(this.#pipeline, bufferSize));
+  }
+
+  /** The JS values of every element. It leaves nothing to dispose; `[...dataset]` gives the tensors. */
+  toArray(): ElementValues<T>[] {
+    if (this.cardinality() === Infinity)
+      throw invalid("Cannot read a dataset into an array: it is endless. Use take first");
+    const values: unknown[] = [];
+    for (const element of this) {
+      try {
+        values.push(mapLeaves(element, (leaf) => (leaf as Tensor).toArray()));
+      } finally {
+        dispose(element);
+      }
+    }
+    return values as ElementValues<T>[];
+  }
+
+  /** Starts a pass. The innermost `tidy`, if there is one, owns each element. */
+  [Symbol.iterator](): IterableIterator<T & Disposable> & Disposable {
+    return iterate(this.#pipeline);
+  }
+
+  /** Starts a pass that waits for each element off the JS thread. */
+  [Symbol.asyncIterator](): AsyncIterableIterator<T & Disposable> & AsyncDisposable {
+    return iterateAsync(this.#pipeline);
+  }
+
+  /** Datasets made from it, and passes in progress, keep what they need. */
+  dispose(): void {
+    this.#held.dispose();
+  }
+
+  [Symbol.dispose](): void {
+    this.dispose();
+  }
+
+  toString(): string {
+    return `Dataset<${this.#stage.layout}>`;
+  }
+
+  [INSPECT](): string {
+    return this.toString();
+  }
+}

@@ -1,0 +1,90 @@
+/** What stands behind a Dataset: a stage, which keeps alive the stages and functions that it is built on. */
+import { Allocation, Handle } from "../../ffi/handle.ts";
+import { native } from "../../ffi/native.ts";
+import { currentBuilder } from "../graph/builder.ts";
+import { eagerly } from "../ops/state.ts";
+import { outsideTidy, tidy } from "../tensor/scope.ts";
+import type { Tensor } from "../tensor/tensor.ts";
+import type { Layout } from "./element.ts";
+import { NativeReader } from "./native_reader.ts";
+import type { Pass, Stream } from "./stream.ts";
+
+export interface Stage {
+  readonly layout: Layout;
+  readonly inputs?: readonly Pipeline[];
+  /** Disposed with the stage, or at once if it cannot be made. */
+  readonly owns?: readonly Disposable[];
+  /** The files that it reads or lists. */
+  readonly files?: readonly string[];
+  /** Makes the tf.data dataset from the handles of the inputs. It is used if they all have one. */
+  readonly op?: (...handles: Tensor[]) => Tensor;
+  /** Does the same, driven from JS, for a stage that a JS iterable feeds. */
+  readonly stream?: (pass: Pass) => Stream;
+  /** The number of elements of `stream`, from those of the inputs. NaN is unknown. */
+  readonly count?: (...counts: number[]) => number;
+}
+
+/** It lives for as long as a handle from `hold` does. */
+export class Pipeline {
+  readonly layout: Layout;
+  readonly files: readonly string[];
+  /** The tf.data dataset, unless a JS iterable feeds it. */
+  readonly handle: Tensor | undefined;
+  readonly #stage: Stage;
+  readonly #owned: Disposable[];
+  readonly #allocation = new Allocation(native.NULL, { name: "dataset", free: () => this.#free() });
+  #reader: NativeReader | undefined;
+
+  constructor(stage: Stage) {
+    const { layout, inputs = [], owns = [], files = [], op } = stage;
+    this.layout = layout;
+    this.files =
+      inputs.length === 1 && files.length === 0
+        ? inputs[0]!.files
+        : [...new Set([...files, ...inputs.flatMap((input) => input.files)])];
+    this.#stage = stage;
+    this.#owned = [...inputs.map((input) => input.hold()), ...owns];
+    if (!op || !inputs.every((input) => input.handle)) return;
+    try {
+      this.handle = building(() => op(...inputs.map((input) => input.handle!)));
+      this.#owned.push(this.handle);
+    } catch (error) {
+      this.#free();
+      throw error;
+    }
+  }
+
+  hold(): Handle {
+    return new Handle(this.#allocation);
+  }
+
+  /** Starts a pass. The caller holds the pipeline until it has closed the stream. */
+  open(pass: Pass): Stream {
+    return this.handle ? this.reader.read(this.handle, pass) : this.#stage.stream!(pass);
+  }
+
+  /** Reads any tf.data dataset that has this one's elements. */
+  get reader(): NativeReader {
+    if (!this.#reader) {
+      this.#reader = new NativeReader(this.layout, this.files);
+      this.#owned.push(this.#reader);
+    }
+    return this.#reader;
+  }
+
+  /** The number of elements: Infinity if endless, and NaN if unknown. */
+  count(): number {
+    if (this.handle) return NativeReader.count(this.handle);
+    const { count, inputs = [] } = this.#stage;
+    return count?.(...inputs.map((input) => input.count())) ?? Number.NaN;
+  }
+
+  #free(): void {
+    for (const owned of this.#owned.splice(0).reverse()) owned[Symbol.dispose]();
+  }
+}
+
+/** Runs the ops that make a stage. No `tidy` owns the result and no tape sees it, but a trace does. */
+export function building<T>(make: () => T): T {
+  return outsideTidy(() => tidy(currentBuilder() ? make : () => eagerly(make)));
+}

@@ -1,0 +1,85 @@
+/** The options and element types of `Dataset`. */
+import type { DType } from "../../meta/dtypes.ts";
+import type { PartialShape } from "../../meta/op_def.ts";
+import type { Operand } from "../tensor/operand.ts";
+import type { Structure } from "../tensor/structure.ts";
+import type { Tensor } from "../tensor/tensor.ts";
+import type { NaturalDType } from "../tensor/values.ts";
+
+/** The options of `map` and `filter`. */
+export interface ParallelOptions {
+  /** How many elements to work on at once. By default TensorFlow tunes it. */
+  numParallelCalls?: number;
+  /** `false` lets an element that is ready overtake one that is not. */
+  deterministic?: boolean;
+}
+
+/** The options of `interleave`, which reads from one dataset at a time unless `numParallelCalls` is given. */
+export interface InterleaveOptions extends ParallelOptions {
+  /** How many datasets take turns. By default 4. */
+  cycleLength?: number;
+  /** How many elements each gives in its turn. By default 1. */
+  blockLength?: number;
+}
+
+/** The options of `batch`. */
+export interface BatchOptions {
+  /** Leaves out a last batch that is short. */
+  dropRemainder?: boolean;
+}
+
+/** The options of `paddedBatch`. */
+export interface PaddedBatchOptions extends BatchOptions {
+  /** A shape for each component, nested as the element is. A size of `null` or -1 is the batch's longest. */
+  paddedShapes?: Structure<number | null>;
+  /** One value, or one for each component. By default 0, `""` or `false`. */
+  paddingValues?: Structure<number | bigint | boolean | string | Operand>;
+}
+
+/** The options of `shuffle`. */
+export interface ShuffleOptions {
+  /** Makes the orders repeatable. Without it they follow `setRandomSeed`. */
+  seed?: number;
+  /** `false` gives every pass the same order. */
+  reshuffleEachIteration?: boolean;
+}
+
+/** The options of `fromRecords` and `fromTextLines`. */
+export interface DatasetFileOptions {
+  /** By default it is detected. */
+  compression?: "none" | "gzip" | "zlib";
+}
+
+type Scalar = number | bigint | boolean | string;
+type Values = Scalar | readonly Values[];
+
+/** The element that tensors and JS values, however nested, become. */
+export type ElementFrom<V> =
+  V extends Operand<infer D>
+    ? Tensor<D>
+    : V extends readonly [Values, Values, ...Values[]]
+      ? V[number] extends V[0]
+        ? Tensor<NaturalDType<V>>
+        : { -readonly [K in keyof V]: ElementFrom<V[K]> }
+      : V extends Values | ArrayBufferView
+        ? Tensor<NaturalDType<V>>
+        : { -readonly [K in keyof V]: ElementFrom<V[K]> };
+
+/** The element that a nested `{ dtype, shape }` describes. */
+export type ElementFromSpec<S> = S extends { readonly dtype: infer D extends DType }
+  ? Tensor<D>
+  : { -readonly [K in keyof S]: ElementFromSpec<S[K]> };
+
+/** An element's structure, with the dtype and shape of each tensor. An unknown size is -1. */
+export type ElementSpec<T> =
+  T extends Tensor<infer D>
+    ? { readonly dtype: D; readonly shape: PartialShape }
+    : { [K in keyof T]: ElementSpec<T[K]> };
+
+/** The parameters of a function that has an array element spread over them. */
+export type Spread<T> = T extends readonly unknown[] ? T : never;
+
+/** An element's structure, with the JS values of each tensor. */
+export type ElementValues<T> = T extends Tensor
+  ? ReturnType<T["toArray"]>
+  : { [K in keyof T]: ElementValues<T[K]> };
