@@ -92,6 +92,17 @@ describe("readRecords", () => {
     }
   });
 
+  test("a cut inside a long record keeps those before it", () => {
+    using dir = scratch();
+    const records = [100_000, 300_000, 100_001, 100_002].map(noise);
+    for (const compression of COMPRESSIONS) {
+      const bytes = readFileSync(write(dir.file("a"), records, compression));
+      const got = salvage(dir.file("a"), bytes.subarray(0, -100));
+      expect(got.records).toEqual(records.slice(0, 3).map(hex));
+      expect(got.error.message).toMatch(/record 3 .* byte 500049/);
+    }
+  });
+
   test("joined compressed files read as one, and what follows them is an error", () => {
     using dir = scratch();
     for (const pack of [gzipSync, deflateSync]) {

@@ -1,4 +1,5 @@
 /** Reads one record file, keeping track of where each record is. */
+import { Buffer } from "node:buffer";
 import { TensorFlowError } from "../../../ffi/error.ts";
 import { maskedCrc32c } from "./crc32c.ts";
 import {
@@ -24,6 +25,8 @@ export interface RecordReaderOptions {
 }
 
 const BUFFER_BYTES = 1 << 18;
+/** From this length on, a system call for each record costs less than a copy from the buffer. */
+const LONG_BYTES = 1 << 15;
 
 /** Once `read` has given undefined or thrown, the file is closed. To read on, open another at `offset`. */
 export class RecordReader implements Disposable {
@@ -100,8 +103,11 @@ export class RecordReader implements Disposable {
     if (length > this.#limit) throw this.#error(`claims ${length} bytes, past the limit of ${this.#limit},`);
     this.#start += HEADER_BYTES;
 
-    const record = length <= BUFFER_BYTES ? this.#takeBuffered(length) : this.#takeLong(length);
-    if (!record || !this.#fill(FOOTER_BYTES)) return this.#cutShort();
+    const direct = length >= LONG_BYTES && length > this.#end - this.#start;
+    const record = direct ? this.#takeDirect(length) : this.#takeBuffered(length);
+    // After a long record the next is likely long too, so none of its data is buffered.
+    const readAhead = direct ? FOOTER_BYTES + HEADER_BYTES : BUFFER_BYTES;
+    if (!record || !this.#fill(FOOTER_BYTES, readAhead)) return this.#cutShort();
     if (maskedCrc32c(record) !== int32At(buffer, this.#start)) return this.#fail("fails its checksum");
     this.#start += FOOTER_BYTES;
     this.offset += HEADER_BYTES + length + FOOTER_BYTES;
@@ -115,22 +121,25 @@ export class RecordReader implements Disposable {
     return this.#buffer.slice(this.#start - length, this.#start);
   }
 
-  #takeLong(length: number): Uint8Array | undefined {
-    if (this.compression === "none" && this.offset + length > this.#file.size) return undefined;
-    const record = new Uint8Array(length);
+  #takeDirect(length: number): Uint8Array | undefined {
+    const worthChecking = length > BUFFER_BYTES && this.compression === "none";
+    if (worthChecking && this.offset + length > this.#file.size) return undefined;
+    // It is returned only once every byte is written, so it need not be zeroed.
+    const { buffer, byteOffset } = Buffer.allocUnsafeSlow(length);
+    const record = new Uint8Array(buffer, byteOffset, length);
     record.set(this.#buffer.subarray(this.#start, this.#end));
     const rest = record.subarray(this.#end - this.#start);
     this.#start = this.#end;
     return readAtLeast(this.#source, rest, rest.length) === rest.length ? record : undefined;
   }
 
-  /** Buffers `count` bytes, if the file has them. */
-  #fill(count: number): boolean {
+  /** Buffers from `count` to `most` bytes, if the file has them. */
+  #fill(count: number, most = BUFFER_BYTES): boolean {
     const held = this.#end - this.#start;
     if (held >= count) return true;
     this.#buffer.copyWithin(0, this.#start, this.#end);
     this.#start = 0;
-    this.#end = held + readAtLeast(this.#source, this.#buffer.subarray(held), count - held);
+    this.#end = held + readAtLeast(this.#source, this.#buffer.subarray(held, most), count - held);
     return this.#end >= count;
   }
 
