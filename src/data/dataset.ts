@@ -10,6 +10,7 @@ import type { Tensor } from "../tensor/tensor.ts";
 import { batch, paddedBatch, unbatch } from "./batching.ts";
 import { cache, shuffle } from "./buffering.ts";
 import { applyTo, type Callback } from "./element_function.ts";
+import { fromRecords, fromTextLines, listFiles } from "./files.ts";
 import { fromTensorSlices, fromTensors, range } from "./in_memory.ts";
 import { interleave } from "./interleaving.ts";
 import { fromIterable } from "./iterable.ts";
@@ -19,11 +20,13 @@ import { Pipeline } from "./pipeline.ts";
 import { concatenate, prefetch, repeat, shard, skip, take, zip } from "./selecting.ts";
 import type {
   BatchOptions,
+  DatasetFileOptions,
   ElementFrom,
   ElementFromSpec,
   ElementSpec,
   ElementValues,
   InterleaveOptions,
+  ListFilesOptions,
   PaddedBatchOptions,
   ParallelOptions,
   ShuffleOptions,
@@ -32,6 +35,7 @@ import type {
 
 const INSPECT: unique symbol = Symbol.for("nodejs.util.inspect.custom");
 
+type Files = string | readonly string[] | Operand;
 type Integer = number | bigint | Operand;
 type Iterables<V> = Iterable<V> | AsyncIterable<V> | (() => Iterable<V> | AsyncIterable<V>);
 type Zipped<S> = S extends Dataset<infer T> ? T : { -readonly [K in keyof S]: Zipped<S[K]> };
@@ -91,6 +95,24 @@ export class Dataset<T = Tensor> implements Disposable {
   static fromIterable<V>(source: Iterable<V> | (() => Iterable<V>)): Dataset<ElementFrom<V>>;
   static fromIterable(source: unknown, options: { spec?: unknown } = {}): Dataset<unknown> {
     return new Dataset(fromIterable(source, options));
+  }
+
+  /** The records of TFRecord files, as string scalars. It takes paths, globs, or a path inside `interleave`. */
+  static fromRecords(files: Files, options: DatasetFileOptions = {}): Dataset<Tensor<"string">> {
+    return new Dataset(fromRecords(files, options));
+  }
+
+  /** The lines of UTF-8 files, without their endings or a byte-order mark. */
+  static fromTextLines(files: Files, options: DatasetFileOptions = {}): Dataset<Tensor<"string">> {
+    return new Dataset(fromTextLines(files, options));
+  }
+
+  /** The paths that match now, sorted. */
+  static listFiles(
+    pattern: string | readonly string[],
+    options: ListFilesOptions = {},
+  ): Dataset<Tensor<"string">> {
+    return new Dataset(listFiles(pattern, options));
   }
 
   /** Elements nested as the datasets are, with one element from each, until the shortest ends. */

@@ -88,29 +88,44 @@ export function filter(input: Pipeline, f: Callback, options: ParallelOptions): 
   checkOptions(attempt, options, PARALLEL_OPTIONS);
   checkParallel(attempt, options);
   const { layout } = input;
-  const fn = new ElementFunction(f.name || "filter", layout, (components) => {
-    const result = applyTo("filter", f, layout.pack(components));
-    if (!(result instanceof Operand)) {
-      throw invalid(
-        `Cannot ${attempt}: the function must return a bool tensor, not ${show(result)}. It is traced, so compare with ops, as in x.greater(0)`,
-      );
-    }
-    const verdict = componentsOf(attempt, result);
-    const [{ dtype, rank }] = verdict.components as [Tensor];
-    if (dtype === "bool" && !rank) return verdict.components;
-    throw invalid(`Cannot ${attempt}: the function must return one bool, not ${verdict.layout}`);
-  });
+  const judge = (components: Tensor[]) => checkVerdict(applyTo("filter", f, layout.pack(components)));
+  if (!input.handle || options.numParallelCalls === 1)
+    return filtered(input, new ElementFunction("filter", layout, (components) => [judge(components)]));
+
+  // ParallelFilterDataset fails in tf.data's own optimiser, so a parallel map attaches the verdicts.
+  const attach = new ElementFunction("filter", layout, (components) => [judge(components), ...components]);
+  const withVerdict = new Layout([0, layout.template], [{ dtype: "bool", shape: null }, ...layout.types]);
+  const judged = mapped(input, attach, { ...options, layout: withVerdict });
+  const kept = filtered(judged, new ElementFunction("verdict", withVerdict, ([verdict]) => [verdict!]));
+  return rearrange(
+    kept,
+    layout.template,
+    layout.types.map((_, i) => i + 1),
+  );
+}
+
+function checkVerdict(result: unknown): Tensor {
+  const attempt = "filter a dataset";
+  if (!(result instanceof Operand)) {
+    throw invalid(
+      `Cannot ${attempt}: the function must return a bool tensor, not ${show(result)}. It is traced, so compare with ops, as in x.greater(0)`,
+    );
+  }
+  const {
+    layout,
+    components: [verdict],
+  } = componentsOf(attempt, result);
+  if (verdict!.dtype === "bool" && !verdict!.rank) return verdict!;
+  throw invalid(`Cannot ${attempt}: the function must return one bool, not ${layout}`);
+}
+
+function filtered(input: Pipeline, fn: ElementFunction): Pipeline {
+  const { layout } = input;
   return new Pipeline({
     layout,
     inputs: [input],
     owns: [fn],
-    op(handle) {
-      const attrs = { ...layout.attrs, predicate: fn.function };
-      const calls = callsFor(fn, options);
-      if (calls === 1) return raw.FilterDataset(handle, fn.captures, attrs);
-      const deterministic = `${options.deterministic ?? true}`;
-      return raw.ParallelFilterDataset(handle, fn.captures, calls, { ...attrs, deterministic });
-    },
+    op: (handle) => raw.FilterDataset(handle, fn.captures, { ...layout.attrs, predicate: fn.function }),
     *stream(pass) {
       for (const item of input.open(pass)) {
         if (!Array.isArray(item)) {

@@ -1,8 +1,11 @@
 export { Dataset } from "./dataset.ts";
+export { type FeatureSpec, parseExample } from "./parse_example.ts";
 export type {
   BatchOptions,
+  DatasetFileOptions,
   ElementSpec,
   InterleaveOptions,
+  ListFilesOptions,
   PaddedBatchOptions,
   ParallelOptions,
   ShuffleOptions,

@@ -50,6 +50,13 @@ export interface DatasetFileOptions {
   compression?: "none" | "gzip" | "zlib";
 }
 
+/** The options of `listFiles`. */
+export interface ListFilesOptions {
+  /** Gives the paths in a new order on each pass, and not sorted. A `seed` implies it. */
+  shuffle?: boolean;
+  seed?: number;
+}
+
 type Scalar = number | bigint | boolean | string;
 type Values = Scalar | readonly Values[];
 
