@@ -91,7 +91,8 @@ function reclaim(watch: Watch): void {
   watch.allocation.release();
 }
 
-function sweep(): void {
+/** Frees every handle that the program can no longer reach. */
+export function sweep(): void {
   age();
   // Several, as a conservative collector may keep any one of them.
   const canaries = Array.from({ length: 8 }, () => new WeakRef({}));

@@ -97,7 +97,7 @@ interface Scan {
 
 function commonLength(sequences: readonly Tensor[]): number {
   const shapes = sequences.map(partialShapeOf);
-  const lengths = new Set(shapes.map((shape) => (shape ? shape[0] : -1)));
+  const lengths = new Set<number | undefined>(shapes.map((shape) => (shape ? shape[0] : -1)));
   lengths.delete(-1);
   if (shapes.length > 0 && lengths.size <= 1 && !lengths.has(undefined)) return [...lengths][0] ?? -1;
   throw invalid(

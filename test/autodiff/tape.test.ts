@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import * as tf from "../../mod.ts";
+import { settledMemory } from "../support/memory.ts";
 import { expectError } from "../support/shared.ts";
 
 test("nested tapes give a second derivative, and only a persistent one gives two gradients", () => {
@@ -22,7 +23,7 @@ test("gradients mirror their sources, with null for what is frozen or paused", (
 });
 
 test("tidy and using inside a recording leave the tape what it needs, and it frees it all", () => {
-  const before = tf.memory().tensors;
+  const before = settledMemory().tensors;
   tf.tidy(() => {
     using x = new tf.Variable(3);
     using tape = new tf.GradientTape();

@@ -3,6 +3,7 @@ import * as tf from "../../mod.ts";
 import { bindArguments } from "../../src/function/arguments.ts";
 import { executeAsync } from "../../src/function/execute_async.ts";
 import { TraceCache } from "../../src/function/trace_cache.ts";
+import { settledMemory } from "../support/memory.ts";
 
 const t = tf.tensor;
 const failure = (promise) =>
@@ -15,7 +16,7 @@ test("many runs at once each get their own result, and leave nothing behind", as
   using f = tf.compile((x) => ({ y: x.mul(2) }));
   const inputs = Array.from({ length: 100 }, (_, i) => t(i));
   (await f.runAsync(inputs[0])).y.dispose();
-  const before = tf.memory().tensors;
+  const before = settledMemory().tensors;
   const results = await Promise.all(inputs.map((x) => f.runAsync(x)));
   expect(results.map(({ y }) => y.item())).toEqual(inputs.map((_, i) => 2 * i));
   tf.dispose(results);

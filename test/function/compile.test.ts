@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import * as tf from "../../mod.ts";
+import { settledMemory } from "../support/memory.ts";
 import { runScript } from "../support/process.ts";
 import { expectError } from "../support/shared.ts";
 
@@ -163,7 +164,7 @@ test("a function that keeps retracing gets one warning, and a bounded cache", ()
 });
 
 test("disposing a function frees all that it held", () => {
-  const before = tf.memory();
+  const before = settledMemory();
   tf.tidy(() => {
     using v = new tf.Variable([1, 2]);
     const c = t([3, 4]);

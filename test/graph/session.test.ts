@@ -2,6 +2,7 @@ import { describe, expect, test } from "bun:test";
 import { encode } from "../../meta/protos/mod.ts";
 import * as tf from "../../mod.ts";
 import { Inlining, probeRunOptions } from "../../src/graph/session/inlining.ts";
+import { settledMemory } from "../support/memory.ts";
 import { expectError } from "../support/shared.ts";
 
 const { ops } = tf;
@@ -43,7 +44,7 @@ describe("run", () => {
   test("refuses a wrong feed, fetch or option, and leaks nothing", () => {
     using session = open();
     using ints = tf.tensor([[1, 2]], { dtype: "int32" });
-    const before = tf.memory();
+    const before = settledMemory();
     const refused = (pattern, ...args) =>
       expectError(() => session.run(...args), "INVALID_ARGUMENT", pattern);
     refused(/x:0: it has shape .*2\], and the value has \[2\]/, ["y"], { b: 1, x: [1, 2] });
@@ -61,7 +62,7 @@ describe("run", () => {
 
   test("results belong to tidy", () => {
     using session = open();
-    const before = tf.memory();
+    const before = settledMemory();
     tf.tidy(() => void session.run(["y", "x"], { x: [[1, 2]] }));
     expect(tf.memory()).toEqual(before);
   });

@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import * as tf from "../../mod.ts";
+import { settledMemory } from "../support/memory.ts";
 import { MOD_URL, runScript } from "../support/process.ts";
 
 /** y = x * x, and a queue: "take" waits until "put" has run. */
@@ -44,7 +45,7 @@ test("runs that wait leave the JS thread free, and do not starve the runs they w
 });
 
 test("the session and an input may be disposed during a run", async () => {
-  const before = tf.memory();
+  const before = settledMemory();
   const session = open(tf);
   const x = tf.tensor(3);
   const runs = [...range(40).map(() => session.runAsync("y", { x })), session.runAsync("sum", { x })];
@@ -77,7 +78,7 @@ test("a run that timed out has no later effect", async () => {
 });
 
 test("an abort rejects with its reason: before, in the queue, or during the run", async () => {
-  const before = tf.memory();
+  const before = settledMemory();
   using session = open(tf);
   const controller = new AbortController();
   const { signal } = controller;

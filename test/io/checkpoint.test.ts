@@ -5,6 +5,7 @@ import fc from "fast-check";
 import * as tf from "../../mod.ts";
 import { installSteps } from "../../src/io/checkpoint/install.ts";
 import { readCheckpointState, writeCheckpointState } from "../../src/io/checkpoint/state.ts";
+import { settledMemory } from "../support/memory.ts";
 import { ROOT, runFile, scratch } from "../support/process.ts";
 import {
   expectError,
@@ -111,7 +112,7 @@ describe("writeCheckpoint", () => {
     const name = fc.string({ unit: "grapheme", minLength: 1 }).filter((text) => !text.includes("\0"));
     const elements = [fc.float(), fc.bigInt(-(2n ** 63n), 2n ** 63n - 1n), fc.boolean(), fc.string()];
     const value = fc.oneof(...elements, ...elements.map((element) => fc.array(element)));
-    const before = tf.memory().tensors;
+    const before = settledMemory().tensors;
     const roundTrip = fc.property(fc.array(fc.tuple(name, value), { minLength: 1 }), (pairs) => {
       using reader = tf.readCheckpoint(tf.writeCheckpoint(dir.file("c"), new Map(pairs)));
       using all = reader.getAll();

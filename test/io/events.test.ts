@@ -4,6 +4,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { encode } from "../../meta/protos/mod.ts";
 import * as tf from "../../mod.ts";
+import { settledMemory } from "../support/memory.ts";
 import { runScript, scratch } from "../support/process.ts";
 import {
   expectError,
@@ -31,7 +32,7 @@ describe("SummaryWriter", () => {
   test("takes JS values, tensors and Variables, and frees what it makes", () => {
     using variable = new tf.Variable([2.5]);
     using half = tf.tensor(0.5, { dtype: "float16" });
-    const before = tf.memory().tensors;
+    const before = settledMemory().tensors;
     const values = roundTrip((log) => {
       for (const value of [1, 7n, true, half, variable, NaN, -Infinity]) log.scalar("x", value, 0);
     });

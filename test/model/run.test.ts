@@ -1,5 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import * as tf from "../../mod.ts";
+import { settledMemory } from "../support/memory.ts";
 import { scratch } from "../support/process.ts";
 import { expectError, hasShared } from "../support/shared.ts";
 import {
@@ -94,7 +95,7 @@ describe("inputs", () => {
 describe("ownership", () => {
   test("runs that succeed or fail leave no tensor behind", async () => {
     using model = load(scaling(2));
-    const before = tf.memory().tensors;
+    const before = settledMemory().tensors;
     for (const outputs of [model.run({ x: [1] }), await model.runAsync({ x: [1] })])
       outputs[Symbol.dispose]();
     tf.tidy(() => void model.run({ x: [1] }));

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import * as tf from "../../mod.ts";
+import { settledMemory } from "../support/memory.ts";
 
 const matrix = () => tf.ops.Range(1, 7, 1, { Tidx: "float32" }).reshape([2, 3]);
 const flat = (x) => [...x.data()];
@@ -144,7 +145,7 @@ test("cast converts values, and bitcast keeps bytes", () => {
 
 test("methods of several ops leave only their result", () => {
   const [x, unranked] = [matrix(), withUnknownRank(matrix())];
-  const before = tf.memory().tensors;
+  const before = settledMemory().tensors;
   for (const result of [
     x.softmax(0),
     x.clip([0, 0, 0], 1),

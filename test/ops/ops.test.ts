@@ -1,5 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import * as tf from "../../mod.ts";
+import { settledMemory } from "../support/memory.ts";
 import { expectError } from "../support/shared.ts";
 
 const refuses = (action, pattern) => expectError(action, "INVALID_ARGUMENT", pattern);
@@ -60,7 +61,7 @@ describe("calls", () => {
       () => ops.AddV2([[1]], gone),
       () => ops.Neg([[1]], { a: 1 }),
     ]) {
-      const before = tf.memory().tensors;
+      const before = settledMemory().tensors;
       expect(fail).toThrow(tf.TensorFlowError);
       expect(tf.memory().tensors).toBeLessThanOrEqual(before);
     }

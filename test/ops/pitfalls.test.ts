@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import * as tf from "../../mod.ts";
+import { settledMemory } from "../support/memory.ts";
 import { expectError } from "../support/shared.ts";
 
 const refuses = (action, pattern) => expectError(action, "INVALID_ARGUMENT", pattern);
@@ -74,7 +75,7 @@ test("what was read or derived outlives its source", () => {
 });
 
 test("disposed strings leave nothing counted", () => {
-  const before = tf.memory().bytes;
+  const before = settledMemory().bytes;
   for (let i = 0; i < 100; i++) tf.tensor("x".repeat(100_000)).dispose();
   expect(tf.memory().bytes).toBeLessThanOrEqual(before);
 });
