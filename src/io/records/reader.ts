@@ -124,9 +124,7 @@ export class RecordReader implements Disposable {
   #takeDirect(length: number): Uint8Array | undefined {
     const worthChecking = length > BUFFER_BYTES && this.compression === "none";
     if (worthChecking && this.offset + length > this.#file.size) return undefined;
-    // It is returned only once every byte is written, so it need not be zeroed.
-    const { buffer, byteOffset } = Buffer.allocUnsafeSlow(length);
-    const record = new Uint8Array(buffer, byteOffset, length);
+    const record = allocate(length);
     record.set(this.#buffer.subarray(this.#start, this.#end));
     const rest = record.subarray(this.#end - this.#start);
     this.#start = this.#end;
@@ -162,4 +160,16 @@ export class RecordReader implements Disposable {
       `Cannot read ${this.#path}: record ${this.index} ${problem} at ${place}${detail}`,
     );
   }
+}
+
+let heapPrimed = false;
+
+/** Memory that is not zeroed: a record is returned only once every byte of it is written. */
+function allocate(length: number): Uint8Array {
+  // glibc gives collected records back to the system, and faulting them in again doubles Deno's time.
+  // Once it has seen a block this large freed, it keeps twice as much for reuse. This one is never touched.
+  if (!heapPrimed) Buffer.allocUnsafeSlow(31 << 20);
+  heapPrimed = true;
+  const { buffer, byteOffset } = Buffer.allocUnsafeSlow(length);
+  return new Uint8Array(buffer, byteOffset, length);
 }
