@@ -9,6 +9,7 @@ import { mapLeaves, type Structure } from "../tensor/structure.ts";
 import type { Tensor } from "../tensor/tensor.ts";
 import { batch, paddedBatch, unbatch } from "./batching.ts";
 import { cache, shuffle } from "./buffering.ts";
+import { type CsvElement, type CsvOptions, csvDataset } from "./csv/mod.ts";
 import { applyTo, type Callback } from "./element_function.ts";
 import { fromRecords, fromTextLines, listFiles } from "./files.ts";
 import { fromTensorSlices, fromTensors, range } from "./in_memory.ts";
@@ -105,6 +106,14 @@ export class Dataset<T = Tensor> implements Disposable {
   /** The lines of UTF-8 files, without their endings or a byte-order mark. */
   static fromTextLines(files: Files, options: DatasetFileOptions = {}): Dataset<Tensor<"string">> {
     return new Dataset(fromTextLines(files, options));
+  }
+
+  /** One element for each row of CSV files. Columns are found by name, and their dtypes inferred. */
+  static fromCsv<const O extends CsvOptions = Record<never, never>>(
+    files: string | readonly string[],
+    options?: O,
+  ): Dataset<CsvElement<O>> {
+    return csvDataset(files, options);
   }
 
   /** The paths that match now, sorted. */

@@ -1,3 +1,4 @@
+export type { CsvOptions } from "./csv/mod.ts";
 export { Dataset } from "./dataset.ts";
 export { type FeatureSpec, parseExample } from "./parse_example.ts";
 export type {

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import * as tf from "../../mod.ts";
+import { runScript } from "../support/process.ts";
 
 const { Dataset } = tf;
 type Numbers = tf.Dataset<tf.Tensor<"int64">>;
@@ -161,4 +162,27 @@ test("misuse is explained", () => {
   expect(() => Dataset.range(3).batch(0)).toThrow("batch size");
   expect(() => Dataset.range(3).filter((() => true) as never)).toThrow("bool tensor");
   expect(() => Dataset.range(3).repeat().toArray()).toThrow("endless");
+});
+
+test("OUT_OF_RANGE in a function is not taken for the end", () => {
+  using queue = tf.ops.FIFOQueueV2({ component_types: ["bool"], shapes: [[]] });
+  tf.ops.QueueCloseV2(queue);
+  const dequeue = () => tf.ops.QueueDequeueV2(queue, { component_types: ["bool"] })[0]!;
+  const numbers = Dataset.range(3);
+  for (using dataset of [
+    numbers.map(dequeue),
+    numbers.filter(dequeue),
+    Dataset.fromIterable([1]).map(dequeue),
+  ])
+    expect(() => dataset.toArray()).toThrow("is closed");
+});
+
+test("a script ends cleanly with a prefetching pass still open", () => {
+  const result = runScript(`
+    const dataset = tf.Dataset.range(9).repeat().map((x) => x.add(1)).prefetch(50);
+    console.log(String(dataset[Symbol.iterator]().next().value.item()));
+    await dataset[Symbol.asyncIterator]().next();
+    for await (const _ of dataset.take(2));
+  `);
+  expect(result).toMatchObject({ status: 0, stdout: "1\n", stderr: "" });
 });

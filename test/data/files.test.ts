@@ -47,3 +47,9 @@ test("lines lose their BOM and their endings", () => {
   using lines = Dataset.fromTextLines(join(dir, "lines.txt"));
   expect(lines.map((line) => tf.ops.StringLength(line)).toArray()).toEqual([3, 0, 6]);
 });
+
+test("CSV rows are elements", () => {
+  writeFileSync(join(dir, "rows.csv"), "name,size\na,1.5\nb,2\n");
+  using rows = Dataset.fromCsv(join(dir, "rows.csv"));
+  expect(rows.batch(2).toArray()).toEqual([{ name: ["a", "b"], size: [1.5, 2] }]);
+});
