@@ -1,1 +1,2 @@
+export type { HasVariables } from "./stateful.ts";
 export { Variable, type VariableOptions } from "./variable.ts";
