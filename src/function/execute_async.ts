@@ -26,6 +26,8 @@ export interface ExecuteAsyncOptions {
   readonly xla?: boolean;
   /** Rejects with the signal's reason, and cancels the ops that can be cancelled. */
   readonly signal?: AbortSignal | undefined;
+  /** Milliseconds after which it does the same with `DEADLINE_EXCEEDED`. */
+  readonly timeout?: number | undefined;
 }
 
 let pending = 0;
@@ -37,13 +39,15 @@ let pending = 0;
 export async function executeAsync(
   program: Program,
   inputs: readonly Tensor[],
-  { xla = false, signal }: ExecuteAsyncOptions = {},
+  { xla = false, signal, timeout }: ExecuteAsyncOptions = {},
 ): Promise<Tensor[]> {
   checkCanRun(program.trace.name, inputs);
   signal?.throwIfAborted();
   relieve();
   const run = new Run(program, inputs, xla);
-  return await (signal ? interruptible(run.result, { signal }, run) : run.result);
+  return await (signal || timeout !== undefined
+    ? interruptible(run.result, { signal, timeout }, run)
+    : run.result);
 }
 
 /** Refuses where ops are not run but added to a graph. */

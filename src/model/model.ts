@@ -1,11 +1,18 @@
 /** A loaded model, whatever it was loaded from. */
 import { TensorFlowError } from "../../ffi/error.ts";
 import { checkOptions } from "../context/options.ts";
+import { currentBuilder } from "../graph/builder.ts";
+import { mode } from "../ops/state.ts";
 import type { Operand } from "../tensor/operand.ts";
 import type { TensorLike } from "../tensor/values.ts";
+import type { HasVariables } from "../variable/stateful.ts";
+import type { Variable } from "../variable/variable.ts";
 import { Endpoint, type ModelOutputs } from "./endpoint.ts";
+import { type ModelFunction, savedFunctions } from "./live/functions.ts";
+import { LiveRunner } from "./live/runner.ts";
 import type { MetaGraph } from "./meta_graph.ts";
 import type { Runner } from "./runner.ts";
+import type { SessionRunner } from "./session_runner.ts";
 import {
   DEFAULT_SIGNATURE,
   noSuchSignature,
@@ -47,23 +54,18 @@ const ATTEMPT = "run the model";
 
 /** The parts of a model that has not been disposed. */
 export let partsOf: (model: Model) => ModelParts;
-/** Has every later call go through another runner. The caller takes over the old one. */
-export let replaceRunner: (model: Model, runner: Runner) => void;
 
 /** What `loadSavedModel` and `loadGraphModel` return. */
-export class Model implements Disposable {
+export class Model implements HasVariables, Disposable {
   /** The inputs and outputs of each signature. */
   readonly signatures: Readonly<Record<string, Signature>>;
   #parts: ModelParts | undefined;
   /** By the `signature` option, so the default one is under `undefined`. */
   readonly #endpoints = new Map<string | undefined, Endpoint>();
+  #functions: Readonly<Record<string, ModelFunction>> | undefined;
 
   static {
     partsOf = (model) => model.#liveParts();
-    replaceRunner = (model, runner) => {
-      model.#parts = { ...model.#liveParts(), runner };
-      model.#endpoints.clear();
-    };
   }
 
   /** @internal */
@@ -72,9 +74,43 @@ export class Model implements Disposable {
     this.signatures = publicSignatures(parts.wirings);
   }
 
-  /** Runs a signature, and gives its outputs by name. */
+  /** Each weight once. Every way of running or saving the model sees an assignment to one. */
+  get variables(): Variable[] {
+    return [...this.#liveRunner().state.variables];
+  }
+
+  get trainableVariables(): Variable[] {
+    return this.variables.filter((variable) => variable.trainable);
+  }
+
+  /** The variables by name. A name that was used before gets a number. */
+  namedVariables(): Map<string, Variable> {
+    const named = new Map<string, Variable>();
+    for (const variable of this.variables) {
+      let name = variable.name;
+      for (let count = 1; named.has(name); count++) name = `${variable.name}_${count}`;
+      named.set(name, variable);
+    }
+    return named;
+  }
+
+  /** Each signature as a function of its named inputs, and the other functions that were saved with the model. */
+  get functions(): Readonly<Record<string, ModelFunction>> {
+    const runner = this.#liveRunner();
+    this.#functions ??= Object.fromEntries([
+      ...Object.keys(this.signatures).map((signature) => [
+        signature,
+        (inputs: ModelInputs) => this.run(inputs, { signature }),
+      ]),
+      ...savedFunctions(runner, () => this.#liveParts()),
+    ]);
+    return this.#functions!;
+  }
+
+  /** Runs a signature, and gives its outputs by name. Tapes record it, and compiled functions take it in. */
   run(inputs: ModelInputs = {}, options?: ModelRunOptions): ModelOutputs {
     if (options !== undefined) checkOptions(ATTEMPT, options, RUN_OPTIONS);
+    if (mode.recorders.length > 0 || currentBuilder()) this.#liveRunner();
     const { route, feeds } = this.#endpoint(options?.signature).bind(inputs, options?.outputs);
     return route.name(route.call.run(feeds));
   }
@@ -100,6 +136,17 @@ export class Model implements Disposable {
 
   [Symbol.dispose](): void {
     this.dispose();
+  }
+
+  /** A session is the fastest way to serve, but nothing else can reach its state. So the state moves, once. */
+  #liveRunner(): LiveRunner {
+    const parts = this.#liveParts();
+    if (parts.runner instanceof LiveRunner) return parts.runner;
+    const runner = new LiveRunner((parts.runner as SessionRunner).session, parts);
+    this.#parts = { ...parts, runner };
+    this.#endpoints.clear();
+    parts.runner.dispose();
+    return runner;
   }
 
   #endpoint(asked: string | undefined): Endpoint {
