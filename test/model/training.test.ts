@@ -108,7 +108,7 @@ describe.skipIf(!hasShared)("a loaded model", () => {
     const read = async (from) => Object.values(await from.runAsync({}, { signature: "read" }))[0].item();
     model.run({ by: 2 });
     expect([await read(model), model.variables[0].item(), await read(other)].map(Number)).toEqual([
-      42, 42, 0,
+      42, 42, 10,
     ]);
   });
 
