@@ -1,1 +1,1 @@
-export {};
+export * as optimizers from "./namespace.ts";
