@@ -1,1 +1,1 @@
-export {};
+export * as nn from "./nn.ts";

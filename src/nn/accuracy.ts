@@ -1,0 +1,37 @@
+import { invalid } from "../../ffi/error.ts";
+import { raw } from "../ops/raw.ts";
+import type { Input } from "../ops/types.ts";
+import { asTensor, compatibleShapes } from "../tensor/convert.ts";
+import { tidy } from "../tensor/scope.ts";
+import { partialShapeOf, type Tensor } from "../tensor/tensor.ts";
+import { asOutputs, classLabels, denseLabels } from "./labels.ts";
+import type { Floats } from "./layer.ts";
+
+const ATTEMPT = "compute accuracy";
+
+/**
+ * The share of examples whose largest logit is at their label, which is a class number or one-hot. Logits of
+ * shape [n] or [..., 1] are binary, and say yes above 0.
+ *
+ * @example
+ * ```ts
+ * tf.nn.accuracy([1, 1], [[0, 5], [5, 0]]).item(); // 0.5
+ * ```
+ */
+export function accuracy(labels: Input, logits: Input): Floats {
+  return tidy(() => raw.Cast(hits(labels, asOutputs(ATTEMPT, logits)), { DstT: "float32" }).mean()) as Floats;
+}
+
+function hits(labels: Input, logits: Tensor): Tensor {
+  const shape = partialShapeOf(logits);
+  if (!shape)
+    throw invalid(`Cannot ${ATTEMPT}: the rank of the logits is unknown. State it with tf.ops.EnsureShape`);
+  if (shape.length < 2 || shape.at(-1) === 1)
+    return raw.Equal(denseLabels(ATTEMPT, labels, logits).greater(0.5), logits.greater(0));
+  const given = partialShapeOf(asTensor(labels, ATTEMPT));
+  const isOneHot = given !== null && given.at(-1) !== 1 && compatibleShapes(given, shape);
+  const classes = isOneHot
+    ? denseLabels(ATTEMPT, labels, logits).argMax(-1)
+    : classLabels(ATTEMPT, labels, logits);
+  return raw.Equal(raw.ArgMax(logits, -1, { output_type: classes.dtype }), classes);
+}

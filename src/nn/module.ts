@@ -1,0 +1,101 @@
+import { invalid } from "../../ffi/error.ts";
+import { show } from "../../meta/show.ts";
+import { type HasVariables, hasVariables } from "../variable/stateful.ts";
+import { Variable } from "../variable/variable.ts";
+
+/** The modules whose fields are being searched. A cycle may lead back to one through `namedVariables`. */
+const searching = new Set<Module>();
+
+/**
+ * The base of layers and models. It finds the Variables in its public fields, through other modules, loaded
+ * models, arrays, plain objects, Maps and Sets.
+ *
+ * @example
+ * ```ts
+ * class Net extends tf.nn.Module {
+ *   hidden = new tf.nn.Dense(4, 8, { activation: "relu" });
+ *   scale = new tf.Variable(1);
+ * }
+ * using net = new Net();
+ * [...net.namedVariables().keys()]; // ["hidden/kernel", "hidden/bias", "scale"]
+ * ```
+ */
+export abstract class Module implements HasVariables, Disposable {
+  /** Each Variable once, under the first path that leads to it. Checkpoints store these paths. */
+  namedVariables(): Map<string, Variable> {
+    const named = new Map<string, Variable>();
+    if (searching.has(this)) return named;
+    const seen = new Set<Variable>();
+    const add = (path: string, variable: Variable): void => {
+      if (seen.has(variable)) return;
+      if (named.has(path)) {
+        throw invalid(
+          `Cannot list the variables of ${this.constructor.name}: two have the path ${show(path)}. Give them different keys`,
+        );
+      }
+      seen.add(variable);
+      named.set(path, variable);
+    };
+    searching.add(this);
+    try {
+      for (const [path, part] of partsOf(this)) {
+        if (part instanceof Variable) add(path, part);
+        else for (const [inner, variable] of part.namedVariables()) add(`${path}/${inner}`, variable);
+      }
+    } finally {
+      searching.delete(this);
+    }
+    return named;
+  }
+
+  get variables(): Variable[] {
+    return [...this.namedVariables().values()];
+  }
+
+  get trainableVariables(): Variable[] {
+    return this.variables.filter((variable) => variable.trainable);
+  }
+
+  /** Disposes the Variables, modules and loaded models in its fields, even those that it shares. */
+  dispose(): void {
+    if (searching.has(this)) return;
+    searching.add(this);
+    try {
+      for (const [, part] of partsOf(this)) (part as Partial<Disposable>)[Symbol.dispose]?.();
+    } finally {
+      searching.delete(this);
+    }
+  }
+
+  [Symbol.dispose](): void {
+    this.dispose();
+  }
+}
+
+/** The Variables and their holders in a module's fields, depth first. */
+function* partsOf(module: Module): Generator<[string, Variable | HasVariables]> {
+  const seen = new Set<unknown>([module]);
+  function* search(entries: Iterable<[unknown, unknown]>, prefix: string): ReturnType<typeof partsOf> {
+    for (const [key, value] of entries) {
+      if (typeof value !== "object" || value === null || seen.has(value)) continue;
+      seen.add(value);
+      const path = prefix + escapeKey(key);
+      if (value instanceof Variable || hasVariables(value)) yield [path, value];
+      else yield* search(entriesOf(value), `${path}/`);
+    }
+  }
+  yield* search(Object.entries(module), "");
+}
+
+function entriesOf(value: object): Iterable<[unknown, unknown]> {
+  if (Array.isArray(value) || value instanceof Set) return [...value].entries();
+  // An object has no name that would be the same in the next run, so its position stands for it.
+  if (value instanceof Map)
+    return [...value].map(([key, item], at) => [Object(key) === key ? at : key, item]);
+  const prototype = Object.getPrototypeOf(value);
+  return prototype === Object.prototype || prototype === null ? Object.entries(value) : [];
+}
+
+function escapeKey(key: unknown): string {
+  return String(key).replace(/[%/]/g, encodeURIComponent);
+}

@@ -1,0 +1,29 @@
+import { checkInteger } from "../context/options.ts";
+import { nextSeeds } from "../context/random_seed.ts";
+
+/** An integer, or a pair of them as stateless ops take. */
+export type Seed = number | readonly [number, number];
+
+/** The given seed as a pair, or else a pair that has not been used, which follows `setRandomSeed`. */
+export function seedPair(attempt: string, seed: Seed | undefined): [number, number] {
+  if (seed === undefined) return freshPair();
+  const pair = Array.isArray(seed) && seed.length === 2 ? seed : [0, seed];
+  return pair.map((part) => checkInteger(attempt, "seed", part, [Number.MIN_SAFE_INTEGER])) as [
+    number,
+    number,
+  ];
+}
+
+/** The seed of one of a layer's weights, so that those of one shape differ. */
+export function partSeed(attempt: string, seed: Seed | undefined, part: number): Seed | undefined {
+  if (seed === undefined) return undefined;
+  const [stream, key] = seedPair(attempt, seed);
+  return [stream + part, key];
+}
+
+function freshPair(): [number, number] {
+  const random = (): number => Math.floor(Math.random() * Number.MAX_SAFE_INTEGER);
+  const next = nextSeeds();
+  // Negative, to stay clear of the pairs that `partSeed` makes from the same number.
+  return next ? [-next.seed2, next.seed] : [random(), random()];
+}
