@@ -1,1 +1,3 @@
-export {};
+export { evaluate } from "./evaluate.ts";
+export { fit } from "./fit.ts";
+export type { Epoch, EvaluateOptions, FitOptions, Measure, Predictor, Scores } from "./types.ts";
