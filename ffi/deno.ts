@@ -9,6 +9,7 @@ import type { CType, Foreign, ForeignSymbol, Lane, Native, Pointer, Signature } 
 /** The part of the `Deno` global in use, declared here so that Bun's users need no types for it. */
 interface DenoApi {
   version: { deno: string };
+  build: { standalone?: boolean };
   permissions: { querySync(descriptor: { name: string }): { state: string } };
   dlopen(path: string, symbols: object): { symbols: Record<string, Foreign | null> };
   UnsafePointer: {
@@ -80,6 +81,7 @@ export function denoNative(): Native {
   return {
     runtime: `Deno ${deno.version.deno}`,
     command: "deno run -A",
+    isStandalone: deno.build.standalone === true,
     NULL: toPointer(0n),
     bind(path, name, signature) {
       const parameters = signature.parameters.map((type) => TYPES[type]);

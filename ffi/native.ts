@@ -45,6 +45,8 @@ export interface Native {
   readonly runtime: string;
   /** The shell command that runs a file. */
   readonly command: string;
+  /** Whether the source is inside an executable, where only `import` can reach it. */
+  readonly isStandalone: boolean;
   readonly NULL: Pointer;
   /** Throws, saying which flags to add, if the runtime would refuse what opening the library needs. */
   checkPermissions(): void;

@@ -4,7 +4,7 @@ import { join, posix } from "node:path";
 import { ROOT } from "./support/process.ts";
 
 const CONCEPTS =
-  "context tensor ops graph variable autodiff function io model data nn distribute train diagnostics";
+  "context tensor ops graph variable autodiff function io model data nn distribute train diagnostics deferred";
 /** A layer imports only itself and those before it. The command may use the public surface. */
 const LAYERS = ["ffi/", "meta/", ...CONCEPTS.split(" ").map((name) => `src/${name}/`), "mod.ts", "src/cli/"];
 const KNOWS_THE_RUNTIME = /^ffi\/(bun|deno|native|\w*worker\w*)\.ts$/;
@@ -73,8 +73,10 @@ describe("the layers", () => {
     expect(wrong).toEqual([]);
   });
 
-  test("load no npm package or slow built-in when mod.ts is imported", () => {
-    const loaded = new Set(["mod.ts"]);
+  test("load no npm package or slow built-in when mod.ts, or a feature, is imported", () => {
+    const loaded = new Set(
+      [...files.keys()].filter((path) => /(^|^src\/.*\/)mod\.ts$/.test(path) && !path.startsWith("src/cli/")),
+    );
     const wrong = [];
     for (const path of loaded) {
       for (const specifier of importsOf(files.get(path) ?? "").eager) {

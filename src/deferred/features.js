@@ -1,0 +1,118 @@
+// @ts-self-types="./features.d.ts"
+// Generated from features.d.ts by scripts/generate_deferred.ts. Do not edit.
+import { Feature } from "./stand_ins.ts";
+
+const $autodiff = new Feature("../autodiff/mod.ts", {
+  required: () => require("../autodiff/mod.ts"),
+  imported: () => import("../autodiff/mod.ts"),
+});
+export const GradientTape = $autodiff.class("GradientTape");
+export const IndexedSlices = $autodiff.class("IndexedSlices");
+export const customGradient = $autodiff.function("customGradient");
+export const grad = $autodiff.function("grad");
+export const jacobian = $autodiff.function("jacobian");
+export const jvp = $autodiff.function("jvp");
+export const registerGradient = $autodiff.function("registerGradient");
+export const stopGradient = $autodiff.function("stopGradient");
+export const valueAndGrad = $autodiff.function("valueAndGrad");
+export const vjp = $autodiff.function("vjp");
+
+const $data = new Feature("../data/mod.ts", {
+  required: () => require("../data/mod.ts"),
+  imported: () => import("../data/mod.ts"),
+});
+export const Dataset = $data.class("Dataset");
+export const parseExample = $data.function("parseExample");
+
+const $function = new Feature("../function/mod.ts", {
+  required: () => require("../function/mod.ts"),
+  imported: () => import("../function/mod.ts"),
+});
+export const compile = $function.function("compile");
+export const cond = $function.function("cond");
+export const configureXla = $function.function("configureXla");
+export const scan = $function.function("scan");
+export const switchCase = $function.function("switchCase");
+export const whileLoop = $function.function("whileLoop");
+
+const $graph = new Feature("../graph/mod.ts", {
+  required: () => require("../graph/mod.ts"),
+  imported: () => import("../graph/mod.ts"),
+});
+export const Graph = $graph.class("Graph");
+export const GraphFunction = $graph.class("GraphFunction");
+export const Operation = $graph.class("Operation");
+export const colocateWith = $graph.function("colocateWith");
+export const constant = $graph.function("constant");
+export const controlDependencies = $graph.function("controlDependencies");
+export const dropout = $graph.function("dropout");
+export const nameScope = $graph.function("nameScope");
+export const ones = $graph.function("ones");
+export const placeholder = $graph.function("placeholder");
+export const randomNormal = $graph.function("randomNormal");
+export const randomUniform = $graph.function("randomUniform");
+export const range = $graph.function("range");
+export const zeros = $graph.function("zeros");
+
+const $graph_session = new Feature("../graph/session/mod.ts", {
+  required: () => require("../graph/session/mod.ts"),
+  imported: () => import("../graph/session/mod.ts"),
+});
+export const Session = $graph_session.class("Session");
+
+const $io_checkpoint = new Feature("../io/checkpoint/mod.ts", {
+  required: () => require("../io/checkpoint/mod.ts"),
+  imported: () => import("../io/checkpoint/mod.ts"),
+});
+export const readCheckpoint = $io_checkpoint.function("readCheckpoint");
+export const writeCheckpoint = $io_checkpoint.function("writeCheckpoint");
+
+const $io_events = new Feature("../io/events/mod.ts", {
+  required: () => require("../io/events/mod.ts"),
+  imported: () => import("../io/events/mod.ts"),
+});
+export const SummaryWriter = $io_events.class("SummaryWriter");
+export const readEvents = $io_events.function("readEvents");
+
+const $io_file_system = new Feature("../io/file_system/mod.ts", {
+  required: () => require("../io/file_system/mod.ts"),
+  imported: () => import("../io/file_system/mod.ts"),
+});
+export const fs = $io_file_system.object("fs", ["copy","exists","glob","list","loadPlugin","mkdir","read","readText","remove","rename","stat","write"]);
+
+const $io_npy = new Feature("../io/npy/mod.ts", {
+  required: () => require("../io/npy/mod.ts"),
+  imported: () => import("../io/npy/mod.ts"),
+});
+export const readNpy = $io_npy.function("readNpy");
+export const readNpz = $io_npy.function("readNpz");
+export const writeNpy = $io_npy.function("writeNpy");
+export const writeNpz = $io_npy.function("writeNpz");
+
+const $io_records = new Feature("../io/records/mod.ts", {
+  required: () => require("../io/records/mod.ts"),
+  imported: () => import("../io/records/mod.ts"),
+});
+export const RecordWriter = $io_records.class("RecordWriter");
+export const decodeExample = $io_records.function("decodeExample");
+export const decodeSequenceExample = $io_records.function("decodeSequenceExample");
+export const encodeExample = $io_records.function("encodeExample");
+export const encodeSequenceExample = $io_records.function("encodeSequenceExample");
+export const readRecords = $io_records.function("readRecords");
+
+const $model = new Feature("../model/mod.ts", {
+  required: () => require("../model/mod.ts"),
+  imported: () => import("../model/mod.ts"),
+});
+export const inspectGraphModel = $model.function("inspectGraphModel");
+export const inspectSavedModel = $model.function("inspectSavedModel");
+export const loadGraphModel = $model.function("loadGraphModel");
+export const loadSavedModel = $model.function("loadSavedModel");
+
+const $variable = new Feature("../variable/mod.ts", {
+  required: () => require("../variable/mod.ts"),
+  imported: () => import("../variable/mod.ts"),
+});
+export const Variable = $variable.class("Variable");
+
+if (!Feature.canDefer) await Feature.loadAll();

@@ -1,0 +1,80 @@
+/**
+ * Stand-ins for exports whose code is not loaded yet. Reading all of the source takes about as long as opening
+ * libtensorflow, and most programs use a small part of it.
+ */
+import process from "node:process";
+import { native } from "../../ffi/native.ts";
+
+type Exports = Record<string, unknown>;
+type Callable = (...args: unknown[]) => unknown;
+
+/** The ways to reach a module. Bundlers follow only literal paths, so each spells it out. */
+interface Routes {
+  /** Bun has `require` in every module, and its bundler takes what that names. */
+  required(): Exports;
+  imported(): Promise<Exports>;
+}
+
+declare const require: unknown;
+
+const features: Feature[] = [];
+
+/** A module that is loaded, synchronously, when one of its exports is first used. */
+export class Feature {
+  readonly #path: string;
+  readonly #routes: Routes;
+  #exports: Exports | undefined;
+
+  constructor(path: string, routes: Routes) {
+    this.#path = path;
+    this.#routes = routes;
+    features.push(this);
+  }
+
+  /** Whether the source is on disk, or in Bun's bundle. Otherwise, as from JSR, it can only be awaited. */
+  static get canDefer(): boolean {
+    return typeof require === "function" || (import.meta.url.startsWith("file:") && !native.isStandalone);
+  }
+
+  static async loadAll(): Promise<void> {
+    for (const feature of features) feature.#exports = await feature.#routes.imported();
+  }
+
+  #get(name: string): unknown {
+    this.#exports ??=
+      typeof require === "function"
+        ? this.#routes.required()
+        : (process.getBuiltinModule("node:module").createRequire(import.meta.url)(this.#path) as Exports);
+    return this.#exports[name];
+  }
+
+  function(name: string): Callable {
+    let real: Callable | undefined;
+    const standIn: Callable = (...args) => {
+      real ??= this.#get(name) as Callable;
+      return real(...args);
+    };
+    return Object.defineProperty(standIn, "name", { value: name });
+  }
+
+  /** It serves for `new`, `instanceof`, `extends` and static members. */
+  class(name: string): unknown {
+    const real = () => this.#get(name) as new (...args: unknown[]) => object;
+    // Unlike a class, a plain function lets a Proxy report another prototype.
+    // biome-ignore lint/complexity/useArrowFunction: an arrow function cannot be constructed.
+    const shell = Object.defineProperty(function () {}, "name", { value: name });
+    const standIn: unknown = new Proxy(shell, {
+      get: (_, key) => Reflect.get(real(), key),
+      has: (_, key) => key in real(),
+      apply: (_, self, args) => Reflect.apply(real(), self, args),
+      construct: (_, args, target) => Reflect.construct(real(), args, target === standIn ? real() : target),
+    });
+    return standIn;
+  }
+
+  /** A namespace, such as `tf.nn`. */
+  object(name: string, keys: readonly string[]): Exports {
+    const member = (key: string) => [key, { get: () => (this.#get(name) as Exports)[key], enumerable: true }];
+    return Object.freeze(Object.defineProperties({}, Object.fromEntries(keys.map(member))));
+  }
+}

@@ -1,0 +1,29 @@
+import { expect, test } from "bun:test";
+import { readFileSync } from "node:fs";
+import * as tf from "../mod.ts";
+import { generateDeferred, OUTPUT } from "../scripts/generate_deferred.ts";
+import { Variable } from "../src/variable/variable.ts";
+
+test("the stand-ins are those that the script writes", async () => {
+  expect(readFileSync(OUTPUT, "utf8")).toBe(await generateDeferred());
+});
+
+test("a class that is loaded on first use can be constructed, tested for and extended", () => {
+  class Counter extends tf.Variable {
+    bump() {
+      return this.assignAdd(1).item();
+    }
+  }
+  using counter = new Counter(1);
+  expect([counter.bump(), counter instanceof tf.Variable, counter instanceof Variable]).toEqual([
+    2,
+    true,
+    true,
+  ]);
+  expect([tf.tensor(1) instanceof tf.Variable, tf.Variable.name, tf.grad.name]).toEqual([
+    false,
+    "Variable",
+    "grad",
+  ]);
+  expect(Object.keys(tf.fs)).toContain("glob");
+});
