@@ -11,7 +11,8 @@ import { version } from "../../context/build_info.ts";
 import type { Program } from "../../function/program.ts";
 import { constantNode } from "../../graph/builder.ts";
 import { endpointOf } from "../../graph/endpoints.ts";
-import { Graph } from "../../graph/graph.ts";
+import { Graph, stateOf } from "../../graph/graph.ts";
+import { nativeOf } from "../../graph/graph_function.ts";
 import type { Operation } from "../../graph/operation.ts";
 import { controlDependencies } from "../../graph/scopes.ts";
 import { raw } from "../../ops/raw.ts";
@@ -20,7 +21,7 @@ import { toData } from "../../tensor/create.ts";
 import { dataOf, type Tensor } from "../../tensor/tensor.ts";
 import type { Contents, Part, SignaturePart, VariablePart } from "./contents.ts";
 import { makePortable } from "./library.ts";
-import { Names, nodeNameFor } from "./names.ts";
+import { nodeNameFor } from "./names.ts";
 import { typeFields } from "./protos.ts";
 
 const INIT_OP = "__saved_model_init_op";
@@ -30,7 +31,6 @@ const SAVER_V2 = 2;
 export class ServingGraph implements Disposable {
   readonly #graph = new Graph();
   readonly #contents: Contents;
-  readonly #names = new Names();
   readonly #nodes = new Map<Part, Tensor>();
   /** A loader feeds an asset's path only while it loads, so a variable keeps it for the signatures. */
   readonly #keptPaths = new Map<Part, Tensor>();
@@ -88,18 +88,23 @@ export class ServingGraph implements Disposable {
       );
       return this.#assign(kept, this.#nodes.get(part)!);
     });
-    let previous: Tensor[] = [];
+    const filled = new Map<Part, Tensor[]>();
     for (const resource of this.#contents.resources) {
       const { create, initialize } = resource;
-      const inputs = (parts: Part[]) => parts.map((part) => this.#nodes.get(part)!);
-      const created = create.captures.map((part) => this.#atRunTime(part));
-      this.#nodes.set(resource, this.#call(create.program, created)[0]!);
-      const after = [...steps, ...previous];
-      previous = controlDependencies(after, () =>
-        this.#call(initialize.program, inputs(initialize.captures)),
+      // Python calls the function. A session needs the op itself, so that loaders can see what it makes.
+      nativeOf(create.program.function()).copyTo(stateOf(this.#graph));
+      this.#nodes.set(
+        resource,
+        create.program.replay(create.captures.map((part) => this.#atRunTime(part)))[0]!,
+      );
+      const after = initialize.captures.flatMap((part) => filled.get(part) ?? []);
+      const inputs = initialize.captures.map((part) => this.#nodes.get(part)!);
+      filled.set(
+        resource,
+        controlDependencies(after, () => this.#call(initialize.program, inputs)),
       );
     }
-    return this.#group("init", [...steps, ...previous]);
+    return this.#group("init", [...steps, ...[...filled.values()].flat()]);
   }
 
   #signature({ name, inputs, outputs, program, captures }: SignaturePart): Init<SignatureDef> {
@@ -170,7 +175,7 @@ export class ServingGraph implements Disposable {
   }
 
   #name(wanted: string): string {
-    return this.#names.claim(nodeNameFor(wanted));
+    return stateOf(this.#graph).uniqueName(nodeNameFor(wanted));
   }
 }
 
