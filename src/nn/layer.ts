@@ -27,10 +27,17 @@ export type Activation = keyof typeof activations | ((x: Floats) => Tensor);
 
 export function activationOf(attempt: string, given: Activation | undefined): (x: Tensor) => Floats {
   if (given === undefined) return (x) => x as Floats;
-  const names = Object.keys(activations) as (keyof typeof activations)[];
-  const activation =
-    typeof given === "function" ? given : activations[checkChoice(attempt, "activation", given, names)];
-  return activation as (x: Tensor) => Floats;
+  return functionOf(attempt, given, { name: "activation", choices: activations });
+}
+
+/** An option that is a function, or the name of one. */
+export function functionOf<F>(
+  attempt: string,
+  given: unknown,
+  { name, choices }: { name: string; choices: Record<string, unknown> },
+): F {
+  if (typeof given === "function") return given as F;
+  return choices[checkChoice(attempt, name, given, Object.keys(choices))] as F;
 }
 
 export function checkFlag(attempt: string, name: string, value: unknown): boolean {

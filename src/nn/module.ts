@@ -3,7 +3,7 @@ import { show } from "../../meta/show.ts";
 import { type HasVariables, hasVariables } from "../variable/stateful.ts";
 import { Variable } from "../variable/variable.ts";
 
-/** The modules whose fields are being searched. A cycle may lead back to one through `namedVariables`. */
+/** The modules whose fields are being searched. A cycle may lead back to one through another holder. */
 const searching = new Set<Module>();
 
 /**
@@ -38,7 +38,7 @@ export abstract class Module implements HasVariables, Disposable {
     };
     searching.add(this);
     try {
-      for (const [path, part] of partsOf(this)) {
+      for (const [path, part] of partsOf(this, "namedVariables")) {
         if (part instanceof Variable) add(path, part);
         else for (const [inner, variable] of part.namedVariables()) add(`${path}/${inner}`, variable);
       }
@@ -61,7 +61,7 @@ export abstract class Module implements HasVariables, Disposable {
     if (searching.has(this)) return;
     searching.add(this);
     try {
-      for (const [, part] of partsOf(this)) (part as Partial<Disposable>)[Symbol.dispose]?.();
+      for (const [, part] of partsOf(this, "dispose")) (part as Partial<Disposable>)[Symbol.dispose]?.();
     } finally {
       searching.delete(this);
     }
@@ -72,15 +72,23 @@ export abstract class Module implements HasVariables, Disposable {
   }
 }
 
-/** The Variables and their holders in a module's fields, depth first. */
-function* partsOf(module: Module): Generator<[string, Variable | HasVariables]> {
+/**
+ * The Variables and their holders in a module's fields, depth first. Other modules are searched in the same
+ * pass, so that each is visited once, unless they have their own version of `method`.
+ */
+function* partsOf(
+  module: Module,
+  method: "namedVariables" | "dispose",
+): Generator<[string, Variable | HasVariables]> {
   const seen = new Set<unknown>([module]);
   function* search(entries: Iterable<[unknown, unknown]>, prefix: string): ReturnType<typeof partsOf> {
     for (const [key, value] of entries) {
       if (typeof value !== "object" || value === null || seen.has(value)) continue;
       seen.add(value);
       const path = prefix + escapeKey(key);
-      if (value instanceof Variable || hasVariables(value)) yield [path, value];
+      if (value instanceof Module && value[method] === Module.prototype[method])
+        yield* search(Object.entries(value), `${path}/`);
+      else if (value instanceof Variable || hasVariables(value)) yield [path, value];
       else yield* search(entriesOf(value), `${path}/`);
     }
   }

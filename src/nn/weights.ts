@@ -1,12 +1,11 @@
 import { invalid } from "../../ffi/error.ts";
 import { showShape } from "../../meta/show.ts";
-import { checkChoice } from "../context/options.ts";
 import { eagerly } from "../ops/state.ts";
 import { asTensor, compatibleShapes } from "../tensor/convert.ts";
 import { tidy } from "../tensor/scope.ts";
 import { Variable } from "../variable/variable.ts";
 import * as initializers from "./initializers.ts";
-import type { Floats } from "./layer.ts";
+import { type Floats, functionOf } from "./layer.ts";
 import type { Seed } from "./seeds.ts";
 
 export type Weight = Variable<"float32">;
@@ -27,11 +26,10 @@ interface WeightSpec extends WeightOptions {
 
 export function createWeight(attempt: string, spec: WeightSpec): Weight {
   const { name, shape, initializer = "glorotUniform", seed, trainable } = spec;
-  const names = Object.keys(initializers) as (keyof typeof initializers)[];
-  const initialize =
-    typeof initializer === "function"
-      ? initializer
-      : initializers[checkChoice(attempt, "initializer", initializer, names)];
+  const initialize = functionOf<initializers.Initializer>(attempt, initializer, {
+    name: "initializer",
+    choices: initializers,
+  });
   return tidy(() => {
     const value = eagerly(() => asTensor(initialize(shape, { seed }), attempt, "float32"));
     if (value.dtype !== "float32" || !compatibleShapes(value.shape, shape)) {
