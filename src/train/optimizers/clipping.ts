@@ -20,8 +20,8 @@ export type Clip = (grads: Tensor[]) => Tensor[];
 const { AddN, ClipByValue, L2Loss, Maximum, Mul, RealDiv, Sqrt } = raw;
 
 function byJointNorm(grads: Tensor[], limit: number): Tensor[] {
-  // In float64, the sum over many gradients does not overflow. L2Loss is half the sum of squares.
-  const norm = Sqrt(Mul(AddN(grads.map((grad) => castTo(L2Loss(grad), "float64"))), 2));
+  // The gradients that most need clipping have squares that overflow float32. L2Loss is half the sum of squares.
+  const norm = Sqrt(Mul(AddN(grads.map((grad) => L2Loss(castTo(grad, "float64")))), 2));
   const scale = RealDiv(limit, Maximum(norm, limit));
   return grads.map((grad) => Mul(grad, castTo(scale, grad.dtype)));
 }
