@@ -34,9 +34,9 @@ export class Dropout extends Module {
     this.#rate = checkRate(attempt, rate);
     const seed = seedPair(attempt, options.seed).map(BigInt);
     using key = eagerly(
-      () => raw.StatelessRandomUniformFullInt([], seed, { dtype: "int64" }) as Tensor<"int64">,
+      () => raw.StatelessRandomUniformFullInt([], seed, { dtype: "int32" }) as Tensor<"int32">,
     );
-    this.state = new Variable([key.item(), 0n], { name: "state", dtype: "int64", trainable: false });
+    this.state = new Variable([BigInt(key.item()), 0n], { name: "state", dtype: "int64", trainable: false });
   }
 
   forward(x: Input, options: ForwardOptions = {}): Floats {
@@ -44,7 +44,8 @@ export class Dropout extends Module {
     return tidy(() => {
       const input = asTensor(x, "run Dropout", "float32");
       if (!training || this.#rate === 0) return raw.Identity(input);
-      const output = dropout(input, this.#rate, { seed: this.state.read() });
+      // XLA takes only int32 seeds.
+      const output = dropout(input, this.#rate, { seed: raw.Cast(this.state, { DstT: "int32" }) });
       this.state.assignAdd([0n, 1n]);
       return output;
     }) as Floats;

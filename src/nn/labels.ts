@@ -19,12 +19,16 @@ export function asOutputs(attempt: string, given: Input): Tensor {
 
 /** One label for each output, in the outputs' dtype and shape. */
 export function denseLabels(attempt: string, given: Input, outputs: Tensor): Tensor {
-  const labels = asTensor(given, attempt, outputs.dtype);
+  const labels = asTensor(given, attempt, holdsBooleans(given) ? "bool" : outputs.dtype);
   const { kind } = DTYPES[labels.dtype];
   if (kind !== "float" && kind !== "int" && labels.dtype !== "bool")
     throw invalid(`Cannot ${attempt}: the labels are ${labels.dtype}, not real numbers or booleans`);
   const cast = labels.dtype === outputs.dtype ? labels : raw.Cast(labels, { DstT: outputs.dtype });
   return align(attempt, cast, { outputs, isPerRow: false });
+}
+
+function holdsBooleans(value: unknown): boolean {
+  return Array.isArray(value) ? holdsBooleans(value[0]) : typeof value === "boolean";
 }
 
 /** One class number for each row of logits, in the logits' shape less its last axis. */

@@ -200,3 +200,11 @@ test("a layer may be made inside a first trace, and a compiled layer is differen
   });
   model.dispose();
 });
+
+test("Dropout trains under XLA", () => {
+  using dropout = new nn.Dropout(0.5);
+  using draw = tf.compile((x) => dropout.forward(x, training), { xla: true });
+  const [first, second] = tf.tidy(() => [0, 1].map(() => draw(tf.ones([200])).toArray()));
+  expect(new Set(first)).toEqual(new Set([0, 2]));
+  expect(second).not.toEqual(first);
+});

@@ -85,6 +85,7 @@ tidyTest("accuracy takes class numbers, one-hot labels and binary logits", () =>
     [1, 0],
   ];
   expectClose(accuracy([1, 1], logits), 0.5);
+  expectClose(accuracy([true, false], [1, -1]), 1);
   expectClose(
     accuracy(
       [
