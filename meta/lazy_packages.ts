@@ -80,6 +80,7 @@ interface Papa {
 export const papaparse: () => Papa = lazily("papaparse", {
   required: () => require("papaparse"),
   resolved: () => import.meta.resolve("papaparse"),
-  // @ts-expect-error: the package ships no types.
+  // biome-ignore lint/suspicious/noTsIgnore: the package ships no types, which only some checkers mind.
+  // @ts-ignore
   imported: () => import("papaparse"),
 });
