@@ -27,8 +27,12 @@ function draw(op: "Uniform" | "Normal", shape: unknown, { dtype = "float32", see
   return op === "Uniform" ? raw.RandomUniform(shape, { dtype }) : raw.RandomStandardNormal(shape, { dtype });
 }
 
+/** The two halves of an integer, in int32 because XLA takes no other seed. */
 function seedPair(seed: Input): unknown {
-  return typeof seed === "object" ? seed : [0n, seed];
+  if (typeof seed === "object") return seed;
+  if (typeof seed !== "bigint" && !Number.isInteger(seed))
+    throw invalid(`Cannot use the seed ${show(seed)}: it must be an integer`);
+  return [32n, 0n].map((shift) => Number(BigInt.asIntN(32, BigInt(seed) >> shift)));
 }
 
 function named<D extends DType>(x: Tensor, name: string | undefined): Tensor<D> {

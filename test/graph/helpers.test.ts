@@ -80,3 +80,8 @@ test("helpers say what is wrong with their arguments", () => {
   expectError(() => tf.randomUniform([1], { dtype: "int32" }), "INVALID_ARGUMENT", /max/);
   expectError(() => tf.randomNormal([1], { std: 1 }), "INVALID_ARGUMENT", /unknown option/);
 });
+
+test.skipIf(!tf.buildInfo().xla)("a seed works under XLA", () => {
+  using draw = tf.compile(() => tf.randomUniform([2], { seed: 2 ** 40 }), { xla: true });
+  expect(draw().toArray()).toEqual(draw().toArray());
+});
