@@ -12,6 +12,7 @@ import {
 import { basename, dirname, join, sep } from "node:path";
 import process from "node:process";
 import { TensorFlowError } from "../../../ffi/error.ts";
+import { exchangePaths } from "../../../ffi/symbols/exchange.ts";
 import { fileError } from "../../context/file_errors.ts";
 import { statIfAny } from "../../io/checkpoint/files.ts";
 
@@ -22,7 +23,7 @@ const REPLACED = [...MODEL_FILES, "variables", "assets", "fingerprint.pb", "kera
 const hidden = (folder: string, role: string) => join(dirname(folder), `.${basename(folder)}.tfi-${role}`);
 
 /** Puts back the model that a killed save had moved aside and not yet replaced. */
-export function recoverFolder(folder: string): void {
+function recoverFolder(folder: string): void {
   const previous = hidden(folder, "previous");
   if (!existsSync(folder) && existsSync(previous)) renameSync(previous, folder);
 }
@@ -68,16 +69,21 @@ function swap(draft: string, folder: string): void {
     renameSync(draft, folder);
     return;
   }
-  const [previous, cwd] = [hidden(folder, "previous"), process.cwd()];
+  const cwd = process.cwd();
   chmodSync(draft, stats.mode & 0o7777);
+  if (!exchangePaths(draft, folder)) exchangeInSteps(draft, folder);
+  // The working directory went along with the old folder.
+  if ((cwd + sep).startsWith(folder + sep)) process.chdir(existsSync(cwd) ? cwd : folder);
+}
+
+function exchangeInSteps(draft: string, folder: string): void {
+  const previous = hidden(folder, "previous");
   renameSync(folder, previous);
   try {
     renameSync(draft, folder);
   } finally {
     recoverFolder(folder);
   }
-  // The working directory went along with the old folder.
-  if ((cwd + sep).startsWith(folder + sep)) process.chdir(existsSync(cwd) ? cwd : folder);
   // Under this name, a half-removed model cannot be taken for one to recover.
   renameSync(previous, draft);
 }

@@ -6,6 +6,7 @@ import { encode } from "../../../meta/protos/mod.ts";
 import { show } from "../../../meta/show.ts";
 import { fileError } from "../../context/file_errors.ts";
 import { checkOptions } from "../../context/options.ts";
+import type { TensorSpec } from "../../function/arguments.ts";
 import { writeFileAtomic } from "../../io/atomic.ts";
 import { localPath } from "../../io/checkpoint/files.ts";
 import { writeCheckpoint } from "../../io/checkpoint/writer.ts";
@@ -29,9 +30,9 @@ export type SavedVariables =
   Variable | HasVariables | readonly SavedVariables[] | { readonly [name: string]: SavedVariables };
 
 /** What `saveModel` writes. */
-export interface SaveModelOptions {
+export interface SaveModelOptions<Signatures = Record<string, Record<string, TensorSpec>>> {
   /** By name. Loaders take `serving_default` unless told otherwise. */
-  signatures: Readonly<Record<string, SignatureSpec>>;
+  signatures: { readonly [Name in keyof Signatures]: SignatureSpec<Signatures[Name]> };
   /** Names the variables by their paths in this, and saves them even if no signature uses them. */
   variables?: SavedVariables;
   /** Files to copy into the model even if no signature uses them: paths, or tensors from `asset`. */
@@ -59,10 +60,10 @@ const OBJECT_GRAPH_KEY = "_CHECKPOINTABLE_OBJECT_GRAPH";
  * });
  * ```
  */
-export function saveModel(folder: string | URL, options: SaveModelOptions): void {
+export function saveModel<Signatures>(folder: string | URL, options: SaveModelOptions<Signatures>): void {
   const path = resolve(localPath(folder, ATTEMPT));
   checkOptions(ATTEMPT, options, ["signatures", "variables", "assets"]);
-  const { signatures, variables = [], assets = [] } = options;
+  const { signatures, variables = [], assets = [] } = options as SaveModelOptions;
   if (!isRecord(signatures) || Object.keys(signatures).length === 0) {
     throw invalid(
       `Cannot ${ATTEMPT}: signatures must be such as { serving_default: { fn, inputs } }, not ${show(signatures)}`,

@@ -13,15 +13,17 @@ import { Operand } from "../../tensor/operand.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
 
 /** One signature of a model that is to be saved. */
-export interface SignatureSpec {
+export interface SignatureSpec<Inputs = Record<string, TensorSpec>> {
   /**
    * Takes one object of tensors by name, or else the tensors in the order of `inputs`. Returns an object of
    * tensors, or one tensor or an array, which are named `output_0`, `output_1`...
    */
-  // The method syntax lets a function declare whichever of the two it takes.
-  fn(inputs: Record<string, Tensor> & Tensor, ...others: Tensor[]): unknown;
+  readonly fn:
+    | ((inputs: { [Name in keyof Inputs]: Tensor } & Tensor, ...others: Tensor[]) => unknown)
+    // This admits a function that declares its own parameter types, and leaves the others to be inferred.
+    | CallableFunction;
   /** The dtype and shape of each input. `null` is a size that may vary, such as the batch's. */
-  readonly inputs?: Readonly<Record<string, TensorSpec>>;
+  readonly inputs?: { readonly [Name in keyof Inputs]: TensorSpec };
 }
 
 /** Inputs and outputs are sorted by name, which is how Python flattens a dict. */
@@ -47,7 +49,8 @@ export function traceSignature(name: string, spec: SignatureSpec): TracedSignatu
   if (name === "" || name.startsWith("__saved_model_"))
     throw invalid(`Cannot ${attempt}: that name is not allowed. Use one such as "serving_default"`);
   checkOptions(attempt, spec, ["fn", "inputs"]);
-  refuseAsync(`the signature ${show(name)}`, spec.fn);
+  const { fn } = spec;
+  refuseAsync(`the signature ${show(name)}`, fn);
   const declared = inputTypes(attempt, spec.inputs ?? {});
   const inputs = sorted(declared);
 
@@ -56,7 +59,7 @@ export function traceSignature(name: string, spec: SignatureSpec): TracedSignatu
     const body = (params: Tensor[]): Tensor[] => {
       const named = new Map(inputs.map(([input], i) => [input, params[i]!]));
       const args = convention(declared.map(([input]) => [input, named.get(input)!]));
-      const returned = callSync(`the signature ${show(name)}`, () => Reflect.apply(spec.fn, spec, args));
+      const returned = callSync(`the signature ${show(name)}`, () => Reflect.apply(fn, spec, args));
       outputs = sorted(outputsOf(attempt, returned));
       return outputs.map(([, output]) => output);
     };
@@ -64,7 +67,7 @@ export function traceSignature(name: string, spec: SignatureSpec): TracedSignatu
     return { traced, inputs: inputs.map(([input]) => input), outputs: outputs.map(([output]) => output) };
   };
 
-  if (spec.fn.length > 1) return trace(inOrder);
+  if (fn.length > 1) return trace(inOrder);
   // Nothing tells `(x) => ...` from `(inputs) => ...`, and a compiled function hides its parameters.
   try {
     return trace(byName);
