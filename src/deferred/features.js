@@ -100,6 +100,13 @@ export const encodeExample = $io_records.function("encodeExample");
 export const encodeSequenceExample = $io_records.function("encodeSequenceExample");
 export const readRecords = $io_records.function("readRecords");
 
+const $model_export = new Feature("../model/export/mod.ts", {
+  required: () => require("../model/export/mod.ts"),
+  imported: () => import("../model/export/mod.ts"),
+});
+export const asset = $model_export.function("asset");
+export const saveModel = $model_export.function("saveModel");
+
 const $model = new Feature("../model/mod.ts", {
   required: () => require("../model/mod.ts"),
   imported: () => import("../model/mod.ts"),
@@ -108,6 +115,31 @@ export const inspectGraphModel = $model.function("inspectGraphModel");
 export const inspectSavedModel = $model.function("inspectSavedModel");
 export const loadGraphModel = $model.function("loadGraphModel");
 export const loadSavedModel = $model.function("loadSavedModel");
+
+const $nn = new Feature("../nn/mod.ts", {
+  required: () => require("../nn/mod.ts"),
+  imported: () => import("../nn/mod.ts"),
+});
+export const nn = $nn.object("nn", ["AvgPool2D","BatchNorm","Conv2D","Dense","Dropout","Embedding","Flatten","LSTM","LayerNorm","MaxPool2D","Module","MultiHeadAttention","Sequential","accuracy","elu","gelu","initializers","leakyRelu","losses","relu","sigmoid","silu","softmax","softplus","tanh"]);
+
+const $train_checkpoint = new Feature("../train/checkpoint/mod.ts", {
+  required: () => require("../train/checkpoint/mod.ts"),
+  imported: () => import("../train/checkpoint/mod.ts"),
+});
+export const Checkpoint = $train_checkpoint.class("Checkpoint");
+
+const $train_fit = new Feature("../train/fit/mod.ts", {
+  required: () => require("../train/fit/mod.ts"),
+  imported: () => import("../train/fit/mod.ts"),
+});
+export const evaluate = $train_fit.function("evaluate");
+export const fit = $train_fit.function("fit");
+
+const $train_optimizers = new Feature("../train/optimizers/mod.ts", {
+  required: () => require("../train/optimizers/mod.ts"),
+  imported: () => import("../train/optimizers/mod.ts"),
+});
+export const optimizers = $train_optimizers.object("optimizers", ["Adagrad","Adam","AdamW","Optimizer","RMSProp","SGD","schedules"]);
 
 const $variable = new Feature("../variable/mod.ts", {
   required: () => require("../variable/mod.ts"),
