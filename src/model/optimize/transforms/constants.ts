@@ -1,0 +1,50 @@
+/** Floating-point Const nodes, read and written. */
+import { DTYPES } from "../../../../meta/dtypes.ts";
+import { encode, type Init, type NodeDef } from "../../../../meta/protos/mod.ts";
+import { decodeTensorProto } from "../../../../meta/tensor_proto.ts";
+
+export type Floats = Float32Array | Float64Array;
+
+export interface Constant<Values = Floats> {
+  readonly shape: readonly number[];
+  readonly values: Values;
+}
+
+/** The value of a float32 or float64 Const. */
+export function floatsOf(node: NodeDef): Constant | undefined {
+  const tensor = node.op === "Const" ? node.attr.value?.tensor : undefined;
+  if (tensor?.dtype !== DTYPES.float32.code && tensor?.dtype !== DTYPES.float64.code) return undefined;
+  const { dtype, shape, content } = decodeTensorProto(encode("TensorProto", tensor));
+  const buffer = (content as Uint8Array).buffer as ArrayBuffer;
+  return { shape, values: dtype === "float32" ? new Float32Array(buffer) : new Float64Array(buffer) };
+}
+
+type Values = Floats | Int32Array | Int8Array | Uint8Array;
+
+/** The op and attrs of a Const node. */
+export function constNode({ shape, values }: Constant<Values>): Init<NodeDef> {
+  const dtype = dtypeCodeOf(values);
+  const tensor = {
+    dtype,
+    tensor_shape: { dim: shape.map((size) => ({ size })) },
+    tensor_content: new Uint8Array(values.buffer, values.byteOffset, values.byteLength),
+  };
+  return { op: "Const", attr: { dtype: { type: dtype }, value: { tensor } } };
+}
+
+export function dtypeCodeOf(values: Values): number {
+  if (values instanceof Float32Array) return DTYPES.float32.code;
+  if (values instanceof Float64Array) return DTYPES.float64.code;
+  if (values instanceof Int32Array) return DTYPES.int32.code;
+  return values instanceof Int8Array ? DTYPES.int8.code : DTYPES.uint8.code;
+}
+
+export function sizeOf(shape: readonly number[]): number {
+  return shape.reduce((product, size) => product * size, 1);
+}
+
+export function isFloat(code: number | undefined): boolean {
+  return [DTYPES.float16, DTYPES.bfloat16, DTYPES.float32, DTYPES.float64].some(
+    (dtype) => dtype.code === code,
+  );
+}
