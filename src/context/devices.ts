@@ -5,7 +5,7 @@ import { checked, status } from "../../ffi/status.ts";
 import { core } from "../../ffi/symbols/core.ts";
 import { eager } from "../../ffi/symbols/eager.ts";
 import { show } from "../../meta/show.ts";
-import { clearCaches, context } from "./context.ts";
+import { clearCaches, context, contextEpoch } from "./context.ts";
 import { callSync, checkChoice, checkOptions } from "./options.ts";
 
 /** A device that ops can run on. */
@@ -68,6 +68,29 @@ let scoped = "";
 /** The device that `withDevice` has asked for, or "". */
 export function currentDevice(): string {
   return scoped;
+}
+
+let completed: { epoch: number; names: Map<string, string> } | undefined;
+
+/**
+ * `currentDevice`, for an eager op. TensorFlow finds another task's device only by its whole name, so a
+ * scope that names a job or a task stands for the first device that fits it.
+ */
+export function eagerDevice(): string {
+  if (scoped === "" || scoped.startsWith("/device:")) return scoped;
+  if (completed?.epoch !== contextEpoch()) completed = { epoch: contextEpoch(), names: new Map() };
+  if (!completed.names.has(scoped)) completed.names.set(scoped, complete(scoped));
+  return completed.names.get(scoped)!;
+}
+
+function complete(name: string): string {
+  const wanted = [...parse(name)];
+  const fitting = devices().find((device) => {
+    const parts = parse(device.name);
+    return wanted.every(([key, value]) => parts.get(key) === value);
+  });
+  // Within this process, TensorFlow chooses well: a GPU where the op has a kernel for one.
+  return fitting && !fitting.name.startsWith("/job:localhost/") ? fitting.name : name;
 }
 
 /**

@@ -5,7 +5,7 @@ import { cString } from "../../ffi/memory.ts";
 import { check, status } from "../../ffi/status.ts";
 import { eager } from "../../ffi/symbols/eager.ts";
 import { context, contextEpoch } from "../context/context.ts";
-import { currentDevice, devices } from "../context/devices.ts";
+import { currentDevice, devices, eagerDevice } from "../context/devices.ts";
 import { encodedAttrs } from "./native_attrs.ts";
 import type { Call } from "./plan.ts";
 
@@ -81,7 +81,7 @@ export class PreparedOp extends Handle {
     const { pointer } = this;
     const op = this.#call.def.name;
     try {
-      eager.TFE_OpReset(pointer, this.#name, cString(this.#scope || (soleDevice() ?? "")), status());
+      eager.TFE_OpReset(pointer, this.#name, cString(eagerDevice() || (soleDevice() ?? "")), status());
       check(`run ${op}`, op);
       for (const [name, value] of this.#attrs) {
         eager.TFE_OpSetAttrValueProto(pointer, name, value, value.length, status());

@@ -1,1 +1,3 @@
-export {};
+export { type ConnectOptions, connectToCluster } from "./connect.ts";
+export { Server, type ServerOptions } from "./server.ts";
+export type { Cluster, ClusterOptions } from "./spec.ts";

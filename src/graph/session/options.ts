@@ -17,6 +17,8 @@ export interface SessionOptions {
   config?: Init<Messages["ConfigProto"]> | Uint8Array;
   /** The engine to connect to, such as "grpc://localhost:2222". By default, this process. */
   target?: string;
+  /** Milliseconds that a remote target has to answer when the session is made. 10,000 by default. */
+  connectTimeout?: number;
   /** How many `runAsync` calls may be unfinished at once. 16,384 by default. */
   maxPending?: number;
 }
@@ -37,12 +39,23 @@ export interface AsyncRunOptions extends RunOptions {
   signal?: AbortSignal;
 }
 
-export const SESSION_OPTIONS = ["config", "target", "maxPending"] as const;
+export const SESSION_OPTIONS = ["config", "target", "connectTimeout", "maxPending"] as const;
 export const RUN_OPTIONS = ["timeout", "options", "onMetadata"] as const;
 export const ASYNC_RUN_OPTIONS: readonly string[] = [...RUN_OPTIONS, "signal"];
 
 /** The most that `setTimeout` takes. */
 const LONGEST_TIMEOUT = 2 ** 31 - 1;
+
+/** The default `operation_timeout_in_ms` of a remote session, which would else wait for a dead server for ever. */
+const REMOTE_TIMEOUT = 60_000;
+
+export function isRemote(target: unknown): boolean {
+  return typeof target === "string" && target.startsWith("grpc://");
+}
+
+export function connectTimeoutOf(attempt: string, { connectTimeout = 10_000 }: SessionOptions): number {
+  return checkInteger(attempt, "connectTimeout", connectTimeout, [1, LONGEST_TIMEOUT]);
+}
 
 export function maxPendingOf(attempt: string, { maxPending = 16_384 }: SessionOptions): number {
   return checkInteger(attempt, "maxPending", maxPending, [1]);
@@ -56,8 +69,8 @@ export function withSessionOptions<T>(
 ): T {
   if (typeof target !== "string")
     throw invalid(`Cannot ${attempt}: target must be a string, not ${show(target)}`);
-  const own = config === undefined || config instanceof Uint8Array ? config : encode("ConfigProto", config);
-  const bytes = merge(baseConfig(), own);
+  const defaults = merge(baseConfig(), isRemote(target) ? operationTimeout(REMOTE_TIMEOUT) : undefined);
+  const bytes = merge(defaults, configBytes(config));
   const options = sessions.TF_NewSessionOptions();
   try {
     sessions.TF_SetTarget(options, cString(target));
@@ -66,6 +79,26 @@ export function withSessionOptions<T>(
   } finally {
     sessions.TF_DeleteSessionOptions(options);
   }
+}
+
+/** The same, for calls that must end within `connectTimeout`. */
+export function withConnectOptions<T>(
+  attempt: string,
+  options: SessionOptions,
+  use: (options: Pointer) => T,
+): T {
+  const deadline = operationTimeout(connectTimeoutOf(attempt, options));
+  const config = merge(configBytes(options.config) ?? new Uint8Array(), deadline);
+  return withSessionOptions(attempt, { target: options.target, config }, use);
+}
+
+function configBytes(config: SessionOptions["config"]): Uint8Array | undefined {
+  return config === undefined || config instanceof Uint8Array ? config : encode("ConfigProto", config);
+}
+
+/** A ConfigProto with only `operation_timeout_in_ms`. */
+function operationTimeout(milliseconds: number): Uint8Array {
+  return new WireWriter().int(11, milliseconds).finish();
 }
 
 export function checkRunOptions(attempt: string, options: AsyncRunOptions, known: readonly string[]): void {

@@ -15,6 +15,7 @@ import {
   ASYNC_RUN_OPTIONS,
   type AsyncRunOptions,
   checkRunOptions,
+  isRemote,
   maxPendingOf,
   RUN_OPTIONS,
   type RunOptions,
@@ -24,6 +25,7 @@ import {
 } from "./options.ts";
 import { PartialRun } from "./partial_run.ts";
 import { PreparedRun } from "./prepared_run.ts";
+import { checkReachable, type ResetOptions, resetTarget } from "./remote.ts";
 import { type Fetched, Runner } from "./runner.ts";
 import { Step, type StepRefs, type TargetRef, type TensorRef } from "./step.ts";
 
@@ -67,6 +69,7 @@ export class Session implements Disposable {
     checkOptions(CREATE, options, SESSION_OPTIONS);
     const maxPending = maxPendingOf(CREATE, options);
     const parent = graphHandle(graph);
+    if (!given && isRemote(options.target)) checkReachable(CREATE, options);
     relieve();
     const pointer =
       given ??
@@ -83,6 +86,14 @@ export class Session implements Disposable {
     adopted = pointer;
     const { config, target, maxPending } = options;
     return new Session(graph, { config, target, maxPending });
+  }
+
+  /**
+   * Clears the variables, tables and queues that a remote target's cluster holds, and ends every session
+   * on that target.
+   */
+  static reset(target: string, options: ResetOptions = {}): void {
+    resetTarget(target, options);
   }
 
   get disposed(): boolean {
