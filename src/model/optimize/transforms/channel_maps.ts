@@ -41,6 +41,7 @@ export function channelMapOf(
       return position === 0 ? (c) => [1, -k(c)] : (c) => [-1, k(c)];
     case "Mul":
       return (c) => [k(c), 0];
+    case "Div":
     case "RealDiv":
       return position === 0 ? (c) => [1 / k(c), 0] : undefined;
     default:
