@@ -23,7 +23,7 @@ import { type Backward, checkedGradients, dense } from "./step.ts";
 import { tapesTracking } from "./tape.ts";
 import type { Like } from "./transforms.ts";
 
-/** What the function given to `customGradient` returns. */
+/** What the function given to `customGradient` returns. As in Python, it may be a pair instead. */
 export interface WithGradient<Y> {
   readonly value: Y;
   /** From the gradient of `value`, that of the only argument, or an array with one for each argument. */
@@ -41,7 +41,7 @@ export interface WithGradient<Y> {
  * ```
  */
 export function customGradient<Args extends unknown[], Y>(
-  f: (...args: Args) => WithGradient<Y>,
+  f: (...args: Args) => WithGradient<Y> | readonly [Y, WithGradient<Y>["gradient"]],
 ): (...args: Like<Args> & unknown[]) => Y {
   refuseAsync("customGradient", f);
   return (...given) => {
@@ -85,8 +85,13 @@ export function customGradient<Args extends unknown[], Y>(
   };
 }
 
-function checkResult<Y>(result: WithGradient<Y>): WithGradient<Y> {
-  if (typeof result?.gradient === "function" && result.value !== undefined) return result;
+function checkResult<Y>(
+  result: WithGradient<Y> | readonly [Y, WithGradient<Y>["gradient"]],
+): WithGradient<Y> {
+  const named = (
+    Array.isArray(result) ? { value: result[0], gradient: result[1] } : result
+  ) as WithGradient<Y>;
+  if (typeof named?.gradient === "function" && named.value !== undefined) return named;
   throw invalid(
     `Cannot run customGradient: the function must return { value, gradient }, not ${show(result)}`,
   );

@@ -1,5 +1,6 @@
 /** What an op's input accepts, and the dtype that follows from what it is given. */
 import type { ComplexDType, DType, Float8DType, FloatDType } from "../../meta/dtypes.ts";
+import type { DTypesByTag } from "../tensor/values.ts";
 
 declare const MAY_BE: unique symbol;
 
@@ -58,23 +59,8 @@ type Leaf<X, Depth extends 0[] = []> = X extends readonly (infer Element)[]
     : Leaf<Element, [...Depth, 0]>
   : X;
 
-interface ArrayDTypes {
-  Float16Array: "float16";
-  Float32Array: "float32";
-  Float64Array: "float64";
-  Int8Array: "int8";
-  Int16Array: "int16";
-  Int32Array: "int32";
-  BigInt64Array: "int64";
-  Uint8Array: "uint8";
-  Uint8ClampedArray: "uint8";
-  Uint16Array: "uint16";
-  Uint32Array: "uint32";
-  BigUint64Array: "uint64";
-}
-
-type ArrayDType<E> = E extends { [Symbol.toStringTag]: infer Tag extends keyof ArrayDTypes }
-  ? ArrayDTypes[Tag]
+type ArrayDType<E> = E extends { [Symbol.toStringTag]: infer Tag extends keyof DTypesByTag }
+  ? DTypesByTag[Tag]
   : never;
 type Or<First, Second> = [First] extends [never] ? Second : First;
 type Fraction<E> = E extends number ? (`${E}` extends `${bigint}` ? never : E) : never;

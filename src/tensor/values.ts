@@ -71,7 +71,8 @@ interface ArraysByDType
 /** The typed array that `data()` gives for a dtype. */
 export type DataOf<D extends DType> = D extends keyof ArraysByDType ? ArraysByDType[D] : never;
 
-interface DTypesByTag {
+/** The dtype of each kind of typed array. */
+export interface DTypesByTag {
   Float16Array: "float16";
   Float32Array: "float32";
   Float64Array: "float64";

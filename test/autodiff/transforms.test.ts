@@ -49,3 +49,8 @@ test("registerGradient gives an op a rule", () => {
       .item(),
   ).toBe(7);
 });
+
+test("a custom gradient may be given as a pair, as in Python", () => {
+  const f = tf.customGradient((x) => [x.mul(2), (g) => g.mul(5)]);
+  expect(tf.grad(f)(1).item()).toBe(5);
+});

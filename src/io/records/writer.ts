@@ -3,6 +3,7 @@ import { invalid, TensorFlowError } from "../../../ffi/error.ts";
 import { show } from "../../../meta/show.ts";
 import { fileError } from "../../context/file_errors.ts";
 import { checkChoice, checkOptions } from "../../context/options.ts";
+import { StagedFile } from "../staged_file.ts";
 import { maskedCrc32c } from "./crc32c.ts";
 import {
   COMPRESSIONS,
@@ -11,7 +12,6 @@ import {
   MAX_RECORD_BYTES,
   type RecordCompression,
 } from "./format.ts";
-import { StagedFile } from "./staged_file.ts";
 import { FLUSH, ZlibStream } from "./zlib_stream.ts";
 
 /** Options of a {@link RecordWriter}. */
