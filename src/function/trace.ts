@@ -1,7 +1,7 @@
 /** A graph that is being built from a JS function, with a journal from which it can be built again. */
 import { invalid, TensorFlowError } from "../../ffi/error.ts";
 import type { Handle } from "../../ffi/handle.ts";
-import { DTYPES } from "../../meta/dtypes.ts";
+import { DTYPES, type DType } from "../../meta/dtypes.ts";
 import type { FunctionRef } from "../../meta/op_def.ts";
 import { idOf } from "../autodiff/backprop.ts";
 import type { Entry, Journal } from "../autodiff/journal.ts";
@@ -13,9 +13,10 @@ import { Graph, stateOf } from "../graph/graph.ts";
 import type { GraphState } from "../graph/graph_state.ts";
 import type { Operation } from "../graph/operation.ts";
 import { perform } from "../ops/dispatch.ts";
+import { literalKey } from "../ops/literals.ts";
 import type { Call } from "../ops/plan.ts";
 import { raw } from "../ops/raw.ts";
-import { eagerly, inMode } from "../ops/state.ts";
+import { eagerly, inMode, mode } from "../ops/state.ts";
 import type { HandleContents, TensorType } from "../tensor/backing.ts";
 import { adopt, gathering } from "../tensor/scope.ts";
 import { backingOf, dataOf, isEager, partialShapeOf, retain, type Tensor } from "../tensor/tensor.ts";
@@ -72,6 +73,7 @@ export class Trace extends GraphBuilder implements Journal, Disposable {
   readonly #parent = currentBuilder();
   readonly #options: TraceOptions;
   readonly #holds: Handle[] = [];
+  readonly #literals = new Map<string, Tensor>();
 
   constructor(name: string, types: readonly ValueType[], options: TraceOptions = {}) {
     super(stateOf(new Graph()));
@@ -93,6 +95,16 @@ export class Trace extends GraphBuilder implements Journal, Disposable {
     } finally {
       for (const tensor of made) if (isEager(tensor)) tensor.dispose();
     }
+  }
+
+  /** TensorFlow's time to prepare a function grows with its nodes, so equal literals share one. */
+  override literal(value: unknown, dtype: DType): Tensor {
+    const key = literalKey(value);
+    // One that the journal did not see could not be replayed.
+    if (key === undefined || !mode.recorders.includes(this)) return super.literal(value, dtype);
+    const typedKey = `${dtype} ${typeof key} ${key} ${currentDevice()}`;
+    if (!this.#literals.has(typedKey)) this.#literals.set(typedKey, super.literal(value, dtype));
+    return retain(this.#literals.get(typedKey)!);
   }
 
   record(call: Call, inputs: readonly Tensor[], outputs: readonly Tensor[]): void {

@@ -12,7 +12,8 @@ const caches = new Map<DType, Map<unknown, Tensor>>();
 /** A Map does not tell -0 from 0, and neither does `join`. */
 const isKeyable = (value: unknown): boolean => typeof value === "number" && !Object.is(value, -0);
 
-function keyOf(value: unknown): unknown {
+/** What a small literal is remembered by. */
+export function literalKey(value: unknown): unknown {
   if (isKeyable(value) || typeof value === "boolean" || typeof value === "bigint") return value;
   if (!Array.isArray(value) || value.length > LONGEST_VECTOR) return undefined;
   for (let i = 0; i < value.length; i++) if (!isKeyable(value[i])) return undefined;
@@ -20,7 +21,7 @@ function keyOf(value: unknown): unknown {
 }
 
 export function eagerLiteral(value: unknown, dtype: DType): Tensor {
-  const key = keyOf(value);
+  const key = literalKey(value);
   if (key === undefined) return tensorFromData(toData(value, { dtype }));
   let cache = caches.get(dtype);
   if (!cache) {
