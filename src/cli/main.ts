@@ -21,6 +21,7 @@ const COMMANDS: readonly [name: string, summary: string, load: () => Promise<{ c
   ["cat", "Print records or events as JSON lines", () => import("./commands/cat.ts")],
   ["run", "Run a model", () => import("./commands/run.ts")],
   ["server", "Run one task of a cluster", () => import("./commands/server.ts")],
+  ["profile", "Measure a model, or a running process", () => import("./commands/profile.ts")],
   ["types", "Generate types for your library's ops, or for a model", () => import("./commands/types.ts")],
 ];
 

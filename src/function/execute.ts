@@ -30,7 +30,14 @@ export const XLA_CALL_ATTRS = { _XlaMustCompile: true } as const;
 const SMALL_WORK = 2_000_000;
 const ASSUMED_SIZE = 64;
 
+/** While a profile is taken, `execute` stands in for each call, and makes it with `executeUnwatched`. */
+export const callWatcher: { execute: typeof execute | undefined } = { execute: undefined };
+
 export function execute(program: Program, inputs: readonly Tensor[], xla: boolean): Tensor[] {
+  return (callWatcher.execute ?? executeUnwatched)(program, inputs, xla);
+}
+
+export function executeUnwatched(program: Program, inputs: readonly Tensor[], xla: boolean): Tensor[] {
   const canInline = !xla && mode.executor === eagerExecutor && !currentDevice() && soleDevice() !== undefined;
   const inline = canInline ? program.derived("inline", () => new InlineCall(program, inputs)) : undefined;
   try {

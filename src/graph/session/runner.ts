@@ -10,9 +10,15 @@ import type { Tensor } from "../../tensor/tensor.ts";
 import type { Frame } from "./frame.ts";
 import { interruptible } from "./interrupt.ts";
 import { type AsyncRunOptions, type RunOptions, runOptionBytes, withTimeout } from "./options.ts";
+import type { Step } from "./step.ts";
 
 /** The fetched tensors, in order. `using` disposes them all. */
 export type Fetched = Tensor[] & Disposable;
+
+/** While a profile is taken, `amend` adds to the options of every run. */
+export const runWatcher: { amend: ((step: Step, options?: RunOptions) => RunOptions) | undefined } = {
+  amend: undefined,
+};
 
 const SESSION: Kind = {
   name: "Session",
@@ -46,7 +52,8 @@ export class Runner {
     this.#maxPending = maxPending;
   }
 
-  run(frame: Frame, values: readonly unknown[], options: RunOptions | undefined): Fetched {
+  run(frame: Frame, values: readonly unknown[], given: RunOptions | undefined): Fetched {
+    const options = runWatcher.amend?.(frame.step, given) ?? given;
     try {
       frame.feed(values);
       const { inlining } = frame;
@@ -71,9 +78,11 @@ export class Runner {
     options: AsyncRunOptions,
     release?: () => void,
   ): Promise<Fetched> {
-    const { signal, timeout, onMetadata } = options;
+    const { signal, timeout } = options;
+    const amended = runWatcher.amend?.(frame.step, options) ?? options;
+    const { onMetadata } = amended;
     const deadline = timeout === undefined ? undefined : performance.now() + timeout;
-    const bytes = runOptionBytes(options);
+    const bytes = runOptionBytes(amended);
     signal?.throwIfAborted();
     this.#checkRoom();
     let own: Pointer | undefined;

@@ -1,0 +1,105 @@
+/** Asks a session for its step stats, and reads them as events. */
+import { decodeAttr } from "../../../meta/attr_value.ts";
+import type { Attrs, PartialShape } from "../../../meta/op_def.ts";
+import { encode } from "../../../meta/protos/mod.ts";
+import type { NodeDef, NodeExecStats, RunMetadata } from "../../../meta/protos/types.ts";
+import { WireWriter } from "../../../meta/wire.ts";
+import { flopsOf } from "../analysis/flops.ts";
+import type { ProfileEvent } from "./recording.ts";
+
+interface Node {
+  readonly op: string;
+  readonly inputs: readonly string[];
+  readonly attrs: Attrs;
+}
+
+const FULL_TRACE = 3;
+/** What a session adds to a graph in order to run it. */
+const PLUMBING = /^(_Arg|_Retval|_DeviceArg|_DeviceRetval|NoOp)$/;
+
+/** Reads the traces of one step. It learns the optimized graph from the first, as that holds every constant. */
+export class StepReader {
+  #nodes: Map<string, Node> | undefined;
+
+  /** Serialized RunOptions: those given, then `trace_level` and `output_partition_graphs`, which prevail. */
+  runOptions(given: Uint8Array = new Uint8Array()): Uint8Array {
+    const own = new WireWriter().int(1, FULL_TRACE);
+    if (!this.#nodes) own.int(5, 1);
+    return Uint8Array.from([...given, ...own.finish()]);
+  }
+
+  read(metadata: RunMetadata, source: string): { events: ProfileEvent[]; peakBytes: number } {
+    this.#nodes ??= new Map(
+      metadata.partition_graphs.flatMap(({ node }) => node).map((node) => [node.name, summarize(node)]),
+    );
+    const all = (metadata.step_stats?.dev_stats ?? []).flatMap(({ node_stats }) => node_stats);
+    all.sort((a, b) => Number(a.all_start_nanos - b.all_start_nanos));
+    const origin = clockOrigin();
+    // In order of time, so that in a loop each node sees the shapes of its own step.
+    const shapes = new Map<string, PartialShape[]>();
+    const events: ProfileEvent[] = [];
+    for (const stats of all) {
+      const { op, inputs, attrs } = this.#nodes.get(stats.node_name) ?? fromLabel(stats.timeline_label);
+      const outputs = outputShapes(stats);
+      shapes.set(stats.node_name, outputs);
+      if (PLUMBING.test(op) || op === "") continue;
+      const inputShapes = inputs.map((input) => {
+        const [name, index = 0] = input.split(":");
+        return shapes.get(name!)?.[Number(index)] ?? null;
+      });
+      events.push({
+        op,
+        node: stats.node_name,
+        source,
+        startMs: Number((stats.all_start_nanos + stats.op_start_rel_nanos) / 1000n) / 1000 - origin,
+        ms: Number(stats.op_end_rel_nanos - stats.op_start_rel_nanos) / 1e6,
+        bytes: stats.memory.reduce((sum, { total_bytes }) => sum + Number(total_bytes), 0),
+        flops: flopsOf(op, attrs, inputShapes, outputs) ?? 0,
+      });
+    }
+    return { events, peakBytes: peakOf(all) };
+  }
+}
+
+function summarize({ op, input, attr }: NodeDef): Node {
+  const entries = Object.entries(op === "Const" ? {} : attr).flatMap(([name, proto]) => {
+    const value = decodeAttr(encode("AttrValue", proto));
+    return value === undefined ? [] : [[name, value] as const];
+  });
+  return { op, inputs: input.filter(isData), attrs: Object.fromEntries(entries) };
+}
+
+/** A node of a function that was not inlined is known only by its label: "name = Op(a, b:1)". */
+function fromLabel(label: string): Node {
+  const [, op = "", inputs = ""] = / = (\w+)\((.*)\)$/.exec(label) ?? [];
+  return { op, inputs: inputs.split(", ").filter(isData), attrs: {} };
+}
+
+function isData(input: string): boolean {
+  return input !== "" && !input.startsWith("^");
+}
+
+function outputShapes({ output }: NodeExecStats): PartialShape[] {
+  const shapes: PartialShape[] = [];
+  for (const { slot, tensor_description } of output)
+    shapes[slot] = tensor_description?.shape?.dim.map(({ size }) => Number(size)) ?? [];
+  return Array.from(shapes, (shape) => shape ?? null);
+}
+
+/** A release is recorded as an allocation of a negative size. */
+function peakOf(all: readonly NodeExecStats[]): number {
+  const records = all.flatMap(({ memory }) => memory).flatMap((used) => used.allocation_records);
+  records.sort((a, b) => Number(a.alloc_micros - b.alloc_micros));
+  let [inUse, peak] = [0, 0];
+  for (const { alloc_bytes } of records) {
+    inUse += Number(alloc_bytes);
+    peak = Math.max(peak, inUse);
+  }
+  return peak;
+}
+
+/** The time of day at which `performance.now` was 0. `timeOrigin` is finer than `Date.now`, but drifts. */
+function clockOrigin(): number {
+  const coarse = Date.now() - performance.now();
+  return Math.abs(performance.timeOrigin - coarse) < 2 ? performance.timeOrigin : coarse;
+}
