@@ -217,6 +217,22 @@ describe("quantizeWeights", () => {
     ).toEqual([]);
   });
 
+  test("shortens only the long names of inner nodes", () => {
+    const long = (name) => `${"scope/".repeat(8)}${name}`;
+    const build = () => {
+      const weights = tf.constant(noise([64, 32]).values, { shape: [64, 32], name: long("w") });
+      const y = ops.MatMul(input(), weights, { name: long("kept") });
+      return ops.Neg(ops.Neg(y, { name: `a/${long("neg")}` }), { name: `b/${long("neg")}` });
+    };
+    const unread = () => ops.Neg(input(long("in")), { name: long("out") }) && build();
+    const small = quantizeWeights(graphOf(unread), { keep: [`${long("kept")}:0`] });
+    const longNames = small.node.map(({ name }) => name).filter((name) => name.length > 32);
+    expect(longNames).toEqual(["in", "out", "kept"].map(long));
+    const x = noise([2, 64], 3);
+    for (const def of [small, quantizeWeights(callerOf(build))])
+      expect(gap(run(def, x), run(graphOf(build), x))).toBeLessThan(0.06);
+  });
+
   test("reaches constants in library functions", () => {
     const [def, x] = [callerOf(layer), noise([2, 64], 3)];
     const small = quantizeWeights(def);

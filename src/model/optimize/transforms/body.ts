@@ -1,4 +1,6 @@
 /** The nodes of a graph or of one of its functions, indexed for rewriting. */
+
+import { invalid } from "../../../../ffi/error.ts";
 import {
   create,
   type FunctionDef,
@@ -7,6 +9,7 @@ import {
   type NodeDef,
 } from "../../../../meta/protos/mod.ts";
 import { opDef } from "../../../../meta/registry.ts";
+import { show } from "../../../../meta/show.ts";
 import { byName, producerOf } from "../../live/nodes.ts";
 
 /** A mention of a node. `by` is absent where it is not an input: a result, a colocation, a name to keep. */
@@ -17,6 +20,8 @@ export interface Use {
 
 /** A copy of `graph` with its nodes, and those of each function, edited. `keep` counts as used. */
 export function rewrite(graph: GraphDef, edit: (body: Body) => void, keep: readonly string[] = []): GraphDef {
+  if (!Array.isArray(keep) || keep.some((name) => typeof name !== "string"))
+    throw invalid(`Cannot rewrite the graph: keep must be an array of names, not ${show(keep)}`);
   const copy = create("GraphDef", graph);
   const main = new Body(copy.node, { keep });
   edit(main);
@@ -42,6 +47,7 @@ export class Body {
   readonly #names: Set<string>;
   readonly #added = new Map<NodeDef, NodeDef[]>();
   readonly #replaced = new Map<string, NodeDef | null>();
+  readonly #renamed = new Map<string, string>();
   #count = 0;
 
   constructor(nodes: NodeDef[], { owner, keep = [] }: { owner?: FunctionDef; keep?: readonly string[] }) {
@@ -85,12 +91,18 @@ export class Body {
     return input === this.output(node) || input === `${node.name}:0`;
   }
 
-  /** Adds a node before `next`, on its device. Without a name, or if that is taken, it gets a short one. */
-  add(next: NodeDef, fields: Init<NodeDef>): NodeDef {
-    let name = fields.name;
+  /** Reserves `wanted`, or a name like it if it is taken, or else a very short one. */
+  freshName(wanted?: string): string {
+    let name = wanted;
     while (name === undefined || this.#names.has(name))
-      name = `${fields.name ?? "q"}${(this.#count++).toString(36)}`;
+      name = `${wanted ?? "q"}${(this.#count++).toString(36)}`;
     this.#names.add(name);
+    return name;
+  }
+
+  /** Adds a node before `next`, on its device, with a fresh name. */
+  add(next: NodeDef, fields: Init<NodeDef>): NodeDef {
+    const name = this.freshName(fields.name);
     const node = create("NodeDef", { device: next.device, ...fields, name });
     if (!this.#added.has(next)) this.#added.set(next, []);
     this.#added.get(next)!.push(node);
@@ -103,6 +115,11 @@ export class Body {
     this.#replaced.set(name, create("NodeDef", { ...fields, name, device, attr }));
   }
 
+  /** Takes effect at `finish`. Only inputs may mention the node. */
+  rename(node: NodeDef, wanted: string): void {
+    this.#renamed.set(node.name, this.freshName(wanted));
+  }
+
   remove(node: NodeDef): void {
     this.#replaced.set(node.name, null);
   }
@@ -113,13 +130,20 @@ export class Body {
       const replacement = this.#replaced.get(node.name);
       return [...(this.#added.get(node) ?? []), ...(replacement === null ? [] : [replacement ?? node])];
     });
-    if (!this.#owner) return nodes;
     const respell = (input: string): string => {
-      const replacement = !input.startsWith("^") && this.#replaced.get(producerOf(input));
-      return replacement ? this.output(replacement) : input;
+      const name = producerOf(input);
+      const replacement = this.#owner && !input.startsWith("^") && this.#replaced.get(name);
+      return (replacement ? this.output({ ...replacement, name }) : input).replace(
+        name,
+        () => this.#renamed.get(name) ?? name,
+      );
     };
-    for (const node of nodes) node.input = node.input.map(respell);
-    for (const [key, input] of Object.entries(this.#owner.ret)) this.#owner.ret[key] = respell(input);
+    for (const node of nodes) {
+      node.name = this.#renamed.get(node.name) ?? node.name;
+      node.input = node.input.map(respell);
+    }
+    const results = this.#owner?.ret ?? {};
+    for (const [key, input] of Object.entries(results)) results[key] = respell(input);
     return nodes;
   }
 }

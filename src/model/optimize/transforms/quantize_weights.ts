@@ -5,12 +5,14 @@ import { checkInteger, checkOptions } from "../../../context/options.ts";
 import { type Body, rewrite } from "./body.ts";
 import { constNode, dtypeCodeOf, floatsOf, isFloat } from "./constants.ts";
 import { toEightBits } from "./eight_bits.ts";
-import { trim } from "./trim.ts";
+import { shortenInnerNames, trim } from "./trim.ts";
 
 /** The options of `quantizeWeights`. */
 export interface QuantizeWeightsOptions {
   /** Constants with fewer elements stay as they are. The default is 128. */
   minElements?: number;
+  /** Nodes or tensors that are fed or fetched although other nodes use them. They keep their names. */
+  keep?: readonly string[];
 }
 
 /** About what the three added nodes take. */
@@ -26,18 +28,20 @@ const SENSITIVE_INPUTS: readonly (readonly [RegExp, readonly number[]])[] = [
 
 /**
  * Replaces each large float32 constant with 8-bit levels, a Cast, and a Mul by their step that has the
- * constant's name. Debug info and default attrs are dropped too.
+ * constant's name. Debug info and default attrs are dropped too, and long names of inner nodes are cut.
  */
 export function quantizeWeights(graphDef: GraphDef, options: QuantizeWeightsOptions = {}): GraphDef {
-  checkOptions("quantize weights", options, ["minElements"]);
+  checkOptions("quantize weights", options, ["minElements", "keep"]);
   const minElements = checkInteger("quantize weights", "minElements", options.minElements ?? 128);
-  const result = rewrite(graphDef, (body) => {
+  const edit = (body: Body): void => {
     const sensitive = sensitiveNodes(body);
     for (const node of body.nodes) {
       trim(node);
       if (node.op === "Const" && !sensitive.has(node)) quantize(body, node, minElements);
     }
-  });
+    shortenInnerNames(body);
+  };
+  const result = rewrite(graphDef, edit, options.keep);
   delete result.debug_info;
   return result;
 }
