@@ -1,4 +1,5 @@
 /** Keeps a trace's side effects in program order. */
+import { currentDevice } from "../context/devices.ts";
 import { seedEpoch } from "../context/random_seed.ts";
 import type { Operation } from "../graph/operation.ts";
 import type { Call } from "../ops/plan.ts";
@@ -7,7 +8,7 @@ import type { Call } from "../ops/plan.ts";
 const READS =
   /^(ReadVariableOp|ResourceGather(Nd)?|VariableShape|VarIsInitializedOp|LookupTable(Find|Size|Export)V2|VarHandleOp)$/;
 
-/** Each waits for its peers, so two that are chained wait for ever. */
+/** Each waits for its peers on other devices, so it is chained only to the collectives of its own. */
 const COLLECTIVES = /^Collective/;
 
 function isRandom({ def, attrs }: Call): boolean {
@@ -23,6 +24,7 @@ export class Effects {
   hasCollective = false;
   #lastWrite: Operation[] = [];
   #readsSince: Operation[] = [];
+  readonly #lastCollective = new Map<string, Operation[]>();
 
   /** Takes on what is true of a program that this one runs. */
   include(inner: Effects): void {
@@ -45,11 +47,16 @@ export class Effects {
       this.#readsSince.push(read);
       return read;
     }
-    const isCollective = COLLECTIVES.test(name);
-    const write = add(isCollective ? [] : [...this.#lastWrite, ...this.#readsSince]);
+    if (COLLECTIVES.test(name)) {
+      const collective = add(this.#lastCollective.get(currentDevice()) ?? []);
+      this.#lastCollective.set(currentDevice(), [collective]);
+      this.required.push(collective);
+      this.hasCollective = true;
+      return collective;
+    }
+    const write = add([...this.#lastWrite, ...this.#readsSince]);
     this.required.push(write);
-    if (isCollective) this.hasCollective = true;
-    else [this.#lastWrite, this.#readsSince] = [[write], []];
+    [this.#lastWrite, this.#readsSince] = [[write], []];
     return write;
   }
 }

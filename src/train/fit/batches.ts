@@ -6,7 +6,7 @@ import { dispose } from "../../tensor/scope.ts";
 import { examplesIn } from "./means.ts";
 import type { Task } from "./task.ts";
 
-type Batch = readonly unknown[];
+export type Batch = readonly unknown[];
 
 /** How long timers, signals and requests may have to wait, a step's own time apart. */
 const TURN_MS = 20;
@@ -57,7 +57,7 @@ export class Batches implements AsyncDisposable {
   async epoch(use: (batch: Batch, examples: number) => void): Promise<void> {
     let count = 0;
     while (count !== this.#steps) {
-      if (performance.now() > this.#turnEnds) await this.#yield();
+      if (performance.now() > this.#turnEnds) await this.pause();
       this.#task.signal?.throwIfAborted();
       const isNew = !this.#pass;
       this.#pass ??= this.#begin();
@@ -86,16 +86,18 @@ export class Batches implements AsyncDisposable {
     for (let epoch = done; epoch < epochs; epoch++) await this.epoch(() => {});
   }
 
+  /** Gives the rest of the program a turn. */
+  async pause(): Promise<void> {
+    await new Promise((resolve) => setImmediate(resolve));
+    this.#turnEnds = performance.now() + TURN_MS;
+    this.#task.signal?.throwIfAborted();
+  }
+
   #begin(): Iterator<Batch> | AsyncIterator<Batch> {
     const dataset = this.#dataset;
     passesBegun.set(dataset, (passesBegun.get(dataset) ?? 0) + 1);
     // Waiting off the JS thread costs more than a small step, so it is kept for the sources that may need it.
     return dataset.cardinality() === null ? dataset[Symbol.asyncIterator]() : dataset[Symbol.iterator]();
-  }
-
-  async #yield(): Promise<void> {
-    await new Promise((resolve) => setImmediate(resolve));
-    this.#turnEnds = performance.now() + TURN_MS;
   }
 
   #refuse(problem: string): Error {

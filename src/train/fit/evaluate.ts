@@ -24,7 +24,7 @@ export async function evaluate<X, Y, P, Metric extends string = never>(
   const attempt = "evaluate a model";
   checkOptions(attempt, options, TASK_OPTIONS);
   await using evaluation = new Evaluation(new Task(attempt, model, options), dataset);
-  return await evaluation.run();
+  return (await evaluation.run()).scores;
 }
 
 /** Scores a model on a dataset, any number of times, with one compiled step. */
@@ -39,10 +39,10 @@ export class Evaluation implements AsyncDisposable {
     this.#step = evaluationStep(task);
   }
 
-  async run(): Promise<Scores<string>> {
+  async run(): Promise<Means> {
     const means = new Means(this.#names);
     await this.#batches.epoch((batch, examples) => means.add(this.#step.run(batch), examples));
-    return means.scores;
+    return means;
   }
 
   async [Symbol.asyncDispose](): Promise<void> {

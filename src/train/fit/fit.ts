@@ -2,18 +2,23 @@ import { invalid, TensorFlowError } from "../../../ffi/error.ts";
 import { show } from "../../../meta/show.ts";
 import { checkChoice, checkInteger, checkOptions } from "../../context/options.ts";
 import type { Dataset } from "../../data/dataset.ts";
+import { MultiDevice } from "../../distribute/parallel/multi_device.ts";
+import { MultiWorker } from "../../distribute/parallel/multi_worker.ts";
 import { hasVariables } from "../../variable/stateful.ts";
 import { Variable } from "../../variable/variable.ts";
 import { Optimizer } from "../optimizers/optimizer.ts";
 import { Batches } from "./batches.ts";
+import { DeviceTrainer } from "./device_trainer.ts";
 import { EpochLog } from "./epoch_log.ts";
 import { Evaluation } from "./evaluate.ts";
 import { Means } from "./means.ts";
 import { Progress } from "./progress.ts";
 import { resume } from "./resume.ts";
-import { type Learner, runGuarded, trainingStep } from "./step.ts";
+import type { Learner } from "./step.ts";
 import { TASK_OPTIONS, Task } from "./task.ts";
+import { Trainer } from "./trainer.ts";
 import type { Epoch, FitOptions, Predictor } from "./types.ts";
+import { WorkerTrainer } from "./worker_trainer.ts";
 
 const ATTEMPT = "fit a model";
 const OPTIONS = [
@@ -26,6 +31,7 @@ const OPTIONS = [
   "checkpoint",
   "fastForward",
   "onEpoch",
+  "strategy",
   "verbose",
 ];
 
@@ -47,33 +53,27 @@ export async function fit<X, Y, P, Metric extends string = never>(
   options: FitOptions<X, Y, P, Metric>,
 ): Promise<Epoch<Metric>[]> {
   checkOptions(ATTEMPT, options, [...OPTIONS, ...TASK_OPTIONS]);
-  const {
-    epochs = 1,
-    stepsPerEpoch: steps,
-    checkpoint,
-    onEpoch,
-    fastForward = true,
-    verbose = true,
-  } = options;
+  const { epochs = 1, stepsPerEpoch: steps, checkpoint, onEpoch, fastForward = true, verbose } = options;
   checkInteger(ATTEMPT, "epochs", epochs);
   if (steps !== undefined) checkInteger(ATTEMPT, "stepsPerEpoch", steps, [1]);
   checkChoice(ATTEMPT, "fastForward", fastForward, [true, false]);
-  checkChoice(ATTEMPT, "verbose", verbose, [true, false]);
+  if (verbose !== undefined) checkChoice(ATTEMPT, "verbose", verbose, [true, false]);
   if (onEpoch !== undefined && typeof onEpoch !== "function")
     throw invalid(`Cannot ${ATTEMPT}: onEpoch must be a function, not ${show(onEpoch)}`);
 
   const task = new Task(ATTEMPT, model, options);
-  using step = trainingStep(task, learnerOf(model, options));
+  using trainer = trainerFor(task, learnerOf(model, options), options.strategy);
   await using batches = new Batches(dataset, task, { steps, ifEndless: "Give stepsPerEpoch" });
   await using validation =
     options.validation === undefined
       ? null
       : new Evaluation(task, options.validation, "the validation dataset");
   task.signal?.throwIfAborted();
-  using log = options.logDir === undefined ? null : new EpochLog(options.logDir);
-  using progress = verbose ? new Progress(epochs) : null;
+  using log = options.logDir === undefined || !trainer.isChief ? null : new EpochLog(options.logDir);
+  using progress = (verbose ?? trainer.isChief) ? new Progress(epochs) : null;
 
   const finished = checkpoint === undefined ? 0 : resume(checkpoint);
+  trainer.begin(finished);
   if (finished > 0) progress?.say(`Resuming after epoch ${finished}`);
   if (fastForward && finished < epochs) await batches.skip(finished);
 
@@ -81,23 +81,35 @@ export async function fit<X, Y, P, Metric extends string = never>(
   for (let epoch = finished + 1; epoch <= epochs; epoch++) {
     const start = performance.now();
     const means = new Means(task.names);
-    await batches.epoch((batch, examples) => {
-      const scores = runGuarded(step, batch);
+    await trainer.epoch(batches, (scores, examples) => {
       if (!Number.isFinite(scores[0]))
         throw diverged(scores[0]!, `step ${means.batches + 1} of epoch ${epoch}`);
       means.add(scores, examples);
       progress?.step(epoch, means, batches.length);
     });
-    const checked = validation && { validation: await validation.run() };
+    const validated = await validation?.run();
+    validated?.pool((numbers) => trainer.total(numbers));
+    const checked = validated && { validation: validated.scores };
     const seconds = (performance.now() - start) / 1000;
     const result = { epoch, ...means.scores, ...checked, seconds } as Epoch<Metric>;
     history.push(result);
     log?.write(result);
-    checkpoint?.save(epoch);
+    if (trainer.isChief) checkpoint?.save(epoch);
     progress?.epoch(result);
-    if ((await onEpoch?.(result)) === "stop") break;
+    const stops = (await onEpoch?.(result)) === "stop";
+    // Workers stop together, and none goes on before the checkpoint is written.
+    if (trainer.total([Number(stops)])[0]! > 0) break;
   }
   return history;
+}
+
+function trainerFor(task: Task, learner: Learner, strategy: unknown): Trainer {
+  if (strategy === undefined) return new Trainer(task, learner);
+  if (strategy instanceof MultiDevice) return new DeviceTrainer(task, learner, strategy);
+  if (strategy instanceof MultiWorker) return new WorkerTrainer(task, learner, strategy);
+  throw invalid(
+    `Cannot ${ATTEMPT}: strategy must be a tf.MultiDevice or a tf.MultiWorker, not ${show(strategy)}`,
+  );
 }
 
 function learnerOf(
@@ -109,16 +121,17 @@ function learnerOf(
       `Cannot ${ATTEMPT}: optimizer must be such as new tf.optimizers.Adam(), not ${show(optimizer)}`,
     );
   const trainable = (all: Iterable<Variable>) => [...new Set(all)].filter((variable) => variable.trainable);
+  const own = () => (hasVariables(model) ? [...model.namedVariables().values()] : []);
+  const state = () => [...new Set([...own(), ...(variables ?? [])])];
   if (variables === undefined) {
-    if (hasVariables(model))
-      return { optimizer, variables: () => trainable(model.namedVariables().values()) };
+    if (hasVariables(model)) return { optimizer, state, variables: () => trainable(own()) };
     throw invalid(
       `Cannot ${ATTEMPT}: it is not a Module, so its variables are not known. Give them as variables`,
     );
   }
   if (!Array.isArray(variables) || !variables.every((variable) => variable instanceof Variable))
     throw invalid(`Cannot ${ATTEMPT}: variables must be an array of Variables, not ${show(variables)}`);
-  return { optimizer, variables: () => trainable(variables) };
+  return { optimizer, state, variables: () => trainable(variables) };
 }
 
 function diverged(loss: number, when: string): TensorFlowError {

@@ -6,7 +6,7 @@ import type { Scores } from "./types.ts";
 export class Means {
   batches = 0;
   readonly #names: readonly string[];
-  readonly #sums: number[];
+  #sums: number[];
   #examples = 0;
 
   constructor(names: readonly string[]) {
@@ -18,6 +18,11 @@ export class Means {
     for (let i = 0; i < scores.length; i++) this.#sums[i]! += scores[i]! * examples;
     this.#examples += examples;
     this.batches++;
+  }
+
+  /** Takes in the examples of other processes. `total` sums numbers over them all. */
+  pool(total: (numbers: readonly number[]) => readonly number[]): void {
+    [this.#examples = 0, ...this.#sums] = total([this.#examples, ...this.#sums]);
   }
 
   get scores(): Scores<string> {

@@ -1,6 +1,7 @@
 /** What is done with one batch. Each step gives the batch's scores. */
 import { invalid, TensorFlowError } from "../../../ffi/error.ts";
 import { GradientTape } from "../../autodiff/gradient_tape.ts";
+import type { IndexedSlices } from "../../autodiff/indexed_slices.ts";
 import { cond } from "../../function/cond.ts";
 import { raw } from "../../ops/raw.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
@@ -15,20 +16,33 @@ export interface Learner {
   readonly optimizer: Optimizer;
   /** Asked after the forward pass, in which a model may make its variables. */
   variables(): readonly Variable[];
+  /** Those, and the model's others. */
+  state(): readonly Variable[];
+}
+
+interface Differentiated {
+  readonly loss: Tensor;
+  readonly scores: Tensor;
+  readonly variables: readonly Variable[];
+  readonly gradients: readonly (Tensor | IndexedSlices | null)[];
+}
+
+/** The forward and the backward pass. */
+export function differentiate(task: Task, learner: Learner, [x, labels]: readonly unknown[]): Differentiated {
+  using tape = new GradientTape();
+  const predictions = tape.record(() => task.predict(x, true));
+  const loss = tape.record(() => task.measure("loss", labels, predictions));
+  const variables = learner.variables();
+  const gradients = tape.gradient(loss, variables, { sparse: true });
+  if (gradients.every((gradient) => gradient === null))
+    throw invalid(`Cannot ${task.attempt}: the loss depends on no trainable variable`);
+  return { loss, scores: task.scores(loss, labels, predictions), variables, gradients };
 }
 
 export function trainingStep(task: Task, learner: Learner): CompiledStep {
-  const { optimizer } = learner;
-  return new CompiledStep(function trainingStep([x, labels]) {
-    using tape = new GradientTape();
-    const predictions = tape.record(() => task.predict(x, true));
-    const loss = tape.record(() => task.measure("loss", labels, predictions));
-    const variables = learner.variables();
-    const gradients = tape.gradient(loss, variables, { sparse: true });
-    if (gradients.every((gradient) => gradient === null))
-      throw invalid(`Cannot ${task.attempt}: the loss depends on no trainable variable`);
-    const scores = task.scores(loss, labels, predictions);
-    ifFinite(loss, task.xla, () => optimizer.apply(gradients, variables));
+  return new CompiledStep(function trainingStep(batch) {
+    const { loss, scores, variables, gradients } = differentiate(task, learner, batch);
+    ifFinite(loss, task.xla, () => learner.optimizer.apply(gradients, variables));
     return scores;
   }, task.xla);
 }

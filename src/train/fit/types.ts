@@ -1,4 +1,5 @@
 import type { Dataset } from "../../data/mod.ts";
+import type { MultiDevice, MultiWorker } from "../../distribute/parallel/mod.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
 import type { Variable } from "../../variable/variable.ts";
 import type { Checkpoint } from "../checkpoint/checkpoint.ts";
@@ -54,6 +55,8 @@ export interface FitOptions<X = Tensor, Y = Tensor, P = Tensor, Metric extends s
   fastForward?: boolean;
   /** Called, and awaited, after each epoch. Returning `"stop"` ends the training. */
   onEpoch?: (epoch: Epoch<Metric>) => unknown;
-  /** Whether to show progress on stdout. True by default. */
+  /** Trains on several devices, or in several processes. */
+  strategy?: MultiDevice | MultiWorker;
+  /** Whether to show progress on stdout. True by default, and of several workers, for the first. */
   verbose?: boolean;
 }

@@ -1,0 +1,94 @@
+import { TensorFlowError } from "../../../ffi/error.ts";
+import { DTYPES } from "../../../meta/dtypes.ts";
+import { type MultiWorker, reachingWorkers } from "../../distribute/parallel/multi_worker.ts";
+import { compile } from "../../function/compile.ts";
+import { raw } from "../../ops/raw.ts";
+import { tensor } from "../../tensor/create.ts";
+import { dispose, keep, tidy } from "../../tensor/scope.ts";
+import type { Tensor } from "../../tensor/tensor.ts";
+import type { Variable } from "../../variable/variable.ts";
+import type { Batch, Batches } from "./batches.ts";
+import { CompiledStep } from "./compiled_step.ts";
+import { Shares } from "./shares.ts";
+import type { Learner } from "./step.ts";
+import type { Task } from "./task.ts";
+import { type Report, Trainer } from "./trainer.ts";
+
+/** Trains in step with other processes, each of which has its own batches. */
+export class WorkerTrainer extends Trainer {
+  override readonly isChief: boolean;
+  readonly #workers: MultiWorker;
+  readonly #shares = new Shares(this.task, this.learner);
+  readonly #step = new CompiledStep((batch) => this.#shares.of(batch), this.task.xla);
+  readonly #sum = compile((share: Tensor[]) => this.#workers.allReduce(share));
+  /** The share of a worker that has no batch left. */
+  #nothing: Tensor[] | undefined;
+  #variablesShared = 0;
+
+  constructor(task: Task, learner: Learner, workers: MultiWorker) {
+    super(task, learner);
+    this.#workers = workers;
+    this.isChief = workers.rank === 0;
+  }
+
+  override begin(finished: number): void {
+    const { size, rank } = this.#workers;
+    const epochs = this.total(Array.from({ length: size }, (_, i) => (i === rank ? finished : 0)));
+    if (epochs.some((epoch) => epoch !== finished))
+      throw new TensorFlowError(
+        "FAILED_PRECONDITION",
+        `Cannot ${this.task.attempt}: the workers' checkpoints are of epochs ${epochs.join(", ")}. Give them all the same directory, on storage that they share`,
+      );
+    this.#shareState();
+  }
+
+  override async epoch(batches: Batches, report: Report): Promise<void> {
+    const sum = (share: Tensor[]) => reachingWorkers(this.#workers, () => this.#sum(share));
+    const join = (share: Tensor[]) => tidy(() => this.#shares.settle(sum(share), report));
+    await batches.epoch((batch) => void tidy(() => join(this.#shareOf(batch))));
+    if (!this.#nothing)
+      throw new TensorFlowError(
+        "INVALID_ARGUMENT",
+        `Cannot ${this.task.attempt}: the dataset has no examples`,
+      );
+    // The epoch is over at the first step to which no worker brings a batch.
+    while (join(this.#nothing)) await batches.pause();
+    // Moving averages have followed each worker's own batches.
+    this.#workers.broadcast(this.#floats().filter(({ trainable }) => !trainable));
+  }
+
+  override total(numbers: readonly number[]): readonly number[] {
+    return tidy(() => [...this.#workers.allReduce(tensor([...numbers], { dtype: "float64" })).data()]);
+  }
+
+  #shareOf(batch: Batch): Tensor[] {
+    const share = this.#step.call(batch);
+    if (this.#nothing) return share;
+    this.#nothing = keep(share.map((part) => raw.ZerosLike(part)));
+    if (this.#floats().length === this.#variablesShared) return share;
+    // The model made variables in its first forward pass.
+    this.#shareState();
+    return this.#step.call(batch);
+  }
+
+  /** The others, such as a Dropout's random state, stay each worker's own. */
+  #floats(): Variable[] {
+    return this.learner.state().filter(({ dtype }) => DTYPES[dtype].kind === "float");
+  }
+
+  #shareState(): void {
+    const { optimizer } = this.learner;
+    const floats = this.#floats();
+    const slots = this.learner
+      .variables()
+      .filter((variable) => floats.includes(variable))
+      .flatMap((variable) => [...optimizer.createSlots(variable).values()]);
+    this.#workers.broadcast([...floats, ...slots, ...optimizer.namedVariables().values()]);
+    this.#variablesShared = floats.length;
+  }
+
+  override [Symbol.dispose](): void {
+    for (const owned of [this.#step, this.#sum, this.#shares]) owned[Symbol.dispose]();
+    dispose(this.#nothing);
+  }
+}
