@@ -10,7 +10,15 @@ import { checkChoice } from "./options.ts";
 
 /** Like the context, these are never deleted. */
 let executors: { inline: Pointer; queued: Pointer } | undefined;
+let inline: Pointer | undefined;
 let enabled = false;
+
+/** The executor of this thread while async execution is off, once something has had to replace the default. */
+export function inlineExecutor(): Pointer {
+  // No streaming: a task would queue the ops of a stream, and answer before they had run.
+  inline ??= eager.TFE_NewExecutor(0, 0, 0);
+  return inline;
+}
 
 export function isAsyncExecution(): boolean {
   return enabled;
@@ -33,7 +41,7 @@ export function setAsyncExecution(on: boolean): void {
   if (on === enabled) return;
   const from = context();
   if (!executors) {
-    executors = { inline: eager.TFE_NewExecutor(0, 1, 0), queued: eager.TFE_NewExecutor(1, 1, 0) };
+    executors = { inline: inlineExecutor(), queued: eager.TFE_NewExecutor(1, 1, 0) };
     // A kernel must not be running while the process tears TensorFlow down. Deno has no "exit" after a throw.
     process.on("exit", awaitQueue).on("uncaughtExceptionMonitor", awaitQueue);
   }

@@ -6,6 +6,7 @@ import { eager } from "../../ffi/symbols/eager.ts";
 import type { DType } from "../../meta/dtypes.ts";
 import type { PartialShape } from "../../meta/op_def.ts";
 import { isAsyncExecution, recoverExecutor } from "../context/async_execution.ts";
+import { awaitRemoteOp, isInCluster, settleClusterFailure } from "../context/remote_ops.ts";
 import { EagerValue } from "../tensor/eager_value.ts";
 import { backingOf, eagerValueOf, Tensor } from "../tensor/tensor.ts";
 import { noteElement } from "./dataset_elements.ts";
@@ -41,11 +42,11 @@ function execute(call: Call, inputs: readonly Tensor[]): Tensor[] {
     throw blameInput(call, at, error);
   }
   eager.TFE_Execute(op, results.address, count.address, outcome);
-  const failure = takeFailure(outcome);
+  const failure = takeFailure(outcome) ?? (isInCluster() ? remoteFailure(outputTypes.length) : undefined);
   if (failure) {
     prepared.reset();
     recoverExecutor(failure.message);
-    throw explainFailure(call, failure);
+    throw explainFailure(call, settleClusterFailure(failure));
   }
   prepared.finish();
 
@@ -61,6 +62,13 @@ function execute(call: Call, inputs: readonly Tensor[]): Tensor[] {
   if (outputTypes[0] === "resource") describeResource(call, inputs, outputs[0]!);
   else if (outputTypes[0] === "variant") noteElement(call, outputs[0]!);
   return outputs;
+}
+
+/** The failure of an op that was sent to another task. Its outputs exist already, and are freed. */
+function remoteFailure(outputs: number): ReturnType<typeof awaitRemoteOp> {
+  const failure = awaitRemoteOp();
+  for (let i = 0; failure && i < outputs; i++) eager.TFE_DeleteTensorHandle(results!.pointer(i));
+  return failure;
 }
 
 /** The C API cannot say what an eager handle holds, so it is noted as the handle is made. */

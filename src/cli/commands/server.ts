@@ -66,6 +66,6 @@ function parseCluster(flags: readonly string[]): Cluster {
 async function untilSignal(): Promise<void> {
   // Neither TensorFlow's threads nor a signal's listener keep the event loop alive.
   const alive = setInterval(() => {}, 2 ** 30);
-  await new Promise((resolve) => process.once("SIGINT", resolve).once("SIGTERM", resolve));
+  await new Promise((resolve) => process.on("SIGINT", resolve).on("SIGTERM", resolve));
   clearInterval(alive);
 }

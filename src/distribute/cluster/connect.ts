@@ -6,6 +6,7 @@ import { cluster as api } from "../../../ffi/symbols/cluster.ts";
 import { sync } from "../../context/async_execution.ts";
 import { clearCaches, context } from "../../context/context.ts";
 import { checkOptions } from "../../context/options.ts";
+import { enterCluster, isInCluster } from "../../context/remote_ops.ts";
 import { connectTimeoutOf } from "../../graph/session/options.ts";
 import { checkReachable } from "../../graph/session/remote.ts";
 import { freePort } from "./ports.ts";
@@ -33,8 +34,6 @@ export interface ConnectOptions extends ClusterOptions {
 const CONNECT = "connect to the cluster";
 /** Seconds after which a task frees what it holds for a client that has gone silent. */
 const KEEP_ALIVE = 600;
-
-let connected = false;
 
 /**
  * Makes the devices of a cluster's tasks available to `withDevice`, for the rest of this process. That
@@ -66,14 +65,14 @@ export async function connectToCluster(options: ConnectOptions = {}): Promise<vo
     checked(CONNECT, (status) =>
       api.TFE_ContextSetServerDef(context(), KEEP_ALIVE, serverDef, serverDef.length, status),
     );
-    connected = true;
+    enterCluster();
   } finally {
     clearCaches();
   }
 }
 
 function refuseSecondCluster(): void {
-  if (!connected) return;
+  if (!isInCluster()) return;
   throw new TensorFlowError(
     "FAILED_PRECONDITION",
     `Cannot ${CONNECT}: this process has already joined one, and cannot leave it. Use another process`,
