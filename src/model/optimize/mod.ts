@@ -1,1 +1,2 @@
-export {};
+export type { FreezeOptions } from "./freeze.ts";
+export * as optimize from "./optimize.ts";

@@ -1,0 +1,66 @@
+/** A function's nodes, with inputs spelt as in a graph ("split:1", not "split:output:1"), and back. */
+import { TensorFlowError } from "../../../ffi/error.ts";
+import type { FunctionDef, NodeDef } from "../../../meta/protos/mod.ts";
+import { opDef } from "../../../meta/registry.ts";
+import { show } from "../../../meta/show.ts";
+import { byName, producerOf } from "../live/nodes.ts";
+import { isControl, mapInputs, outputIndex } from "./edit.ts";
+
+export type Library = Map<string, FunctionDef>;
+
+export interface Body {
+  readonly nodes: NodeDef[];
+  readonly results: string[];
+  /** The nodes that run for their effect. */
+  readonly targets: string[];
+}
+
+export function functionNamed(name: string, library: Library): FunctionDef {
+  const fn = library.get(name);
+  if (fn) return fn;
+  throw new TensorFlowError("DATA_LOSS", `Cannot freeze the model: it has no function ${show(name)}`);
+}
+
+export function openBody(fn: FunctionDef, library: Library): Body {
+  const nodes = byName(fn.node_def);
+  const flat = (input: string) => {
+    const [name, arg, index = "0"] = input.split(":");
+    if (arg === undefined) return input;
+    return `${name}:${outputNames(nodes.get(name!)!, library).indexOf(`${arg}:${index}`)}`;
+  };
+  return {
+    nodes: fn.node_def.map((node) => mapInputs(node, flat)),
+    results: fn.signature!.output_arg.map(({ name }) => flat(fn.ret[name]!)),
+    targets: Object.values(fn.control_ret),
+  };
+}
+
+/** `fn` with another body. */
+export function closeBody(fn: FunctionDef, body: Body, library: Library): FunctionDef {
+  const nodes = byName(body.nodes);
+  const named = (input: string) => {
+    const node = isControl(input) ? undefined : nodes.get(producerOf(input));
+    return node ? `${node.name}:${outputNames(node, library)[outputIndex(input)]}` : input;
+  };
+  return {
+    ...fn,
+    signature: { ...fn.signature!, control_output: body.targets },
+    node_def: body.nodes.map((node) => mapInputs(node, named)),
+    ret: Object.fromEntries(fn.signature!.output_arg.map(({ name }, i) => [name, named(body.results[i]!)])),
+    control_ret: Object.fromEntries(body.targets.map((name) => [name, name])),
+  };
+}
+
+/** Such as "values:0" and "indices:0", in order. */
+function outputNames({ op, attr }: NodeDef, library: Library): string[] {
+  const fn = library.get(op);
+  if (fn) return fn.signature!.output_arg.map(({ name }) => `${name}:0`);
+  const { outputs, attrs } = opDef(op);
+  return outputs.flatMap(({ name, numberAttr, typeListAttr }) => {
+    const key = numberAttr ?? typeListAttr;
+    const given = key === undefined ? 1 : (attr[key]?.list?.type ?? attr[key]?.i);
+    const count = given ?? attrs.find((def) => def.name === key)?.default ?? 0;
+    const length = Array.isArray(count) ? count.length : Number(count);
+    return Array.from({ length }, (_, i) => `${name}:${i}`);
+  });
+}

@@ -1,0 +1,2 @@
+/** The functions of `tf.optimize`. */
+export { freeze } from "./freeze.ts";
