@@ -196,4 +196,19 @@ describe.skipIf(!hasNamespace)("MultiWorker", () => {
     },
     SLOW,
   );
+
+  test(
+    "it is refused once a Variable exists, which stays usable",
+    () => {
+      const [refused, value] = said(
+        runIsolated(`${PROBLEM}
+        const variable = new tf.Variable(3);
+        const options = { cluster: ${JSON.stringify(CLUSTER)}, task: 0, allowUnauthenticatedNetworkAccess: true };
+        say([await failure(() => new tf.MultiWorker(options)), variable.item()]);`),
+      );
+      expect(refused.message).toContain("Create it before them");
+      expect(value).toBe(3);
+    },
+    SLOW,
+  );
 });

@@ -6,12 +6,14 @@ import type { IndexedSlices } from "../../autodiff/indexed_slices.ts";
 import { clearCaches, context } from "../../context/context.ts";
 import { withDevice } from "../../context/devices.ts";
 import { checkChoice, checkInteger, checkOptions } from "../../context/options.ts";
+import { memory } from "../../tensor/eager_value.ts";
 import { tidy } from "../../tensor/scope.ts";
 import { disposable, type Structure } from "../../tensor/structure.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
 import type { HasVariables } from "../../variable/stateful.ts";
 import type { Variable } from "../../variable/variable.ts";
 import {
+  addressOf,
   CLUSTER_OPTIONS,
   type ClusterOptions,
   readCluster,
@@ -72,7 +74,7 @@ export class MultiWorker {
       );
     this.#group = { key: GROUP_KEY, size: this.size, timeout: this.timeout };
     this.#device = `${taskName(spec)}/device:CPU:0`;
-    start(serverDefOf(spec, { experimental: { collective_group_leader: members[0]! } }));
+    start(addressOf(spec), serverDefOf(spec, { experimental: { collective_group_leader: members[0]! } }));
   }
 
   /** Merges tensors with those that every other worker passes, eagerly or inside `tf.compile`. */
@@ -118,15 +120,19 @@ export function reachingWorkers<T>({ timeout }: MultiWorker, callback: () => T):
   }
 }
 
-function start(serverDef: Uint8Array): void {
+function start(address: string, serverDef: Uint8Array): void {
   const refuse = (problem: string) =>
     new TensorFlowError("FAILED_PRECONDITION", `Cannot ${ATTEMPT}: ${problem}`);
   if (hasStarted) throw refuse("this process has one, and its server cannot be stopped. Use that one");
-  const pointer = context();
-  checked(ATTEMPT, (status) =>
-    collectives.TFE_EnableCollectiveOps(pointer, serverDef, serverDef.length, status),
+  // The server brings its own devices, and the Variables on the old ones would be lost.
+  if (memory().tensors > 0)
+    throw refuse(
+      "tensors or Variables exist already, on devices that it would replace. Create it before them",
+    );
+  checked(`${ATTEMPT} at ${address}`, (status) =>
+    collectives.TFE_EnableCollectiveOps(context(), serverDef, serverDef.length, status),
   );
   hasStarted = true;
-  // The devices are new, and are named for the task.
+  // The devices are now named for the task.
   clearCaches();
 }
