@@ -112,7 +112,7 @@ describe.skipIf(!hasNamespace)("servers", () => {
       const child = spawn(runtime, [...tfi, ...flags]);
       const [line] = await once(child.stdout, "data");
       const sum = sumAt("grpc://127.0.0.1:2222");
-      child.kill("SIGTERM");
+      process.kill(child.pid, "SIGTERM"); // After child.kill, Deno reports the signal and not the status.
       report(String(line), sum, (await once(child, "exit"))[0]);`);
       expect(seen).toEqual([
         expect.stringContaining("/job:worker/replica:0/task:0 at grpc://127.0.0.1:2222"),
