@@ -11,6 +11,7 @@ import {
 } from "../../../mod.ts";
 import { LONGEST_RECORDING_MS, requestProfile, socketOf } from "../../diagnostics/profile/attach.ts";
 import { showAmount, showMs, summary, tables } from "../../diagnostics/profile/format.ts";
+import { madeUpExample } from "../../diagnostics/profile/made_up_example.ts";
 import { guesses, madeUpInputs } from "../../diagnostics/profile/made_up_inputs.ts";
 import { countParameters } from "../../diagnostics/profile/parameters.ts";
 import { profile } from "../../diagnostics/profile/profile.ts";
@@ -117,12 +118,13 @@ function ofModel(path: string, flags: Flags): Report {
   const run = (inputs: Inputs) => model.run(inputs, { signature })[Symbol.dispose]();
   const chosen = chooseSignature(model.signatures, signature);
   const given = parseModelInputs(input, chosen);
-  const inputs = completed(given, chosen, { batch, run });
+  const info = inspectModel(path, { tags });
+  const inputs = completed(given, chosen, { batch, example: madeUpExample(info), run });
   const latencyMs = latencyOf(() => run(inputs), runs);
   // The run of median length among a few, as one may be interrupted.
   const traced = Array.from({ length: Math.min(runs, 5) }, () => profile(() => run(inputs)));
   const typical = traced.sort((a, b) => a.opMs - b.opMs)[traced.length >> 1]!;
-  const parameters = countParameters(inspectModel(path, { tags }));
+  const parameters = countParameters(info);
   const described = Object.entries(inputs).map(([name, { dtype, shape }]) => ({
     name,
     dtype,
@@ -147,12 +149,12 @@ function ofModel(path: string, flags: Flags): Report {
 function completed(
   given: Inputs,
   signature: Signature,
-  { batch, run }: { batch: number | undefined; run: (inputs: Inputs) => void },
+  { batch, example, run }: { batch?: number; example?: Uint8Array; run: (inputs: Inputs) => void },
 ): Inputs {
   const batched = Object.keys(given).find((name) => signature.inputs[name]!.shape?.[0] === null);
   const givenBatch = batched === undefined ? undefined : given[batched]!.shape[0];
   let first: TensorFlowError | undefined;
-  for (const guess of guesses(batch ?? givenBatch ?? 1)) {
+  for (const guess of guesses(batch ?? givenBatch ?? 1, example)) {
     const madeUp = madeUpInputs(signature, guess, given);
     try {
       run({ ...given, ...madeUp });

@@ -13,14 +13,14 @@ export interface Guess {
   /** Any other unknown size. */
   readonly size: number;
   readonly integer: number;
-  readonly text: string;
+  readonly text: string | Uint8Array;
 }
 
-/** The guesses to try in turn. 1 is an id that is not padding, and "" is a valid serialized Example. */
-export function guesses(batch: number): Guess[] {
+/** The guesses to try in turn. 1 is an id that is not padding, and a serialized `example` is the likeliest text. */
+export function guesses(batch: number, example?: Uint8Array): Guess[] {
   return [32, 8, 1, 224].flatMap((size) => [
-    { batch, size, integer: 1, text: "the" },
-    { batch, size, integer: 0, text: "" },
+    { batch, size, integer: 1, text: example ?? "the" },
+    { batch, size, integer: 0, text: example ? "the" : "" },
   ]);
 }
 
@@ -43,7 +43,7 @@ function madeUp(name: string, { dtype, shape }: SignatureTensor, guess: Guess): 
     case "opaque":
       throw invalid(`Cannot make up input ${showName(name)}: it is a ${dtype} handle`);
     case "string":
-      return raw.Fill(dims, tensor(guess.text));
+      return raw.Fill(dims, tensor([guess.text], { dtype: "string", shape: [] }));
     case "bool":
       return raw.Fill(dims, tensor(true));
     case "int":

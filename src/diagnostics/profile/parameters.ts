@@ -1,8 +1,7 @@
 /** Counts a model's parameters from its files. */
 import { DTYPES, dtypeOfCode } from "../../../meta/dtypes.ts";
-import { decode } from "../../../meta/protos/mod.ts";
 import type { ModelInfo } from "../../model/inspect.ts";
-import { readMessage } from "../../model/read_message.ts";
+import { nodeLists } from "./model_nodes.ts";
 
 export interface ParameterCounts {
   readonly total: number;
@@ -13,19 +12,21 @@ const product = (sizes: readonly (number | null)[]) => sizes.reduce<number>((n, 
 const sum = (counts: readonly number[]) => counts.reduce((a, b) => a + b, 0);
 
 /** The elements of a SavedModel's variables, or of a frozen graph's float and 8-bit constants, scalars apart. */
-export function countParameters({ kind, path, variables }: ModelInfo): ParameterCounts {
+export function countParameters(info: ModelInfo): ParameterCounts {
+  const { kind, variables } = info;
   if (kind === "saved_model") {
     const count = (some: typeof variables) => sum(some.map(({ shape }) => (shape ? product(shape) : 0)));
     return { total: count(variables), trainable: count(variables.filter(({ trainable }) => trainable)) };
   }
-  const { node, library } = readMessage(path, "GraphDef", ({ bytes }) => decode("GraphDef", bytes));
-  const nodes = [...node, ...(library?.function ?? []).flatMap(({ node_def }) => node_def)];
-  const counts = nodes.map(({ op, attr }) => {
-    const value = op === "Const" ? attr.value?.tensor : undefined;
-    const dtype = value && dtypeOfCode(value.dtype);
-    const sizes = value?.tensor_shape?.dim.map(({ size }) => Number(size)) ?? [];
-    const isWeight = dtype && sizes.length > 0 && (DTYPES[dtype].kind === "float" || dtype.endsWith("int8"));
-    return isWeight ? product(sizes) : 0;
-  });
+  const counts = nodeLists(info)
+    .flat()
+    .map(({ op, attr }) => {
+      const value = op === "Const" ? attr.value?.tensor : undefined;
+      const dtype = value && dtypeOfCode(value.dtype);
+      const sizes = value?.tensor_shape?.dim.map(({ size }) => Number(size)) ?? [];
+      const isWeight =
+        dtype && sizes.length > 0 && (DTYPES[dtype].kind === "float" || dtype.endsWith("int8"));
+      return isWeight ? product(sizes) : 0;
+    });
   return { total: sum(counts), trainable: 0 };
 }

@@ -23,8 +23,17 @@ const { AssignVariableOp, Identity, Placeholder, ReadVariableOp, VarHandleOp } =
 const CONTAINED =
   /^(\w+VariableOp|VariableShape|VarIsInitializedOp|Resource(Gather|Scatter|Apply|SparseApply|StridedSlice)\w*|Random(Uniform\w*|StandardNormal|Shuffle|Gamma|Poisson\w*)|\w*TruncatedNormal|Multinomial|Rng\w+|If|Case|While|StatefulPartitionedCall|Assert|CheckNumerics\w*)$/;
 
-/** The scope of the function's own nodes, which tells them from those that feed it. */
+/** The node that calls the function. Once inlined, the function's nodes are in its scope. */
 const CALL = "call";
+/** The nodes that are there only to feed the call or to keep it. */
+const SCAFFOLD = /^(scaffold|Func)\//;
+/** Without this a session leaves the call as it is, and its nodes are neither optimized nor described. */
+const INLINING = {
+  graph_options: {
+    optimizer_options: { do_function_inlining: true },
+    rewrite_options: { min_graph_nodes: -1 },
+  },
+};
 
 export class Rehearsal implements Disposable {
   readonly #program: Program;
@@ -52,21 +61,27 @@ export class Rehearsal implements Disposable {
     const plain: Tensor[] = [];
     const inputs: Tensor[] = [];
     const input = ({ dtype, shape, contents }: ValueType, index: number): Tensor => {
-      const value = Placeholder(contents ? { ...contents } : { dtype, shape });
+      const type = contents ? { dtype: contents.dtype, shape: contents.shape } : { dtype, shape };
+      const value = Placeholder(type);
       (contents ? variables : plain).push(value);
       if (!contents) return value;
-      const handle = VarHandleOp({ ...contents, shared_name: `copy_${index}` });
+      const handle = VarHandleOp({
+        ...type,
+        name: `scaffold/variable_${index}`,
+        shared_name: `copy_${index}`,
+      });
       AssignVariableOp(describe(handle, { dtype, shape, contents }), value);
       return handle;
     };
     const assignments = graph.collect(() => inputs.push(...program.inputTypes.map(input)));
-    // An Identity keeps each result from being pruned, with no need to fetch it.
-    const targets = graph.collect(() => {
-      for (const result of program.function().call(inputs, { name: CALL })) Identity(result);
-    });
+    // A call that is itself a target is not inlined. The wrapped form has a result that waits for its effects.
+    const results = graph.build(() => program.function("wrapped").call(inputs, { name: CALL }));
+    const targets = graph.collect(() =>
+      results.map((result, i) => Identity(result, { name: `scaffold/result_${i}` })),
+    );
     const isAssignment = ({ type }: Operation) => type === "AssignVariableOp";
     this.#program = program;
-    this.#session = new Session(graph);
+    this.#session = new Session(graph, { config: INLINING });
     this.#assign = this.#session.prepare([], variables, { targets: assignments.filter(isAssignment) });
     this.#call = this.#session.prepare([], plain, { targets });
   }
@@ -83,7 +98,7 @@ export class Rehearsal implements Disposable {
       },
     });
     const events = timed.events
-      .filter(({ node, op }) => node.includes(`${CALL}/`) && !(op === "Identity" && node.startsWith("Func/")))
+      .filter(({ node }) => node !== CALL && !SCAFFOLD.test(node))
       .map((event) => ({ ...event, node: event.node.replace(`${CALL}/`, "") }));
     return { ...timed, events };
   }

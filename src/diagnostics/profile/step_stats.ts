@@ -17,6 +17,9 @@ const FULL_TRACE = 3;
 /** What a session adds to a graph in order to run it. */
 const PLUMBING = /^(_Arg|_Retval|_DeviceArg|_DeviceRetval|NoOp)$/;
 
+/** A call op, or a function by its own name, which has an underscore. */
+const CALL = /PartitionedCall$|^_*[^_]+_/;
+
 /** Reads the traces of one step. It learns the optimized graph from the first, as that holds every constant. */
 export class StepReader {
   #nodes: Map<string, Node> | undefined;
@@ -38,11 +41,14 @@ export class StepReader {
     // In order of time, so that in a loop each node sees the shapes of its own step.
     const shapes = new Map<string, PartialShape[]>();
     const events: ProfileEvent[] = [];
+    const calls = callsWithTimedNodes(all, this.#nodes);
     for (const stats of all) {
-      const { op, inputs, attrs } = this.#nodes.get(stats.node_name) ?? fromLabel(stats.timeline_label);
+      const labelled = fromLabel(stats.timeline_label);
+      const known = this.#nodes.get(stats.node_name);
+      const { op, inputs, attrs } = known?.op === labelled.op ? known : labelled;
       const outputs = outputShapes(stats);
       shapes.set(stats.node_name, outputs);
-      if (PLUMBING.test(op) || op === "") continue;
+      if (PLUMBING.test(op) || op === "" || calls.has(stats)) continue;
       const inputShapes = inputs.map((input) => {
         const [name, index = 0] = input.split(":");
         return shapes.get(name!)?.[Number(index)] ?? null;
@@ -59,6 +65,22 @@ export class StepReader {
     }
     return { events, peakBytes: peakOf(all) };
   }
+}
+
+/** The calls that were not inlined, and whose time would be counted again in their nodes. */
+function callsWithTimedNodes(all: readonly NodeExecStats[], nodes: Map<string, Node>): Set<NodeExecStats> {
+  const found = new Set<NodeExecStats>();
+  let open: NodeExecStats[] = [];
+  for (const stats of all) {
+    const { op } = fromLabel(stats.timeline_label);
+    if (nodes.get(stats.node_name)?.op !== op) {
+      for (const call of open)
+        if (stats.all_start_nanos < call.all_start_nanos + call.all_end_rel_nanos) found.add(call);
+      open = [];
+    }
+    if (CALL.test(op)) open.push(stats);
+  }
+  return found;
 }
 
 function summarize({ op, input, attr }: NodeDef): Node {
