@@ -92,7 +92,8 @@ const FAMILIES: readonly (readonly [string, Rule])[] = [
      SplitV Slice StridedSlice StridedSliceGrad Pad MirrorPad Tile BroadcastTo BroadcastArgs BroadcastGradientArgs
      Reverse Fill ZerosLike OnesLike OneHot Range Gather GatherNd ResourceGather ResourceGatherNd SpaceToBatchND
      BatchToSpaceND SpaceToDepth DepthToSpace Variable VarHandleOp ReadVariableOp AssignVariableOp Assign Switch
-     Merge Enter Exit NextIteration LoopCond Arg Retval Send Recv SOURCE SINK`,
+     Merge Enter Exit NextIteration LoopCond Arg Retval Send Recv SOURCE SINK MatrixBandPart
+     TensorListReserve TensorListFromTensor TensorListGetItem TensorListSetItem TensorListStack`,
     () => 0,
   ],
 ];
@@ -103,6 +104,15 @@ let rules: Map<string, Rule> | undefined;
 const familyOf = (op: string): string =>
   op.replace(/^_(Mkl)?(Native|Eager)?(Fused)?|(WithBias)?(V\d)?$/g, "");
 
+function ruleOf(op: string): Rule | undefined {
+  rules ??= new Map(FAMILIES.flatMap(([ops, rule]) => ops.split(/\s+/).map((name) => [name, rule] as const)));
+  return rules.get(familyOf(op));
+}
+
+export function hasFlopsRule(op: string): boolean {
+  return ruleOf(op) !== undefined;
+}
+
 /** The floating-point operations of one run of an op, or `undefined` without a rule or a size that it needs. */
 export function flopsOf(
   op: string,
@@ -110,8 +120,7 @@ export function flopsOf(
   inputShapes: readonly KnownShape[],
   outputShapes: readonly KnownShape[],
 ): number | undefined {
-  rules ??= new Map(FAMILIES.flatMap(([ops, rule]) => ops.split(/\s+/).map((name) => [name, rule] as const)));
-  const rule = rules.get(familyOf(op));
+  const rule = ruleOf(op);
   if (!rule) return undefined;
   const dims = (shape: KnownShape): Dims =>
     shape?.map((size) => (size === null || size < 0 ? Number.NaN : size)) ?? UNKNOWN;

@@ -1,1 +1,4 @@
-export {};
+export { analyzeGraph } from "./analyze.ts";
+export { type CollectedGraphs, collectGraphs, type FunctionGraphs } from "./collect.ts";
+export type { AnalyzedNode, AnalyzedTensor, GraphAnalysis, RepeatedSubgraph } from "./report.ts";
+export type { Analyzable, AnalyzeOptions } from "./source.ts";

@@ -1,0 +1,161 @@
+/**
+ * Collects the graphs of the functions that run eagerly.
+ *
+ * TensorFlow gives a function's graphs only as it instantiates the function, which it does once for each set of
+ * attrs. So within a collection, a call gets one more attr.
+ */
+import { fillBuffer } from "../../../ffi/buffer.ts";
+import { TensorFlowError } from "../../../ffi/error.ts";
+import { cString } from "../../../ffi/memory.ts";
+import { checked } from "../../../ffi/status.ts";
+import { collection } from "../../../ffi/symbols/graph_collection.ts";
+import type { FunctionRef } from "../../../meta/op_def.ts";
+import { decode } from "../../../meta/protos/mod.ts";
+import { context } from "../../context/context.ts";
+import { callSync } from "../../context/options.ts";
+import { callWatcher, executeUnwatched } from "../../function/execute.ts";
+import { currentBuilder } from "../../graph/builder.ts";
+import { Fields } from "../../model/fields.ts";
+import { eagerExecutor } from "../../ops/eager_executor.ts";
+import type { Call } from "../../ops/plan.ts";
+import { inMode } from "../../ops/state.ts";
+import type { Tensor } from "../../tensor/tensor.ts";
+
+/** The graphs of one function, as binary GraphDefs. */
+export interface FunctionGraphs {
+  readonly name: string;
+  /** As it was traced. */
+  readonly before: Uint8Array;
+  /** As Grappler left it. */
+  readonly after: Uint8Array;
+  /** What each device ran. */
+  readonly partitions: Uint8Array[];
+}
+
+/** What `collectGraphs` gives. */
+export interface CollectedGraphs<T> {
+  /** What the callback returned. */
+  readonly result: T;
+  /** One for each function, in the order of their first calls. */
+  readonly graphs: FunctionGraphs[];
+  /** The functions that ran and gave no graphs: XLA's, and those called before that hold a seeded stream. */
+  readonly missed: string[];
+}
+
+const ATTEMPT = "collect graphs";
+const RUN_METADATA = { functionGraphs: 4 };
+const GRAPHS = { partitions: 1, before: 2, after: 3 };
+
+let collections = 0;
+let isCollecting = false;
+
+/**
+ * Runs `callback`, and gives the graphs of the functions that it called, before and after optimisation.
+ *
+ * @example
+ * ```ts
+ * const twice = tf.compile((x: tf.Tensor) => x.neg().neg());
+ * const { graphs } = tf.collectGraphs(() => twice(tf.tensor([1, 2])));
+ * tf.Graph.from(graphs[0].after).operations();
+ * ```
+ */
+export function collectGraphs<T>(callback: () => T): CollectedGraphs<T> {
+  if (isCollecting || currentBuilder()) {
+    throw new TensorFlowError(
+      "FAILED_PRECONDITION",
+      `Cannot ${ATTEMPT}: ${isCollecting ? "a collection is in progress" : "a graph is being built"}. Call it from outside that`,
+    );
+  }
+  using collector = new Collector();
+  const result = callSync("tf.collectGraphs", callback);
+  const { graphs, called } = collector;
+  const found = new Set(graphs.map(({ name }) => name));
+  return { result, graphs, missed: [...called].filter((name) => !found.has(name)) };
+}
+
+class Collector implements Disposable {
+  readonly graphs: FunctionGraphs[] = [];
+  readonly called = new Set<string>();
+  readonly #execute = eagerExecutor.execute;
+  readonly #watcher = callWatcher.execute;
+  readonly #marker = { _collection: ++collections };
+  readonly #standIns = new Map<Call, Call>();
+
+  constructor() {
+    collection.TFE_ContextEnableGraphCollection(context());
+    isCollecting = true;
+    // The executor itself stays, as guards and `eagerly` know it by identity.
+    eagerExecutor.execute = (call, inputs, name) => this.#run(call, inputs, name);
+    // Under any other executor a small program is called directly, and not inside a wrapper function.
+    callWatcher.execute = (program, inputs, xla) =>
+      inMode({ executor: currentBuilder() ?? { ...eagerExecutor } }, () =>
+        executeUnwatched(program, inputs, xla),
+      );
+  }
+
+  #run(call: Call, inputs: readonly Tensor[], name: string | undefined): Tensor[] {
+    const callee = call.def.name.endsWith("PartitionedCall")
+      ? (call.attrs.f as FunctionRef).name
+      : call.def.name;
+    if (!isFunction(callee)) return this.#execute(call, inputs, name);
+    if (!this.#standIns.has(call)) this.#standIns.set(call, holdsState(callee) ? call : this.#marked(call));
+    const outputs = this.#execute(this.#standIns.get(call)!, inputs, name);
+    this.called.add(callee);
+    for (const graphs of takeGraphs()) this.graphs.push({ name: callee, ...graphs });
+    return outputs;
+  }
+
+  #marked(call: Call): Call {
+    const [attrs, explicit] = [
+      { ...call.attrs, ...this.#marker },
+      { ...call.explicit, ...this.#marker },
+    ];
+    return { ...call, attrs, explicit, prepared: undefined };
+  }
+
+  [Symbol.dispose](): void {
+    isCollecting = false;
+    eagerExecutor.execute = this.#execute;
+    callWatcher.execute = this.#watcher;
+    collection.TFE_ContextDisableGraphCollection(context());
+    takeGraphs();
+    for (const [call, standIn] of this.#standIns) if (standIn !== call) standIn.prepared?.[Symbol.dispose]();
+  }
+}
+
+const isFunction = (name: string): boolean =>
+  collection.TFE_ContextHasFunction(context(), cString(name)) !== 0;
+
+/** Whether a kernel of the function owns a seeded stream or a resource, which a new instance would start afresh. */
+function holdsState(root: string): boolean {
+  const names = new Set([root]);
+  for (const name of names) {
+    if (!isFunction(name)) continue;
+    const bytes = fillBuffer((buffer) =>
+      checked(ATTEMPT, (status) =>
+        collection.TFE_ContextGetFunctionDef(context(), cString(name), buffer, status),
+      ),
+    );
+    for (const { op, attr } of decode("FunctionDef", bytes).node_def) {
+      if (Number(attr.seed?.i ?? 0) || Number(attr.seed2?.i ?? 0) || attr.shared_name) return true;
+      names.add(op);
+      for (const { func, list } of Object.values(attr))
+        for (const ref of list?.func ?? (func ? [func] : [])) names.add(ref.name);
+    }
+  }
+  return false;
+}
+
+function takeGraphs(): Omit<FunctionGraphs, "name">[] {
+  const metadata = fillBuffer((buffer) =>
+    checked(ATTEMPT, (status) => collection.TFE_ContextExportRunMetadata(context(), buffer, status)),
+  );
+  return new Fields(metadata)
+    .messages(RUN_METADATA.functionGraphs)
+    .map((graphs) => ({
+      before: graphs.last(GRAPHS.before),
+      after: graphs.last(GRAPHS.after),
+      partitions: [...graphs.all(GRAPHS.partitions)],
+    }))
+    .filter(({ before }) => before.length > 0);
+}
