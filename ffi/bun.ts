@@ -29,6 +29,7 @@ export function bunNative(): Native {
   return {
     runtime: `Bun ${bun.version}`,
     command: "bun",
+    childFlags: [],
     isStandalone: false, // Its bundler keeps `require` working.
     NULL: toPointer(0),
     checkPermissions() {},

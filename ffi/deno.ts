@@ -81,6 +81,7 @@ export function denoNative(): Native {
   return {
     runtime: `Deno ${deno.version.deno}`,
     command: "deno run -A",
+    childFlags: ["run", "--allow-all", "--quiet", "--no-config"],
     isStandalone: deno.build.standalone === true,
     NULL: toPointer(0n),
     bind(path, name, signature) {

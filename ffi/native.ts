@@ -45,6 +45,8 @@ export interface Native {
   readonly runtime: string;
   /** The shell command that runs a file. */
   readonly command: string;
+  /** What goes before a file of this package, to run it with `process.execPath`. */
+  readonly childFlags: readonly string[];
   /** Whether the source is inside an executable, where only `import` can reach it. */
   readonly isStandalone: boolean;
   readonly NULL: Pointer;

@@ -4,6 +4,7 @@ import type { Socket } from "node:net";
 import process from "node:process";
 import { TensorFlowError } from "../../../ffi/error.ts";
 import { libraryPath } from "../../../ffi/library.ts";
+import { native } from "../../../ffi/native.ts";
 import type { Init, Messages } from "../../../meta/protos/mod.ts";
 import { checkOptions } from "../../context/options.ts";
 import { currentSettings } from "../../context/settings.ts";
@@ -138,7 +139,7 @@ function spawnServerProcess(): ChildProcess {
   const url = new URL("./server_process.ts", import.meta.url);
   const program =
     url.protocol === "file:" ? process.getBuiltinModule("node:url").fileURLToPath(url) : url.href;
-  const args = process.versions.deno ? ["run", "--allow-all", "--quiet", "--no-config", program] : [program];
+  const args = [...native.childFlags, program];
   return process
     .getBuiltinModule("node:child_process")
     .spawn(process.execPath, args, { stdio: ["pipe", "pipe", "inherit"] });
