@@ -92,6 +92,15 @@ describe("analyzeGraph", () => {
     ]);
   });
 
+  test("analyses a graph that has effects and no outputs", () => {
+    using graph = new tf.Graph();
+    graph.build(() => {
+      const total = tf.ops.VarHandleOp({ dtype: "float32", shape: [3] });
+      tf.ops.AssignAddVariableOp(total, input("x", [null]).exp());
+    });
+    expect(tf.analyzeGraph(graph, { inputs: { x: [3] } })).toMatchObject({ flops: 6, weightBytes: 12 });
+  });
+
   test("refuses names and shapes that do not fit", () => {
     using graph = layers(1);
     expectError(() => tf.analyzeGraph(graph, { inputs: { y: [1] } }), "INVALID_ARGUMENT", /"x"/);
@@ -128,6 +137,8 @@ describe("collectGraphs", () => {
       expect([result, graphs.length, missed]).toEqual([[1, 1], 1, []]);
       expect(opsOf(graphs[0].before)).toContain("Neg");
       expect(opsOf(graphs[0].after)).not.toContain("Neg");
+      expect(tf.analyzeGraph(graphs[0].before).flops).toBe(6);
+      expect(tf.analyzeGraph(graphs[0].after).unestimated).toEqual([]);
     }
   });
 

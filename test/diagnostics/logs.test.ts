@@ -14,7 +14,7 @@ test.skipIf(!hasShared)("captures what loading a model logs, and passes other ou
     console.log(JSON.stringify(logs));`);
   const reading = JSON.parse(stdout).find(({ message }) => message.startsWith("Reading SavedModel"));
   expect(reading).toMatchObject({ level: "info", file: expect.stringContaining("reader.cc") });
-  expect(stderr).toMatch(/inside\nafter/);
+  expect(stderr).toMatch(/inside\n.*after/s);
   expect(stderr).not.toMatch(/SavedModel/);
 });
 

@@ -68,6 +68,7 @@ const FAMILIES: readonly (readonly [string, Rule])[] = [
   ["Softmax LogSoftmax", perInput(5)],
   ["SoftmaxCrossEntropyWithLogits SparseSoftmaxCrossEntropyWithLogits", perInput(8)],
   ["AddN", (inputs, [y]) => (inputs.length - 1) * count(y)],
+  ["UnaryOpsComposition", (_, [y], attrs) => list(attrs.op_names).length * count(y)],
   ["AssignAddVariableOp AssignSubVariableOp", ([, delta]) => count(delta)],
   ["L2Loss EuclideanNorm", perInput(2)],
   [

@@ -104,7 +104,19 @@ function read(
       : readGraphDef(source).bytes;
   using imported = source instanceof Graph ? undefined : Graph.from(bytes);
   const outline = outlineGraph(new Fields(bytes));
-  return { bytes, wirings: [graphSignature({ graph: imported ?? (source as Graph), outline }, { outputs })] };
+  // The graph of a function marks its own inputs and results.
+  const marked = (op: string) => outline.nodes.filter((node) => node.op === op);
+  const results = marked("_Retval").map((node) => node.inputs()[0]!);
+  const named =
+    results.length > 0
+      ? { inputs: marked("_Arg").map(({ name }) => name), outputs: outputs ?? results }
+      : { outputs };
+  const wiring = graphSignature({ graph: imported ?? (source as Graph), outline }, named);
+  if (wiring.outputs.length > 0) return { bytes, wirings: [wiring] };
+  // A graph that only has effects, such as a training step, is analysed whole.
+  const inputs = marked("Placeholder").map(({ name }) => name);
+  const whole = graphSignature({ graph: imported ?? (source as Graph), outline }, { inputs, outputs: [] });
+  return { bytes, wirings: [{ ...whole, targets: outline.nodes.map(({ name }) => name) }] };
 }
 
 /** All that is known of an input, from the graph and from the caller. */
