@@ -1,0 +1,178 @@
+/** `tfi optimize`: freezes and optimizes a model, and reports what that changed. */
+import { dirname } from "node:path";
+import { invalid, TensorFlowError } from "../../../ffi/error.ts";
+import { show } from "../../../meta/show.ts";
+import {
+  Graph,
+  type GrapplerPass,
+  loadGraphModel,
+  loadOpLibrary,
+  loadSavedModel,
+  type Model,
+  optimize,
+  type Tensor,
+  tidy,
+} from "../../../mod.ts";
+import { madeUpInputs } from "../../diagnostics/profile/made_up_inputs.ts";
+import { Session } from "../../graph/session/session.ts";
+import { writeFileAtomic } from "../../io/atomic.ts";
+import { Fields } from "../../model/fields.ts";
+import { outlineGraph } from "../../model/graph_outline.ts";
+import { absolutePath, locateSavedModel } from "../../model/locate.ts";
+import { largestChange, latencyMs } from "../../model/optimize/comparison.ts";
+import { checkPasses } from "../../model/optimize/grappler.ts";
+import { entriesUnder, touches } from "../../model/optimize/own_files.ts";
+import { portNames } from "../../model/optimize/ports.ts";
+import { expectAtMost } from "../arguments.ts";
+import { type Command, UsageError } from "../command.ts";
+import { stringifyJson } from "../json.ts";
+import { parseModelInputs } from "../model_inputs.ts";
+import { chooseSignature, inspectModel, isFrozen } from "../models.ts";
+import { table } from "../table.ts";
+import { escapeLine, print, printError } from "../terminal.ts";
+import { showBytes } from "../wording.ts";
+
+const options = {
+  out: { type: "string", short: "o" },
+  signature: { type: "string", short: "s" },
+  output: { type: "string", multiple: true },
+  passes: { type: "string" },
+  quantize: { type: "boolean" },
+  input: { type: "string", short: "i", multiple: true },
+  json: { type: "boolean" },
+  tags: { type: "string" },
+  "op-library": { type: "string", multiple: true },
+} as const;
+
+const GUESS = { batch: 1, size: 8, text: "", integer: 1 };
+
+export const command: Command<typeof options> = {
+  usage: `Usage: tfi optimize MODEL --out FILE [options]
+
+Freezes a SavedModel, or takes a frozen graph, folds its batch norms, runs
+Grappler, and writes one GraphDef. It reports nodes, bytes, latency and the
+largest change in the outputs. MODEL is never changed.
+
+Options:
+  -o, --out FILE          Where to write the graph
+  -s, --signature NAME    What to freeze (default: serving_default, or the only one)
+      --output NAME       Keep only this output; may be repeated
+      --passes A,B        Grappler's passes, such as constfold,arithmetic
+      --quantize          Store the weights in 8 bits
+  -i, --input NAME=VALUE  An input to measure with, as for "tfi run" (default: made up)
+      --json              Print the report as JSON
+      --tags A,B          The model's tag set, where it has several
+      --op-library PATH   Load custom ops first; may be repeated
+
+Example:
+  tfi optimize models/mnist --out mnist.pb --quantize --input @digits.npy`,
+  options,
+  run({ values, positionals }) {
+    const { out, signature, output, tags, quantize, input = [] } = values;
+    const [path] = positionals;
+    if (path === undefined) throw new UsageError("Name a model to optimize.");
+    if (out === undefined) throw new UsageError("Give the file to write with --out.");
+    expectAtMost(1, positionals);
+    const passes =
+      values.passes === undefined
+        ? undefined
+        : checkPasses(values.passes.split(",").map((pass) => pass.trim()));
+    const frozen = isFrozen(path, { tags });
+    const own = entriesUnder(frozen ? absolutePath(path) : dirname(locateSavedModel(path)));
+    if (touches(out, own))
+      throw invalid(`Cannot write ${out}: it is part of the model ${path}. Give --out a path outside it`);
+    for (const library of values["op-library"] ?? []) loadOpLibrary(library);
+
+    using model = frozen ? loadGraphModel(path, { outputs: output }) : loadSavedModel(path, { tags });
+    const ports = chooseSignature(model.signatures, signature);
+    const [inputs, outputs] = [Object.keys(ports.inputs), Object.keys(ports.outputs)];
+    const nodes = frozen ? { inputs, outputs } : portNames(inputs, outputs);
+    const kept = [...new Set(output ?? outputs)];
+    const fetches = kept.map((name) => {
+      if (outputs.includes(name)) return nodes.outputs[outputs.indexOf(name)]!;
+      throw invalid(
+        `Cannot optimize the model: it has no output ${show(name)}. The outputs are ${outputs.map(show).join(", ")}`,
+      );
+    });
+    using whole = frozen ? Graph.from(path) : optimize.freeze(model, { signature });
+    using graph = optimized(whole, { outputs: fetches, passes, quantize });
+    const bytes = graph.toBytes();
+    const outline = outlineGraph(new Fields(bytes));
+
+    using session = new Session(graph);
+    const measured = tidy(() => {
+      const given = parseModelInputs(input, ports);
+      const fed = (named: Record<string, Tensor>) =>
+        Object.entries(named)
+          .map(([name, value]) => [nodes.inputs[inputs.indexOf(name)]!, value] as const)
+          .filter(([node]) => outline.nodes.some(({ name }) => name === node));
+      let named: Record<string, Tensor>;
+      const runBefore = () => model.run(named, { signature, outputs: kept });
+      let before: ReturnType<Model["run"]>;
+      try {
+        named = { ...given, ...madeUpInputs(ports, GUESS, given) };
+        before = runBefore();
+      } catch (error) {
+        if (input.length > 0 || !(error instanceof TensorFlowError)) throw error;
+        printError(
+          `Nothing was measured, as made-up inputs do not suit the model. Give --input. ${error.message}`,
+        );
+        return undefined;
+      }
+      const feeds = fed(named);
+      const step = session.prepare(
+        fetches,
+        feeds.map(([node]) => node),
+      );
+      const runAfter = () => step.run(feeds.map(([, value]) => value));
+      const changes = runAfter().map((after, i) => largestChange(before[kept[i]!]!, after));
+      return { before: latencyMs(runBefore), after: latencyMs(runAfter), change: Math.max(...changes) };
+    });
+
+    const report: Report = {
+      out,
+      before: {
+        nodes: sum(Object.values(inspectModel(path, { tags }).ops)),
+        bytes: sum([...own.values()].map((entry) => (entry.isFile() ? Number(entry.size) : 0))),
+        latencyMs: measured?.before ?? null,
+      },
+      after: {
+        nodes: sum([...outline.ops.values()]),
+        bytes: bytes.length,
+        latencyMs: measured?.after ?? null,
+      },
+      largestChange: measured?.change ?? null,
+    };
+    writeFileAtomic(out, bytes);
+    print(values.json ? stringifyJson(report) : showReport(report));
+  },
+};
+
+type Figures = { nodes: number; bytes: number; latencyMs: number | null };
+type Report = { out: string; before: Figures; after: Figures; largestChange: number | null };
+
+const sum = (counts: readonly number[]) => counts.reduce((total, count) => total + count, 0);
+
+function optimized(
+  whole: Graph,
+  { outputs, passes, quantize }: { outputs: string[]; passes?: readonly GrapplerPass[]; quantize?: boolean },
+): Graph {
+  using stripped = optimize.strip(whole, outputs);
+  using folded = optimize.foldBatchNorms(stripped, { keep: outputs });
+  if (!quantize) return optimize.grappler(folded, { outputs, passes });
+  using rewritten = optimize.grappler(folded, { outputs, passes });
+  return optimize.quantizeWeights(rewritten, { keep: outputs });
+}
+
+function showReport({ out, before, after, largestChange }: Report): string {
+  const row = (title: string, cell: (figures: Figures) => string) => [title, cell(before), cell(after)];
+  const short = (value: number | null, unit = "") =>
+    value === null ? "not measured" : `${Number(value.toPrecision(3))}${unit}`;
+  const figures = table([
+    ["", "Before", "After"],
+    row("Nodes", ({ nodes }) => `${nodes}`),
+    row("Bytes", ({ bytes }) => showBytes(bytes)),
+    row("Latency", ({ latencyMs }) => short(latencyMs, " ms")),
+  ]);
+  return `${figures}\n\nLargest change in the outputs: ${short(largestChange)}\nWrote ${escapeLine(out)}`;
+}

@@ -1,0 +1,38 @@
+/** What the functions of `tf.optimize` take: a graph in any form, and names of its tensors. */
+import { invalid } from "../../../ffi/error.ts";
+import { decode, type GraphDef } from "../../../meta/protos/mod.ts";
+import { show } from "../../../meta/show.ts";
+import { Graph } from "../../graph/graph.ts";
+import type { GraphSource } from "../../graph/graph_def.ts";
+import { Fields } from "../fields.ts";
+import { outlineGraph } from "../graph_outline.ts";
+import { graphSignature } from "../graph_signature.ts";
+import type { Wiring } from "../signature.ts";
+
+/** A Graph, or a GraphDef as bytes or as the path of its file. */
+export type GraphLike = Graph | GraphSource;
+
+/** Importing it checks it, and supplies the attrs that it leaves to their defaults. */
+export function readGraphLike(source: GraphLike): GraphDef {
+  if (source instanceof Graph) return decode("GraphDef", source.toBytes());
+  using graph = Graph.from(source);
+  return readGraphLike(graph);
+}
+
+/** With the inputs and outputs that are named, or else those that `loadGraphModel` would find. */
+export function readWired(
+  source: GraphLike,
+  named: { inputs?: readonly string[]; outputs?: readonly string[] },
+  attempt: string,
+): { graph: GraphDef; wiring: Wiring } {
+  for (const [option, names] of Object.entries(named)) {
+    if (names !== undefined && !(Array.isArray(names) && names.every((name) => typeof name === "string")))
+      throw invalid(`Cannot ${attempt}: ${option} must be an array of tensor names, not ${show(names)}`);
+  }
+  using imported = source instanceof Graph ? undefined : Graph.from(source);
+  const graph = imported ?? (source as Graph);
+  const bytes = graph.toBytes();
+  const wiring = graphSignature({ graph, outline: outlineGraph(new Fields(bytes)) }, named);
+  if (wiring.outputs.length === 0) throw invalid(`Cannot ${attempt}: it has no outputs. Name at least one`);
+  return { graph: decode("GraphDef", bytes), wiring };
+}

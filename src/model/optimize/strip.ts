@@ -1,0 +1,78 @@
+import { invalid } from "../../../ffi/error.ts";
+import type { NodeDef } from "../../../meta/protos/mod.ts";
+import { show } from "../../../meta/show.ts";
+import { checkOptions } from "../../context/options.ts";
+import type { Graph } from "../../graph/graph.ts";
+import { byName, producerOf } from "../live/nodes.ts";
+import {
+  canonical,
+  freshName,
+  mapInputs,
+  needed,
+  outputIndex,
+  placeholderNode,
+  renamed,
+  toGraph,
+  withNodes,
+  withoutAttrs,
+} from "./edit.ts";
+import { type GraphLike, readWired } from "./source.ts";
+
+/** The options of `strip`. */
+export interface StripOptions {
+  /** Tensors to replace by placeholders. That of "split:1" is named "split_1", and that of "x:0" is "x". */
+  inputs?: readonly string[];
+}
+
+const ATTEMPT = "strip the graph";
+
+/**
+ * Keeps only the nodes and functions that `outputs` need.
+ *
+ * @example
+ * ```ts
+ * using graph = new tf.Graph();
+ * graph.build(() => tf.ops.Neg(tf.placeholder("float32", { name: "x" }), { name: "y" }).exp());
+ * using stripped = tf.optimize.strip(graph, ["y"]); // x and y
+ * ```
+ */
+export function strip(source: GraphLike, outputs: readonly string[], options: StripOptions = {}): Graph {
+  checkOptions(ATTEMPT, options, ["inputs"]);
+  const { graph, wiring } = readWired(
+    source,
+    { inputs: options.inputs ?? [], outputs: outputs ?? null },
+    ATTEMPT,
+  );
+  const taken = new Set(graph.node.map(({ name }) => name));
+  const cuts = new Map<string, NodeDef>();
+  /** A node whose first output is cut gives up its name, but its other outputs may still be needed. */
+  const moved = new Map<string, string>();
+  for (const port of wiring.inputs) {
+    const [node, index] = [producerOf(port.tensor), outputIndex(port.tensor)];
+    if (index === 0) moved.set(node, freshName(node, taken));
+    cuts.set(
+      canonical(port.tensor),
+      placeholderNode(index === 0 ? node : freshName(`${node}_${index}`, taken), port),
+    );
+  }
+  const rename = (name: string) => moved.get(name) ?? name;
+  const rewire = (input: string) =>
+    cuts.get(canonical(input))?.name ?? (input.startsWith("^") ? input : renamed(input, rename));
+  const roots = wiring.outputs.map(({ tensor }) => {
+    if (canonical(rewire(tensor)) === canonical(tensor)) return tensor;
+    throw invalid(
+      `Cannot ${ATTEMPT}: the output ${show(tensor)} is of a node that is cut. Name a later tensor`,
+    );
+  });
+  const all = graph.node.map((node) => ({ ...mapInputs(node, rewire), name: rename(node.name) }));
+  const kept = needed([...all, ...cuts.values()], roots);
+  const known = byName(kept);
+  const isStranded = ({ attr }: NodeDef) =>
+    attr._class?.list?.s.some((group) => !known.has(new TextDecoder().decode(group).replace("loc:@", "")));
+  return toGraph(
+    withNodes(
+      graph,
+      kept.map((node) => (isStranded(node) ? withoutAttrs(node, /^_class$/) : node)),
+    ),
+  );
+}
