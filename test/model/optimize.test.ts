@@ -64,3 +64,30 @@ test("optimizing has none of the graph's effects, and keeps them", () => {
   expect(run(optimized, {})).toBe(1);
   expect(existsSync(dir.file("effect"))).toBe(true);
 });
+
+test("variables that are read in a branch inside a loop are frozen", () => {
+  using dir = scratch();
+  using weights = new tf.Variable([1, 10, 100]);
+  const add = (i, sum) =>
+    tf.cond(
+      i.greater(0),
+      () => sum.add(tf.ops.GatherV2(weights, i, 0)),
+      () => sum,
+    );
+  const fn = ({ n }) => ({
+    y: tf.whileLoop(
+      (i) => i.less(n),
+      (i, sum) => [i.add(1), add(i, sum)],
+      [tf.constant(0, { dtype: "int32" }), tf.constant(0)],
+    )[1],
+  });
+  tf.saveModel(dir.file("model"), {
+    signatures: { serving_default: { fn, inputs: { n: { dtype: "int32", shape: [] } } } },
+  });
+  using frozen = tf.optimize.freeze(dir.file("model"));
+  using optimized = tf.optimize.grappler(frozen);
+  for (const graph of [frozen, optimized]) {
+    expect(types(graph).join()).toMatch(/While/);
+    expect(run(graph, { n: 3 })).toBe(110);
+  }
+});

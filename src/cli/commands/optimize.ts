@@ -8,12 +8,14 @@ import {
   loadGraphModel,
   loadOpLibrary,
   loadSavedModel,
-  type Model,
+  type ModelInfo,
   optimize,
+  type Signature,
   type Tensor,
   tidy,
 } from "../../../mod.ts";
-import { madeUpInputs } from "../../diagnostics/profile/made_up_inputs.ts";
+import { madeUpExample } from "../../diagnostics/profile/made_up_example.ts";
+import { guesses, madeUpInputs } from "../../diagnostics/profile/made_up_inputs.ts";
 import { Session } from "../../graph/session/session.ts";
 import { writeFileAtomic } from "../../io/atomic.ts";
 import { Fields } from "../../model/fields.ts";
@@ -43,8 +45,6 @@ const options = {
   tags: { type: "string" },
   "op-library": { type: "string", multiple: true },
 } as const;
-
-const GUESS = { batch: 1, size: 8, text: "", integer: 1 };
 
 export const command: Command<typeof options> = {
   usage: `Usage: tfi optimize MODEL --out FILE [options]
@@ -99,26 +99,18 @@ Example:
     const bytes = graph.toBytes();
     const outline = outlineGraph(new Fields(bytes));
 
+    const info = inspectModel(path, { tags });
     using session = new Session(graph);
     const measured = tidy(() => {
       const given = parseModelInputs(input, ports);
-      const fed = (named: Record<string, Tensor>) =>
+      const fed = (named: Inputs) =>
         Object.entries(named)
           .map(([name, value]) => [nodes.inputs[inputs.indexOf(name)]!, value] as const)
           .filter(([node]) => outline.nodes.some(({ name }) => name === node));
-      let named: Record<string, Tensor>;
-      const runBefore = () => model.run(named, { signature, outputs: kept });
-      let before: ReturnType<Model["run"]>;
-      try {
-        named = { ...given, ...madeUpInputs(ports, GUESS, given) };
-        before = runBefore();
-      } catch (error) {
-        if (input.length > 0 || !(error instanceof TensorFlowError)) throw error;
-        printError(
-          `Nothing was measured, as made-up inputs do not suit the model. Give --input. ${error.message}`,
-        );
-        return undefined;
-      }
+      const run = (named: Inputs) => model.run(named, { signature, outputs: kept });
+      const named = acceptedInputs(given, { ports, info, run });
+      if (!named) return undefined;
+      const before = run(named);
       const feeds = fed(named);
       const step = session.prepare(
         fetches,
@@ -126,13 +118,17 @@ Example:
       );
       const runAfter = () => step.run(feeds.map(([, value]) => value));
       const changes = runAfter().map((after, i) => largestChange(before[kept[i]!]!, after));
-      return { before: latencyMs(runBefore), after: latencyMs(runAfter), change: Math.max(...changes) };
+      return {
+        before: latencyMs(() => run(named)),
+        after: latencyMs(runAfter),
+        change: Math.max(...changes),
+      };
     });
 
     const report: Report = {
       out,
       before: {
-        nodes: sum(Object.values(inspectModel(path, { tags }).ops)),
+        nodes: sum(Object.values(info.ops)),
         bytes: sum([...own.values()].map((entry) => (entry.isFile() ? Number(entry.size) : 0))),
         latencyMs: measured?.before ?? null,
       },
@@ -148,10 +144,35 @@ Example:
   },
 };
 
+type Inputs = Record<string, Tensor>;
 type Figures = { nodes: number; bytes: number; latencyMs: number | null };
 type Report = { out: string; before: Figures; after: Figures; largestChange: number | null };
 
 const sum = (counts: readonly number[]) => counts.reduce((total, count) => total + count, 0);
+
+/** What is given, and the rest made up. With none given, a model that accepts no guess goes unmeasured. */
+function acceptedInputs(
+  given: Inputs,
+  { ports, info, run }: { ports: Signature; info: ModelInfo; run: (inputs: Inputs) => Disposable },
+): Inputs | undefined {
+  const batched = Object.keys(given).find((name) => ports.inputs[name]!.shape?.[0] === null);
+  let first: TensorFlowError | undefined;
+  for (const guess of guesses(given[batched ?? ""]?.shape[0] ?? 1, madeUpExample(info))) {
+    try {
+      const inputs = { ...given, ...madeUpInputs(ports, guess, given) };
+      run(inputs)[Symbol.dispose]();
+      return inputs;
+    } catch (error) {
+      if (!(error instanceof TensorFlowError)) throw error;
+      first ??= error;
+    }
+  }
+  if (Object.keys(given).length > 0) throw first;
+  printError(
+    `Nothing was measured, as made-up inputs do not suit the model. Give --input. ${first!.message}`,
+  );
+  return undefined;
+}
 
 function optimized(
   whole: Graph,
