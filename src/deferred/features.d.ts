@@ -1,6 +1,11 @@
 /** The exports that are loaded on first use. `npm run generate` writes their stand-ins to `features.js`. */
 export * from "../autodiff/mod.ts";
 export * from "../data/mod.ts";
+export * from "../diagnostics/analysis/mod.ts";
+export * from "../diagnostics/monitoring/mod.ts";
+export * from "../diagnostics/profile/mod.ts";
+export * from "../distribute/cluster/mod.ts";
+export * from "../distribute/parallel/mod.ts";
 export * from "../function/mod.ts";
 export * from "../graph/mod.ts";
 export * from "../graph/session/mod.ts";
@@ -11,6 +16,7 @@ export * from "../io/npy/mod.ts";
 export * from "../io/records/mod.ts";
 export * from "../model/export/mod.ts";
 export * from "../model/mod.ts";
+export * from "../model/optimize/mod.ts";
 export * from "../nn/mod.ts";
 export * from "../train/checkpoint/mod.ts";
 export * from "../train/fit/mod.ts";

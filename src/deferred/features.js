@@ -24,6 +24,41 @@ const $data = new Feature("../data/mod.ts", {
 export const Dataset = $data.class("Dataset");
 export const parseExample = $data.function("parseExample");
 
+const $diagnostics_analysis = new Feature("../diagnostics/analysis/mod.ts", {
+  required: () => require("../diagnostics/analysis/mod.ts"),
+  imported: () => import("../diagnostics/analysis/mod.ts"),
+});
+export const analyzeGraph = $diagnostics_analysis.function("analyzeGraph");
+export const collectGraphs = $diagnostics_analysis.function("collectGraphs");
+
+const $diagnostics_monitoring = new Feature("../diagnostics/monitoring/mod.ts", {
+  required: () => require("../diagnostics/monitoring/mod.ts"),
+  imported: () => import("../diagnostics/monitoring/mod.ts"),
+});
+export const captureLogs = $diagnostics_monitoring.function("captureLogs");
+export const monitoring = $diagnostics_monitoring.object("monitoring", ["counter","intGauge","stringGauge","boolGauge","sampler"]);
+
+const $diagnostics_profile = new Feature("../diagnostics/profile/mod.ts", {
+  required: () => require("../diagnostics/profile/mod.ts"),
+  imported: () => import("../diagnostics/profile/mod.ts"),
+});
+export const allowProfiling = $diagnostics_profile.function("allowProfiling");
+export const profile = $diagnostics_profile.function("profile");
+
+const $distribute_cluster = new Feature("../distribute/cluster/mod.ts", {
+  required: () => require("../distribute/cluster/mod.ts"),
+  imported: () => import("../distribute/cluster/mod.ts"),
+});
+export const Server = $distribute_cluster.class("Server");
+export const connectToCluster = $distribute_cluster.function("connectToCluster");
+
+const $distribute_parallel = new Feature("../distribute/parallel/mod.ts", {
+  required: () => require("../distribute/parallel/mod.ts"),
+  imported: () => import("../distribute/parallel/mod.ts"),
+});
+export const MultiDevice = $distribute_parallel.class("MultiDevice");
+export const MultiWorker = $distribute_parallel.class("MultiWorker");
+
 const $function = new Feature("../function/mod.ts", {
   required: () => require("../function/mod.ts"),
   imported: () => import("../function/mod.ts"),
@@ -115,6 +150,12 @@ export const inspectGraphModel = $model.function("inspectGraphModel");
 export const inspectSavedModel = $model.function("inspectSavedModel");
 export const loadGraphModel = $model.function("loadGraphModel");
 export const loadSavedModel = $model.function("loadSavedModel");
+
+const $model_optimize = new Feature("../model/optimize/mod.ts", {
+  required: () => require("../model/optimize/mod.ts"),
+  imported: () => import("../model/optimize/mod.ts"),
+});
+export const optimize = $model_optimize.object("optimize", ["foldBatchNorms","foldConstants","freeze","grappler","prepareQuantizedTraining","quantizeWeights","strip"]);
 
 const $nn = new Feature("../nn/mod.ts", {
   required: () => require("../nn/mod.ts"),
