@@ -152,15 +152,20 @@ export function tensorFromData(data: TensorData, kind?: Kind): Tensor {
 /** Turns a `TF_Tensor` into an eager tensor with no copy, and deletes it. No `tidy` owns the result. */
 export function takeHostTensor(pointer: Pointer, kind?: Kind): Tensor {
   try {
-    relieve();
-    const code = host.TF_TensorType(pointer);
-    const dtype = dtypeOfCode(code);
-    if (!dtype)
-      throw new TensorFlowError("UNIMPLEMENTED", `Cannot ${ATTEMPT}: dtype number ${code} is unknown here`);
-    const handle = eager.TFE_NewTensorHandle(pointer, status());
-    check(ATTEMPT);
-    return new Tensor(dtype, EagerValue.ready(handle, dtype, kind));
+    return tensorOfHost(pointer, kind);
   } finally {
     host.TF_DeleteTensor(pointer);
   }
+}
+
+/** An eager tensor that shares the memory of a `TF_Tensor`. */
+export function tensorOfHost(pointer: Pointer, kind?: Kind): Tensor {
+  relieve();
+  const code = host.TF_TensorType(pointer);
+  const dtype = dtypeOfCode(code);
+  if (!dtype)
+    throw new TensorFlowError("UNIMPLEMENTED", `Cannot ${ATTEMPT}: dtype number ${code} is unknown here`);
+  const handle = eager.TFE_NewTensorHandle(pointer, status());
+  check(ATTEMPT);
+  return new Tensor(dtype, EagerValue.ready(handle, dtype, kind));
 }

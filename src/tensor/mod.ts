@@ -1,3 +1,4 @@
+export { allocate } from "./allocate.ts";
 export { fromBytes, type TensorOptions, tensor } from "./create.ts";
 export { type MemoryInfo, memory } from "./eager_value.ts";
 export type { Operand } from "./operand.ts";

@@ -7,9 +7,11 @@ import { showShape } from "../../meta/show.ts";
 import type { Backing, SymbolicBacking } from "./backing.ts";
 import { EagerValue } from "./eager_value.ts";
 import { decodeData, decodeElements, nest } from "./elements.ts";
+import { inContext } from "./flatten.ts";
 import { formatTensor } from "./format.ts";
 import { readHost } from "./host.ts";
 import { AS_TENSOR, Operand } from "./operand.ts";
+import { viewBytes, viewOf } from "./shared_memory.ts";
 import { type DataOf, type ElementOf, elementCount, type Nested } from "./values.ts";
 
 const INSPECT: unique symbol = Symbol.for("nodejs.util.inspect.custom");
@@ -104,6 +106,25 @@ export class Tensor<D extends DType = DType> extends Operand<D> implements Dispo
   /** A flat copy of the elements. Narrow floats are widened to float32, and complex parts are interleaved. */
   data(): DataOf<D> {
     return decodeData(this.bytes(), this.dtype) as DataOf<D>;
+  }
+
+  /**
+   * The elements with no copy, flat. Do not write to the array or transfer its buffer. It stays valid after
+   * `dispose`: the memory is freed once the array has been collected too.
+   *
+   * @example
+   * ```ts
+   * tf.tensor([1, 2, 3]).view()[2]; // 3
+   * ```
+   */
+  view(): DataOf<D> {
+    const value = eagerValueOf(this, "view");
+    try {
+      const bytes = viewBytes(this.dtype, this.shape);
+      return viewOf(value.resolve(), this.dtype, bytes).data as DataOf<D>;
+    } catch (error) {
+      throw inContext(error, "view a tensor");
+    }
   }
 
   /** A copy of the elements' raw little-endian bytes. */
