@@ -27,7 +27,7 @@ export interface GraphModelOptions extends Pick<SessionOptions, "config" | "maxP
  * Loads a frozen graph, binary or text, as a model with the one signature `serving_default`.
  *
  * @example
- * ```ts ignore
+ * ```ts
  * using model = tf.loadGraphModel("frozen.pb", { outputs: ["logits"] });
  * using outputs = model.run({ x: [[1, 2, 3]] });
  * ```
@@ -52,7 +52,7 @@ export function loadGraphModel(path: string | URL, options: GraphModelOptions = 
  * the signature `serving_default`.
  *
  * @example
- * ```ts ignore
+ * ```ts
  * const { inputs, outputs } = tf.inspectGraphModel("frozen.pb").signatures.serving_default;
  * ```
  */

@@ -39,7 +39,7 @@ export interface InspectOptions {
  * Describes a SavedModel without loading it. It takes the paths that `loadSavedModel` takes.
  *
  * @example
- * ```ts ignore
+ * ```ts
  * const { signatures, variables, missingOps } = tf.inspectSavedModel("models/mnist");
  * ```
  */

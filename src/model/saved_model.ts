@@ -28,7 +28,7 @@ const ATTEMPT = "load a SavedModel";
  * its folder, its `saved_model.pb`, or a folder of numbered versions, of which the highest is loaded.
  *
  * @example
- * ```ts ignore
+ * ```ts
  * using model = tf.loadSavedModel("models/sentiment");
  * using outputs = await model.runAsync({ text: ["a fine film"] });
  * outputs.score.toArray();

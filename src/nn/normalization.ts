@@ -18,7 +18,7 @@ const EPSILON = 1e-3;
  * @example
  * ```ts
  * using norm = new tf.nn.BatchNorm(1);
- * norm.forward([[0], [200]], { training: true }); // [[-1], [1]]
+ * norm.forward([[0], [200]], { training: true }); // about [[-1], [1]]
  * ```
  */
 export class BatchNorm extends Module {

@@ -40,12 +40,11 @@ const KEEP_ALIVE = 600;
  * opens a server's port in this process too.
  *
  * @example
- * ```ts ignore
- * await tf.connectToCluster({
- *   cluster: { worker: ["localhost:2222", "localhost:2223"] },
- *   allowUnauthenticatedNetworkAccess: true,
- * });
- * tf.withDevice("/job:worker/task:1", () => tf.ops.AddV2(1, 2));
+ * ```ts
+ * const options = { cluster: { worker: ["localhost:2222"] }, allowUnauthenticatedNetworkAccess: true };
+ * await using server = await tf.Server.start(options); // or `tfi server`
+ * await tf.connectToCluster(options);
+ * tf.withDevice("/job:worker/task:0", () => tf.ops.AddV2(1, 2)).item(); // 3
  * ```
  */
 export async function connectToCluster(options: ConnectOptions = {}): Promise<void> {

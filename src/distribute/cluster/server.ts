@@ -32,11 +32,12 @@ export interface ServerOptions extends ClusterOptions {
  * `dispose` or with this process. It does not keep this process alive: `join` does.
  *
  * @example
- * ```ts ignore
+ * ```ts
  * await using server = await tf.Server.start({
  *   cluster: { worker: ["localhost:2222"] },
  *   allowUnauthenticatedNetworkAccess: true,
  * });
+ * using graph = new tf.Graph();
  * using session = new tf.Session(graph, { target: server.target });
  * ```
  */
@@ -135,11 +136,22 @@ export class Server implements Disposable, AsyncDisposable {
   }
 }
 
-function spawnServerProcess(): ChildProcess {
+/** The child's program. In a single-file tool there is none, and `execPath` would run the tool again. */
+function serverProgram(): string {
   const url = new URL("./server_process.ts", import.meta.url);
-  const program =
-    url.protocol === "file:" ? process.getBuiltinModule("node:url").fileURLToPath(url) : url.href;
-  const args = [...native.childFlags, program];
+  const path = url.protocol === "file:" ? process.getBuiltinModule("node:url").fileURLToPath(url) : undefined;
+  if (native.isStandalone || (path && !process.getBuiltinModule("node:fs").existsSync(path))) {
+    throw new TensorFlowError(
+      "FAILED_PRECONDITION",
+      `Cannot ${START}: it runs in a child process, whose program is not part of a bundle or a single-file ` +
+        "tool. Run the program from its source, or start the server with `tfi server`",
+    );
+  }
+  return path ?? url.href;
+}
+
+function spawnServerProcess(): ChildProcess {
+  const args = [...native.childFlags, serverProgram()];
   return process
     .getBuiltinModule("node:child_process")
     .spawn(process.execPath, args, { stdio: ["pipe", "pipe", "inherit"] });

@@ -43,7 +43,7 @@ export interface MultiWorkerOptions extends ClusterOptions {
  * Make it before any tensor. It opens a port to anyone who can reach it, until the process ends.
  *
  * @example
- * ```ts ignore
+ * ```ts
  * const workers = new tf.MultiWorker({ allowUnauthenticatedNetworkAccess: true }); // From TF_CONFIG.
  * workers.allReduce(tf.tensor(1)).item(); // workers.size
  * ```

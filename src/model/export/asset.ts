@@ -12,7 +12,7 @@ import { setOrigin } from "../origins.ts";
  * then holds the path of the copy.
  *
  * @example
- * ```ts ignore
+ * ```ts
  * const labels = tf.asset("labels.txt");
  * tf.saveModel("model", { signatures: { labels: { fn: () => tf.ops.ReadFile(labels), inputs: {} } } });
  * ```

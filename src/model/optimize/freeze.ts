@@ -31,9 +31,9 @@ const VARIABLE = /^(VarHandleOp|VariableV2|Variable)$/;
  * themselves. Its inputs and outputs have the signature's names. A loaded model is frozen as it is now.
  *
  * @example
- * ```ts ignore
+ * ```ts
  * using graph = tf.optimize.freeze("models/mnist");
- * writeFileSync("mnist.pb", graph.toBytes());
+ * tf.fs.write("mnist.pb", graph.toBytes());
  * ```
  */
 export function freeze(model: Model | string | URL, options: FreezeOptions = {}): Graph {
