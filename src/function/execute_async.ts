@@ -30,6 +30,18 @@ export interface ExecuteAsyncOptions {
   readonly timeout?: number | undefined;
 }
 
+/** While a profile is taken, `ended` hears of each run that succeeds, before its outputs are handed over. */
+export const asyncCallWatcher: { ended: ((call: EndedCall) => void) | undefined } = { ended: undefined };
+
+/** A call that has given its outputs. */
+export interface EndedCall {
+  readonly name: string;
+  readonly xla: boolean;
+  /** On the clock of `performance.now`. */
+  readonly startMs: number;
+  readonly outputs: readonly Tensor[];
+}
+
 let pending = 0;
 
 /**
@@ -44,10 +56,13 @@ export async function executeAsync(
   checkCanRun(program.trace.name, inputs);
   signal?.throwIfAborted();
   relieve();
+  const { ended } = asyncCallWatcher;
+  const startMs = ended ? performance.now() : 0;
   const run = new Run(program, inputs, xla);
-  return await (signal || timeout !== undefined
-    ? interruptible(run.result, { signal, timeout }, run)
-    : run.result);
+  const isLimited = signal || timeout !== undefined;
+  const outputs = await (isLimited ? interruptible(run.result, { signal, timeout }, run) : run.result);
+  ended?.({ name: program.trace.name, xla, startMs, outputs });
+  return outputs;
 }
 
 /** Refuses where ops are not run but added to a graph. */

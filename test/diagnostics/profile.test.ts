@@ -178,3 +178,16 @@ describe("output", () => {
     ]);
   });
 });
+
+test("runAsync of a compiled function is one entry for each call", async () => {
+  using square = tf.compile(function square(x) {
+    return x.matMul(x);
+  });
+  using x = ones(3, 3);
+  square(x).dispose();
+  const profile = await tf.profile(() => Promise.all([square.runAsync(x), square.runAsync(x)]));
+  expect(profile.nodes).toMatchObject([{ op: "CompiledFunction", node: "square", calls: 2, bytes: 72 }]);
+  expect(profile.opMs).toBeGreaterThan(0);
+  expect(profile.result.map((y) => y.toArray()[0][0])).toEqual([3, 3]);
+  tf.dispose(profile.result);
+});

@@ -1,8 +1,10 @@
 /** Watches eager ops, compiled calls and session runs. Its hooks are in place only while something records. */
+
 import { TensorFlowError } from "../../../ffi/error.ts";
 import { DTYPES } from "../../../meta/dtypes.ts";
 import { showShape } from "../../../meta/show.ts";
 import { callWatcher, executeUnwatched } from "../../function/execute.ts";
+import { asyncCallWatcher, type EndedCall } from "../../function/execute_async.ts";
 import type { Program } from "../../function/program.ts";
 import { type RunOptions, runOptionBytes } from "../../graph/session/options.ts";
 import { runWatcher } from "../../graph/session/runner.ts";
@@ -48,12 +50,13 @@ class Watcher {
     // The executor itself stays, as guards and `eagerly` know it by identity.
     eagerExecutor.execute = (call, inputs, name) => this.#runOp(call, inputs, name);
     callWatcher.execute = (program, inputs, xla) => this.#runProgram(program, inputs, xla);
+    asyncCallWatcher.ended = (call) => this.#addWhole(call);
     runWatcher.amend = (step, options = {}) => (this.#isMuted ? options : this.#amend(step, options));
   }
 
   stop(): void {
     eagerExecutor.execute = this.#execute;
-    callWatcher.execute = runWatcher.amend = undefined;
+    callWatcher.execute = asyncCallWatcher.ended = runWatcher.amend = undefined;
     for (const rehearsal of this.#rehearsals.values()) rehearsal?.[Symbol.dispose]();
   }
 
@@ -79,24 +82,25 @@ class Watcher {
     if (timed) this.#add(timed.events, timed.peakBytes);
     const startMs = performance.now();
     const outputs = this.#muted(() => executeUnwatched(program, inputs, xla));
-    if (timed) return outputs;
+    if (!timed) this.#addWhole({ name: program.trace.name, xla, startMs, outputs });
+    return outputs;
+  }
+
+  /** One entry, for a call whose nodes were not timed. */
+  #addWhole({ name, xla, startMs, outputs }: EndedCall): void {
     const bytes = bytesOf(outputs);
-    const { name } = program.trace;
     const op = xla ? "XlaFunction" : "CompiledFunction";
     this.#add([{ op, node: name, source: name, startMs, ms: performance.now() - startMs, bytes, flops: 0 }]);
-    return outputs;
   }
 
   #rehearse(program: Program, inputs: readonly Tensor[]): ReturnType<Rehearsal["run"]> | undefined {
     try {
       return eagerly(() => {
         if (!this.#rehearsals.has(program)) {
+          // One that cannot be made is not tried again.
           this.#rehearsals.set(program, null);
-          if (Rehearsal.suits(program))
-            this.#rehearsals.set(
-              program,
-              outsideTidy(() => new Rehearsal(program)),
-            );
+          const rehearsal = Rehearsal.suits(program) ? outsideTidy(() => new Rehearsal(program)) : null;
+          this.#rehearsals.set(program, rehearsal);
         }
         return this.#rehearsals.get(program)?.run(inputs);
       });
