@@ -251,6 +251,22 @@ tf.train.CheckpointManager(checkpoint, sys.argv[1], 3).save()`;
   120_000,
 );
 
+test.skipIf(!hasPython)(
+  "Python's CheckpointManager keeps the saves made here on its list, and retires the oldest",
+  () => {
+    using dir = scratch();
+    const { checkpoint } = setUp(dir.path);
+    for (let i = 0; i < 3; i++) checkpoint.save();
+    const python = `
+import sys, tensorflow as tf
+tf.train.CheckpointManager(tf.train.Checkpoint(x=tf.Variable(1)), sys.argv[1], 3).save(4)`;
+    runPython(python, [dir.path]);
+    expect(names(checkpoint.all)).toEqual(["ckpt-2", "ckpt-3", "ckpt-4"]);
+    expect(readdirSync(dir.path)).not.toContain("ckpt-1.index");
+  },
+  120_000,
+);
+
 test("a module resumes with its moving averages, and a loaded model with its weights", () => {
   using dir = scratch();
   const start = (seed) => {

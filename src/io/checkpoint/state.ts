@@ -44,8 +44,21 @@ export function readCheckpointState(folder: string): CheckpointState | undefined
 export function writeCheckpointState(folder: string, { latest, all }: CheckpointState): void {
   const newest = relative(folder, latest);
   const older = all.map((prefix) => relative(folder, prefix)).filter((path) => path !== newest);
-  const state = { model_checkpoint_path: newest, all_model_checkpoint_paths: [...older, newest] };
+  const paths = [...older, newest];
+  const timestamps = paths.map((path) => savedAt(join(folder, path)));
+  const state = {
+    model_checkpoint_path: newest,
+    all_model_checkpoint_paths: paths,
+    all_model_checkpoint_timestamps: timestamps,
+    // Python's CheckpointManager drops from its list each entry that is not newer than this.
+    last_preserved_timestamp: timestamps.reduce((a, b) => Math.min(a, b)) - 1,
+  };
   writeFileAtomic(stateFile(folder), formatText("CheckpointState", state));
+}
+
+/** In seconds since the epoch. */
+function savedAt(prefix: string): number {
+  return Number(statIfAny(indexFile(prefix))?.mtimeMs ?? Date.now()) / 1000;
 }
 
 /**
