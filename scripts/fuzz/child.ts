@@ -1,0 +1,35 @@
+/** Makes the calls, and announces each on descriptor 3 first, so that the parent knows which one was fatal. */
+import { writeSync } from "node:fs";
+import process from "node:process";
+import * as tf from "../../mod.ts";
+import { openCorpus } from "./corpus.ts";
+import { invent } from "./invent.ts";
+import { withMistake } from "./mistake.ts";
+import { Random } from "./random.ts";
+import { attempt, showTrial } from "./trial.ts";
+
+export interface Job {
+  readonly ops: readonly string[];
+  /** The number of the first op's first call. */
+  readonly from: number;
+  readonly calls: number;
+  readonly seed: string;
+  readonly corpus: string;
+}
+
+const { ops, from, calls, seed, corpus }: Job = JSON.parse(process.argv[2]!);
+const casesOf = openCorpus(corpus);
+
+for (const op of ops) {
+  const def = tf.opDef(op);
+  const working = casesOf(op);
+  const known = working.length > 0;
+  for (let call = op === ops[0] ? from : 0; call < calls; call++) {
+    const random = new Random(`${seed} ${op} ${call}`);
+    const invented = working.length === 0 || (!known && random.below(4) === 0);
+    let trial = invented ? invent(def, random) : random.pick(working);
+    if (!invented || random.below(2) === 0) trial = withMistake(def, trial, random);
+    writeSync(3, `${op}\t${call}\t${showTrial(trial)}\n`);
+    if (attempt(trial) && invented) working.push(trial);
+  }
+}
