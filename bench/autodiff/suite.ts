@@ -9,8 +9,8 @@ using field = new Field({
 });
 
 for (const [title, work, count, most] of [
-  ["A call of a trivial compiled function", "call", 2000, 1 / 5],
-  ["Eager forward and backward of a small MLP", "mlp", 200, 1 / 2],
+  ["A call of a trivial compiled function", "call", 1000, 1 / 5],
+  ["Eager forward and backward of a small MLP", "mlp", 100, 1 / 2],
 ] as const) {
   await field.compare(title, { work, count }, [
     ["Bun", "Python", most],

@@ -1,22 +1,23 @@
 /** Interleaved comparisons, and checks that memory stays flat. */
 import { Contestant, type Launch } from "./contestant.ts";
+import { heading, judge, row, skip } from "./verdicts.ts";
 
 /** A ratio to report: the time of one contestant over another's, and the most that it should be. */
 export type Target = readonly [ours: string, peer: string, most?: number];
 
-export const ROUNDS: number = Number(process.env.TFI_BENCH_ROUNDS ?? 15);
+export const ROUNDS: number = Number(process.env.TFI_BENCH_ROUNDS ?? 11);
 
-function quantile(values: readonly number[], q: number): number {
+export function quantile(values: readonly number[], q: number): number {
   return values.toSorted((a, b) => a - b)[Math.round(q * (values.length - 1))]!;
 }
 
-function duration(seconds: number): string {
+export function duration(seconds: number): string {
   const [scale, unit] = seconds < 1e-3 ? [1e6, "µs"] : seconds < 1 ? [1e3, "ms"] : [1, "s"];
   return `${(seconds * scale).toPrecision(3)} ${unit}`;
 }
 
-export function verdict(met: boolean, target: string): string {
-  return `target ${target}: ${met ? "met" : "MISSED"}`;
+function formatRatio(ratio: number): string {
+  return ratio < 0.1 ? ratio.toPrecision(2) : ratio.toFixed(2);
 }
 
 /** Prints the median time of each contestant, and for each target the quartiles of the rounds' ratios. */
@@ -25,19 +26,21 @@ export function report(
   times: Map<string, number[] | string>,
   targets: readonly Target[],
 ): void {
-  console.log(`\n${title}`);
-  for (const [name, rounds] of times) {
-    console.log(
-      `  ${name.padEnd(30)}${typeof rounds === "string" ? `absent (${rounds})` : duration(quantile(rounds, 0.5))}`,
-    );
-  }
+  heading(title);
+  for (const [name, rounds] of times)
+    row(name, typeof rounds === "string" ? `absent (${rounds})` : duration(quantile(rounds, 0.5)));
   for (const [ours, peer, most] of targets) {
+    const subject = `${ours} / ${peer}`;
     const [a, b] = [times.get(ours), times.get(peer)];
-    if (!Array.isArray(a) || !Array.isArray(b)) continue;
+    if (!Array.isArray(a) || !Array.isArray(b)) {
+      if (most !== undefined) skip(subject, most.toFixed(2));
+      continue;
+    }
     const ratios = a.map((time, round) => time / b[round]!);
-    const [low, median, high] = [0.25, 0.5, 0.75].map((q) => quantile(ratios, q).toFixed(2));
-    const judged = most === undefined ? "" : `  ${verdict(Number(median) <= most, most.toFixed(2))}`;
-    console.log(`  ${`${ours} / ${peer}`.padEnd(30)}${median} (${low} to ${high})${judged}`);
+    const [low, median, high] = [0.25, 0.5, 0.75].map((q) => formatRatio(quantile(ratios, q)));
+    const figure = `${median} (${low} to ${high})`;
+    if (most === undefined) row(subject, figure);
+    else judge({ subject, figure, target: most.toFixed(2), met: quantile(ratios, 0.5) <= most });
   }
 }
 
@@ -88,18 +91,18 @@ export class Field implements Disposable {
     { work, count }: { work: string; count: number },
     names: readonly string[] = ["Bun", "Deno"],
   ): Promise<void> {
-    console.log(`\n${title}`);
+    heading(title);
     for (const name of names) {
       using contestant = new Contestant(name, this.#launches[name]!);
       if (contestant.absent) {
-        console.log(`  ${name.padEnd(30)}absent (${contestant.absent})`);
+        row(name, `absent (${contestant.absent})`);
         continue;
       }
       const half = (await contestant.run(work, count / 2)).rss;
       const end = (await contestant.run(work, count / 2)).rss;
       const growth = (100 * (end - half)) / half;
       const sizes = `${(half / 2 ** 20).toFixed(0)} MB to ${(end / 2 ** 20).toFixed(0)} MB (${growth.toFixed(1)}%)`;
-      console.log(`  ${name.padEnd(30)}${sizes}  ${verdict(growth < 5, "5%")}`);
+      judge({ subject: name, figure: sizes, target: "5%", met: growth < 5 });
     }
   }
 

@@ -5,8 +5,20 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { createInterface } from "node:readline";
 
+export interface Command {
+  command: string[];
+  env?: Record<string, string>;
+}
+
 /** A command line, or the reason why that contestant is absent. */
-export type Launch = { command: string[]; env?: Record<string, string> } | { absent: string };
+export type Launch = Command | { absent: string };
+
+/** A contestant that takes longer over one answer is ended, so that it cannot hold up the other suites. */
+export const PATIENCE_MS = 90_000;
+
+export function environment({ env }: Command): NodeJS.ProcessEnv {
+  return { ...process.env, TF_CPP_MIN_LOG_LEVEL: "3", NO_COLOR: "1", ...env };
+}
 
 export interface Sample {
   seconds: number;
@@ -27,18 +39,20 @@ export class Contestant implements Disposable {
       return;
     }
     const [command, ...args] = launch.command;
-    this.#child = spawn(command!, args, {
-      env: { ...process.env, TF_CPP_MIN_LOG_LEVEL: "3", ...launch.env },
-    });
-    this.#child.stderr!.on("data", (chunk) => {
+    const log = (chunk: unknown) => {
       this.#log = (this.#log + chunk).slice(-4000);
-    });
+    };
+    this.#child = spawn(command!, args, { env: environment(launch) }).on("error", log);
+    this.#child.stdin!.on("error", log);
+    this.#child.stderr!.on("data", log);
     this.#answers = createInterface(this.#child.stdout!)[Symbol.asyncIterator]();
   }
 
   async run(work: string, count: number): Promise<Sample> {
     this.#child!.stdin!.write(`${work} ${count}\n`);
+    const timer = setTimeout(() => this.#child!.kill("SIGKILL"), PATIENCE_MS);
     const { value } = await this.#answers!.next();
+    clearTimeout(timer);
     const [seconds = NaN, rss = NaN] = String(value).split(" ").map(Number);
     if (Number.isNaN(seconds))
       throw new Error(`${this.name} failed at ${work}: ${value ?? ""}\n${this.#log}`);

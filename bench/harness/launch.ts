@@ -21,7 +21,8 @@ function binary(name: string, ...args: string[]): string {
 }
 
 const BUN = binary("bun", "--print", "process.execPath");
-const DENO = binary("deno", "eval", "--print", "Deno.execPath()");
+export const NODE: string = binary("node", "--print", "process.execPath");
+export const DENO: string = binary("deno", "eval", "--print", "Deno.execPath()");
 
 export function bun(file: string, ...args: string[]): Launch {
   return BUN ? { command: [BUN, inBench(file), ...args], env } : { absent: "no bun" };
@@ -29,6 +30,10 @@ export function bun(file: string, ...args: string[]): Launch {
 
 export function deno(file: string, ...args: string[]): Launch {
   return DENO ? { command: [DENO, "run", "-A", inBench(file), ...args], env } : { absent: "no deno" };
+}
+
+export function node(file: string, ...args: string[]): Launch {
+  return NODE ? { command: [NODE, inBench(file), ...args] } : { absent: "no node" };
 }
 
 export function python(file: string, ...args: string[]): Launch {

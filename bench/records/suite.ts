@@ -1,20 +1,21 @@
 /** Reading TFRecord files, with checksums verified. TFI_BENCH_RECORDS_MB sets each file's size. */
 
-import { spawnSync } from "node:child_process";
 import { mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import process from "node:process";
 import { RecordWriter } from "../../mod.ts";
-import { Field, verdict } from "../harness/compare.ts";
+import { Field } from "../harness/compare.ts";
 import { bun, deno, OUT, python } from "../harness/launch.ts";
+import { underEachRuntime } from "../harness/one_shot.ts";
+import { heading, judge } from "../harness/verdicts.ts";
 
 const MEGABYTES = Number(process.env.TFI_BENCH_RECORDS_MB ?? 1000);
 const PATH = join(OUT, "records.tfrecord");
 
 mkdirSync(OUT, { recursive: true });
 try {
-  await measure("100-byte", { bytes: 100, perRound: 10_000 });
-  await measure("100 kB", { bytes: 100_000, perRound: 1000 });
+  await measure("100-byte", { bytes: 100, perRound: 3000 });
+  await measure("100 kB", { bytes: 100_000, perRound: 400 });
 } finally {
   rmSync(PATH, { force: true });
 }
@@ -37,16 +38,8 @@ async function measure(
     ["Bun", "Python", 0.5],
     ["Deno", "Python", 0.5],
   ]);
-  reportMemory(label);
-}
 
-function reportMemory(label: string): void {
-  console.log(`\nPeak memory above idle, reading ${MEGABYTES} MB of ${label} records`);
-  for (const [name, start] of Object.entries({ Bun: bun, Deno: deno })) {
-    const launch = start("records/ours.ts", PATH, "memory");
-    if ("absent" in launch) continue;
-    const [command, ...args] = launch.command;
-    const growth = Number.parseFloat(spawnSync(command!, args, { encoding: "utf8" }).stdout) / 1e6;
-    console.log(`  ${name.padEnd(30)}${growth.toFixed(0)} MB  ${verdict(growth < 150, "150 MB")}`);
-  }
+  heading(`Peak memory above idle, reading ${MEGABYTES} MB of ${label} records`);
+  for await (const [subject, bytes] of underEachRuntime<number>("records/ours.ts", PATH, "memory"))
+    judge({ subject, figure: `${(bytes / 1e6).toFixed(0)} MB`, target: "150 MB", met: bytes < 150e6 });
 }

@@ -14,6 +14,7 @@ typedef struct {
 } Model;
 
 static Model tiny, cnn;
+static TF_Buffer* run_options;
 static atomic_long remaining;
 
 static TF_Tensor* filled(const int64_t* dims, int rank, int count, float value) {
@@ -41,7 +42,8 @@ static void* client(void* argument) {
   TF_Status* status = TF_NewStatus();
   TF_Tensor* outputs[2];
   while (remaining-- > 0) {
-    TF_SessionRun(m->session, NULL, m->feeds, m->inputs, m->ports, m->fetches, outputs, m->ports, NULL, 0, NULL, status);
+    TF_SessionRun(m->session, run_options, m->feeds, m->inputs, m->ports, m->fetches, outputs, m->ports, NULL, 0, NULL,
+                  status);
     check(status);
     for (int i = 0; i < m->ports; i++) TF_DeleteTensor(outputs[i]);
   }
@@ -65,7 +67,9 @@ static void tiny_load(long count) { under_load(&tiny, count); }
 static void cnn_load(long count) { under_load(&cnn, count); }
 
 int main(int argc, char** argv) {
-  if (argc != 2) return 2;
+  if (argc < 2) return 2;
+  /* "inline" asks for RunOptions with inter_op_thread_pool -1, which is the calling thread. */
+  if (argc > 2) run_options = TF_NewBufferFromString("\x18\xff\xff\xff\xff\xff\xff\xff\xff\xff\x01", 11);
   TF_Tensor* row = filled((int64_t[]){1, 5}, 2, 5, 1);
   tiny = (Model){.ports = 2, .inputs = {row, row}};
   cnn = (Model){.ports = 1, .inputs = {filled((int64_t[]){8, 28, 28, 1}, 4, 8 * 28 * 28, 0)}};

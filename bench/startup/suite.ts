@@ -1,43 +1,24 @@
 /** From starting a process to its first result, loading the source included. */
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { ROUNDS, report } from "../harness/compare.ts";
-import type { Launch } from "../harness/contestant.ts";
-import { bun, deno } from "../harness/launch.ts";
+import { report } from "../harness/compare.ts";
+import { bun, deno, node } from "../harness/launch.ts";
+import { timeStarts } from "../harness/one_shot.ts";
+import { tfjs } from "../harness/tfjs.ts";
 
-const launches: Record<string, Launch> = {
+const times = await timeStarts({
   Bun: bun("startup/ours.ts"),
   "bare Bun": bun("startup/bare.js"),
+  "tfjs-node on Bun": tfjs(bun, "startup/tfjs.cjs"),
   Deno: deno("startup/ours.ts"),
   "bare Deno": deno("startup/bare.js"),
-};
+  "tfjs-node on Deno": tfjs(deno, "startup/tfjs.cjs"),
+  "tfjs-node on Node": tfjs(node, "startup/tfjs.cjs"),
+});
 
-async function secondsToFirstLine(
-  [command, ...args]: string[],
-  env?: Record<string, string>,
-): Promise<number> {
-  const start = performance.now();
-  const child = spawn(command!, args, { env: { ...process.env, TF_CPP_MIN_LOG_LEVEL: "3", ...env } });
-  let seconds = NaN;
-  child.stdout.once("data", () => {
-    seconds = (performance.now() - start) / 1000;
-  });
-  const [status] = await once(child, "close");
-  if (status !== 0) throw new Error(`${args.join(" ")} ended with status ${status}`);
-  return seconds;
-}
-
-const times = new Map<string, number[] | string>();
-for (let round = -1; round < ROUNDS; round++) {
-  for (const [name, launch] of Object.entries(launches)) {
-    if ("absent" in launch) times.set(name, launch.absent);
-    else {
-      const seconds = await secondsToFirstLine(launch.command, launch.env);
-      if (round >= 0) times.set(name, [...((times.get(name) as number[]) ?? []), seconds]);
-    }
-  }
-}
 report("Import to first result", times, [
   ["Bun", "bare Bun", 1.25],
   ["Deno", "bare Deno", 1.25],
+  ["Bun", "tfjs-node on Bun", 0.5],
+  ["Deno", "tfjs-node on Deno", 0.5],
+  ["Bun", "tfjs-node on Node"],
+  ["Deno", "tfjs-node on Node"],
 ]);

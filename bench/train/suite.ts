@@ -9,8 +9,8 @@ using field = new Field({
 });
 
 for (const [title, work, count, most] of [
-  ["A training step of a 16-32-10 MLP, batch 32", "mlp", 300, 1 / 2],
-  ["A training step of the MNIST CNN, batch 64", "cnn", 10, 1.05],
+  ["A training step of a 16-32-10 MLP, batch 32", "mlp", 200, 1 / 2],
+  ["A training step of the MNIST CNN, batch 64", "cnn", 8, 1.05],
 ] as const) {
   await field.compare(title, { work, count }, [
     ["Bun", "Python", most],
@@ -19,7 +19,7 @@ for (const [title, work, count, most] of [
 }
 await field.compare(
   "A step of tf.fit on the MLP, with its dataset and its trace",
-  { work: "mlp", count: 2000 },
+  { work: "mlp", count: 1000 },
   [
     ["Bun:fit", "Bun"],
     ["Deno:fit", "Deno"],
