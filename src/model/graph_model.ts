@@ -53,7 +53,7 @@ export function loadGraphModel(path: string | URL, options: GraphModelOptions = 
  *
  * @example
  * ```ts
- * const { inputs, outputs } = tf.inspectGraphModel("frozen.pb").signatures.serving_default;
+ * const { inputs, outputs } = tf.inspectGraphModel("frozen.pb").signatures.serving_default!;
  * ```
  */
 export function inspectGraphModel(path: string | URL): ModelInfo {

@@ -31,7 +31,7 @@ const ATTEMPT = "load a SavedModel";
  * ```ts
  * using model = tf.loadSavedModel("models/sentiment");
  * using outputs = await model.runAsync({ text: ["a fine film"] });
- * outputs.score.toArray();
+ * outputs.score?.toArray();
  * ```
  */
 export function loadSavedModel(path: string | URL, options: SavedModelOptions = {}): Model {

@@ -56,7 +56,7 @@ let isCollecting = false;
  * ```ts
  * const twice = tf.compile((x: tf.Tensor) => x.neg().neg());
  * const { graphs } = tf.collectGraphs(() => twice(tf.tensor([1, 2])));
- * tf.Graph.from(graphs[0].after).operations();
+ * tf.Graph.from(graphs[0]!.after).operations();
  * ```
  */
 export function collectGraphs<T>(callback: () => T): CollectedGraphs<T> {

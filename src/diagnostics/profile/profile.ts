@@ -11,7 +11,7 @@ import { startRecording } from "./watcher.ts";
  * ```ts
  * const a = tf.tensor([[1, 2], [3, 4]]);
  * const profile = tf.profile(() => a.matMul(a));
- * profile.ops[0].op; // "MatMul"
+ * profile.ops[0]?.op; // "MatMul"
  * profile.flops; // 16
  * ```
  */

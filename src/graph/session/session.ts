@@ -53,7 +53,7 @@ let adopted: Pointer | undefined;
  * });
  * using session = new tf.Session(graph);
  * using results = session.run(["y:0"], { "x:0": [1, 2, 3] });
- * results[0].toArray(); // [1, 4, 9]
+ * results[0]?.toArray(); // [1, 4, 9]
  * ```
  */
 export class Session implements Disposable {
