@@ -1,4 +1,5 @@
 /** A compiled function's arguments: which are its inputs, and which choose its trace. */
+
 import { invalid } from "../../ffi/error.ts";
 import { checkPartialShape } from "../../meta/attrs.ts";
 import { type DType, isDType } from "../../meta/dtypes.ts";
@@ -8,7 +9,7 @@ import { asTensor, compatibleShapes } from "../tensor/convert.ts";
 import { type IsLeaf, leavesLike, leavesOf, mapLeaves, type Structure } from "../tensor/structure.ts";
 import { partialShapeOf, Tensor } from "../tensor/tensor.ts";
 import { isTypedArray } from "../tensor/values.ts";
-import { typeOf, type ValueType } from "./trace.ts";
+import { typeOf, type ValueType } from "./value_type.ts";
 
 /** The dtype and shape of an input. `null` or -1 is an unknown size, and no shape an unknown rank. */
 export interface TensorSpec {

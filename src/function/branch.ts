@@ -1,4 +1,5 @@
 /** Traced branches: `If` and `Case`, and their gradient. */
+
 import { invalid } from "../../ffi/error.ts";
 import { zerosLike } from "../autodiff/rules/steps.ts";
 import { type Backward, dense, gradientType } from "../autodiff/step.ts";
@@ -8,7 +9,7 @@ import type { Tensor } from "../tensor/tensor.ts";
 import { apply, type Composite } from "./composite.ts";
 import { type Program, Traced } from "./program.ts";
 import { Split } from "./split.ts";
-import { describe, type ValueType } from "./trace.ts";
+import { describe, type ValueType } from "./value_type.ts";
 
 /**
  * Traces every body, and runs one: for a bool selector the first if it is true, and for an int32 the one

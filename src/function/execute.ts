@@ -5,6 +5,7 @@
  * skips that only for the functions in which it wraps single ops, when the context is told to run ops as
  * functions. So a small program is called through a `StatefulPartitionedCall` with that switch on.
  */
+
 import { TensorFlowError } from "../../ffi/error.ts";
 import { cString } from "../../ffi/memory.ts";
 import { status, takeFailure } from "../../ffi/status.ts";
@@ -20,7 +21,7 @@ import { settle } from "../ops/settle.ts";
 import { mode } from "../ops/state.ts";
 import type { Tensor } from "../tensor/tensor.ts";
 import type { Program } from "./program.ts";
-import { describe } from "./trace.ts";
+import { describe } from "./value_type.ts";
 
 /** Grappler optimises a function only if its call has a `config_proto`, even an empty one. */
 export const CALL_ATTRS = { config_proto: "" } as const;

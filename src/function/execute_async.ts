@@ -1,4 +1,5 @@
 /** Runs a program off the JS thread. */
+
 import { TensorFlowError } from "../../ffi/error.ts";
 import { Slots } from "../../ffi/memory.ts";
 import { relieve } from "../../ffi/reclaim.ts";
@@ -20,7 +21,7 @@ import { dispose } from "../tensor/scope.ts";
 import { eagerValueOf, Tensor } from "../tensor/tensor.ts";
 import { CALL_ATTRS, XLA_CALL_ATTRS } from "./execute.ts";
 import type { Program } from "./program.ts";
-import { describe } from "./trace.ts";
+import { describe } from "./value_type.ts";
 
 export interface ExecuteAsyncOptions {
   readonly xla?: boolean;

@@ -1,9 +1,10 @@
 /** How each op calls the functions in its attrs, and what its other attrs must then be. */
+
 import type { Attrs, OpDef } from "../../meta/op_def.ts";
 import { endpointOf } from "../graph/endpoints.ts";
 import { eagerElementOf, elementFromAttrs } from "../ops/dataset_elements.ts";
 import type { Tensor } from "../tensor/tensor.ts";
-import { typeOf, type ValueType } from "./trace.ts";
+import { typeOf, type ValueType } from "./value_type.ts";
 
 export type Types = readonly ValueType[];
 /** The tensors of each of an op's input args, by name. */

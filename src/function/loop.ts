@@ -1,4 +1,5 @@
 /** Traced loops: `While`, and its gradient. */
+
 import { invalid } from "../../ffi/error.ts";
 import type { PartialShape } from "../../meta/op_def.ts";
 import { zerosLike } from "../autodiff/rules/steps.ts";
@@ -11,7 +12,7 @@ import { zeroGradient } from "./branch.ts";
 import { apply, type Composite } from "./composite.ts";
 import { type Program, Traced } from "./program.ts";
 import { Split } from "./split.ts";
-import { describe, typeOf, type ValueType } from "./trace.ts";
+import { describe, typeOf, type ValueType } from "./value_type.ts";
 
 const { AddN, AddV2, EmptyTensorList, Greater, Sub, TensorListPopBack, TensorListPushBack } = raw;
 
@@ -38,9 +39,8 @@ export function traceLoop(state: readonly Tensor[], loop: Loop): Tensor[] {
         `Cannot run ${name}: part ${i} of the state starts as ${before.dtype}, and the body makes it ${dtype}`,
       );
     });
-    if (loop.types || next.every(({ shape }, i) => `${shape}` === `${types[i]!.shape}`)) {
-      return apply(new Looping(test, step, loop.bound), [...state, ...step.captures]);
-    }
+    const isSettled = loop.types || next.every(({ shape }, i) => `${shape}` === `${types[i]!.shape}`);
+    if (isSettled) return apply(new Looping(test, step, loop.bound), [...state, ...step.captures]);
     types = next;
   }
 }
@@ -52,6 +52,10 @@ export function listShape(shape: PartialShape): readonly number[] | number {
 
 const counter = (): Tensor => constant(0, { dtype: "int32" });
 
+/**
+ * A loop as one step for a tape. A "place" indexes the values of one pass: the state, the captures, and
+ * then the results of the forward half of the body.
+ */
 class Looping implements Composite {
   readonly programs: readonly [test: Program, step: Program];
   readonly #bound: number | undefined;
@@ -123,12 +127,11 @@ class Looping implements Composite {
       const places = wanted.flatMap((_, place) =>
         (place < size ? isCarried[place] : reached[place]) ? place : [],
       );
-      const start = (place: number) =>
-        place >= size
-          ? zeroGradient(inputs[place]!)
-          : grads[place]
-            ? dense(grads[place])
-            : zerosLike(outputs[place]!);
+      const start = (place: number) => {
+        const isCapture = place >= size;
+        if (isCapture) return zeroGradient(inputs[place]!);
+        return grads[place] ? dense(grads[place]) : zerosLike(outputs[place]!);
+      };
       const extras = outputs.slice(size);
       const final = traceLoop([...places.map(start), ...extras], {
         name: "whileLoop_backward",

@@ -1,4 +1,5 @@
 /** A finished trace: it can be called as a TensorFlow function, or replayed op by op into another graph. */
+
 import { Allocation, Handle } from "../../ffi/handle.ts";
 import { native } from "../../ffi/native.ts";
 import { idOf } from "../autodiff/backprop.ts";
@@ -12,7 +13,8 @@ import { controlDependencies } from "../graph/scopes.ts";
 import { raw } from "../ops/raw.ts";
 import { adopt, dispose, gathering } from "../tensor/scope.ts";
 import { isEager, retain, type Tensor } from "../tensor/tensor.ts";
-import { Trace, type TraceOptions, typeOf, type ValueType } from "./trace.ts";
+import { Trace, type TraceOptions } from "./trace.ts";
+import { typeOf, type ValueType } from "./value_type.ts";
 
 /**
  * The forms that a program takes as a function. A loop's body also returns its captures. A wrapped function

@@ -18,7 +18,7 @@ import { callProgram } from "./call.ts";
 import type { Tensorized } from "./cond.ts";
 import { listShape, traceLoop } from "./loop.ts";
 import { Traced } from "./program.ts";
-import { typeOf } from "./trace.ts";
+import { typeOf } from "./value_type.ts";
 import { nextState, type State } from "./while_loop.ts";
 
 const {

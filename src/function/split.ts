@@ -2,6 +2,7 @@
  * A program in two halves for a tape: a forward pass that also returns the intermediates that are needed,
  * and backward passes that take them. So the program runs once, and its effects happen once.
  */
+
 import { TensorFlowError } from "../../ffi/error.ts";
 import type { Handle } from "../../ffi/handle.ts";
 import { backprop, idOf } from "../autodiff/backprop.ts";
@@ -13,7 +14,8 @@ import { withDevice } from "../context/devices.ts";
 import { endpointOf } from "../graph/endpoints.ts";
 import { retain, type Tensor } from "../tensor/tensor.ts";
 import { Program, Traced } from "./program.ts";
-import { Trace, typeOf } from "./trace.ts";
+import { Trace } from "./trace.ts";
+import { typeOf } from "./value_type.ts";
 
 /** A backward pass for certain results and inputs. Its params are the upstream gradients. */
 interface Pass {

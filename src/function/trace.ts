@@ -1,4 +1,5 @@
 /** A graph that is being built from a JS function, with a journal from which it can be built again. */
+
 import { invalid, TensorFlowError } from "../../ffi/error.ts";
 import type { Handle } from "../../ffi/handle.ts";
 import { DTYPES, type DType } from "../../meta/dtypes.ts";
@@ -17,28 +18,11 @@ import { literalKey } from "../ops/literals.ts";
 import type { Call } from "../ops/plan.ts";
 import { raw } from "../ops/raw.ts";
 import { eagerly, inMode, mode } from "../ops/state.ts";
-import type { HandleContents, TensorType } from "../tensor/backing.ts";
 import { adopt, gathering } from "../tensor/scope.ts";
-import { backingOf, dataOf, isEager, partialShapeOf, retain, type Tensor } from "../tensor/tensor.ts";
+import { dataOf, isEager, retain, type Tensor } from "../tensor/tensor.ts";
 import { elementCount } from "../tensor/values.ts";
 import { Effects } from "./effects.ts";
-
-/** All that a trace knows of a tensor. */
-export interface ValueType extends TensorType {
-  readonly contents?: HandleContents | undefined;
-}
-
-export function typeOf(tensor: Tensor): ValueType {
-  const contents = tensor.dtype === "resource" ? backingOf(tensor).contents : undefined;
-  return { dtype: tensor.dtype, shape: partialShapeOf(tensor), contents };
-}
-
-/** Tells a new tensor what is known of it, which a call or a loop hides from TensorFlow. */
-export function describe(tensor: Tensor, { shape, contents }: ValueType): Tensor {
-  endpointOf(tensor)?.refineShape(shape);
-  if (contents) backingOf(tensor).contents = contents;
-  return tensor;
-}
+import { describe, typeOf, type ValueType } from "./value_type.ts";
 
 /** A journal's entry, with the scope that it ran in. */
 export interface Noted extends Entry {
