@@ -1,7 +1,5 @@
 /** Functions from functions to their derivatives. */
-import { invalid } from "../../ffi/error.ts";
 import type { DType } from "../../meta/dtypes.ts";
-import { showShape } from "../../meta/show.ts";
 import { refuseAsync } from "../context/options.ts";
 import { tuple } from "../ops/dispatch.ts";
 import { raw } from "../ops/raw.ts";
@@ -17,12 +15,11 @@ import {
   type Structure,
   withLeaves,
 } from "../tensor/structure.ts";
-import { partialShapeOf, retain, Tensor } from "../tensor/tensor.ts";
-import { elementCount, type TensorLike } from "../tensor/values.ts";
+import { retain, Tensor } from "../tensor/tensor.ts";
+import type { TensorLike } from "../tensor/values.ts";
 import { Variable } from "../variable/variable.ts";
 import { type GradientOf, GradientTape } from "./gradient_tape.ts";
-import { staticShape, zerosLike } from "./rules/steps.ts";
-import { gradientType } from "./step.ts";
+import { zerosLike } from "./rules/steps.ts";
 
 /** What stands for an argument of type `X`: the same, or JS values in the place of its tensors. */
 export type Like<X> =
@@ -41,7 +38,7 @@ function pair<V, N extends string, O>(value: V, name: N, other: O): Pair<V, N, O
 }
 
 /** Records `f` at `x`. Each tensor gets an identity of its own, apart from any use that `f` closes over. */
-function recorded(
+export function recorded(
   tape: GradientTape,
   f: (x: never) => unknown,
   x: unknown,
@@ -125,12 +122,8 @@ export function vjp<X = Tensor, Y = Tensor>(
         tape.dispose();
         dispose(target);
       };
-      const pullback = Object.assign(
-        (upstream?: unknown) => tape.gradient(target, at as Tensor, { upstream }),
-        {
-          [Symbol.dispose]: free,
-        },
-      );
+      const pull = (upstream?: unknown) => tape.gradient(target, at as Tensor, { upstream });
+      const pullback = Object.assign(pull, { [Symbol.dispose]: free });
       const result = pair(owned(value), "pullback", pullback);
       const disposeAll = () => {
         free();
@@ -171,77 +164,11 @@ export function jvp<X = Tensor, Y = Tensor>(
     ) as (Tensor | null)[];
     const directions = leavesLike(at, direction, { what: "take a jvp: the direction" });
     const upstream = directions.filter((_, i) => pulled[i]);
-    const tangents = outer.gradient(
-      pulled.filter((part) => part !== null),
-      vectors,
-      { upstream },
-    );
-    return pair(
-      owned(value),
-      "tangent",
-      withLeaves(
-        value,
-        tangents.map((tangent, i) => tangent ?? vectors[i]),
-      ),
-    ) as never;
-  });
-}
-
-/**
- * The derivative of each element of `f`'s result by each element of its argument, with the result's axes
- * first. For several results, it has their structure, with the argument's inside. It takes one backward
- * pass for each element of the result.
- *
- * @example
- * ```ts
- * tf.jacobian((x: tf.Tensor) => x.square())([1, 2]).toArray(); // [[2, 0], [0, 4]]
- * ```
- */
-export function jacobian<X = Tensor, Y = Tensor>(f: (x: X) => Y): (x: Like<X>) => JacobianOf<X, Y>;
-export function jacobian<X = Tensor, Y = Tensor>(f: (x: X) => Y, x: NoInfer<Like<X>>): JacobianOf<X, Y>;
-export function jacobian(f: (x: never) => unknown, ...point: unknown[]): unknown {
-  refuseAsync("jacobian", f);
-  const at = (x: unknown) =>
-    tidy(() => {
-      using tape = new GradientTape({ persistent: true, watchVariables: false });
-      const { at, value } = recorded(tape, f, x);
-      return disposable(
-        mapLeaves(value, (y) =>
-          disposable(
-            withLeaves(at, jacobianRows(tape, asTensor(y, "differentiate"), leavesOf(at) as Tensor[])),
-          ),
-        ),
-      );
-    });
-  return point.length > 0 ? at(point[0]) : at;
-}
-
-/** The type of a Jacobian: `Y`'s structure, with `X`'s in the place of each tensor. */
-export type JacobianOf<X, Y> = Y extends Operand
-  ? GradientOf<X, never>
-  : { [K in keyof Y]: JacobianOf<X, Y[K]> };
-
-function jacobianRows(tape: GradientTape, y: Tensor, sources: readonly (Tensor | Variable)[]): Tensor[] {
-  const known = (shape: readonly number[] | null | undefined, of: Tensor) => {
-    if (shape && !shape.includes(-1)) return shape;
-    throw invalid(
-      `Cannot take a Jacobian: the shape ${showShape(partialShapeOf(of))} is not fully known while tracing`,
-    );
-  };
-  const shape = known(staticShape(y), y);
-  const count = elementCount(shape);
-  const rows = Array.from({ length: count }, (_, i) =>
-    tidy(() => {
-      const upstream = raw.Reshape(raw.OneHot(i, count, 1, 0, { T: y.dtype }), shape);
-      return tape.gradient(y, sources, { upstream });
-    }),
-  );
-  return sources.map((source, k) => {
-    const tensor = source instanceof Variable ? source.handle : source;
-    const whole = [...shape, ...known(gradientType(tensor).shape, tensor)];
-    return rows[0]?.[k]
-      ? raw.Reshape(raw.Pack(rows.map((row) => row[k])), whole)
-      : raw.Fill(whole, 0, { T: source.dtype });
+    const connected = pulled.filter((part) => part !== null);
+    const tangents = outer
+      .gradient(connected, vectors, { upstream })
+      .map((tangent, i) => tangent ?? vectors[i]);
+    return pair(owned(value), "tangent", withLeaves(value, tangents)) as never;
   });
 }
 

@@ -3,7 +3,7 @@ import { endpointOf } from "../../graph/endpoints.ts";
 import { raw } from "../../ops/raw.ts";
 import { partialShapeOf, type Tensor } from "../../tensor/tensor.ts";
 
-const { BroadcastGradientArgs, Conj, Fill, Reshape, Shape, Sum, ZerosLike } = raw;
+const { BroadcastGradientArgs, Cast, Conj, Fill, Reshape, Shape, Sum, ZerosLike } = raw;
 
 /** The shape, if all of it is known. */
 export function staticShape(x: Tensor): readonly number[] | undefined {
@@ -63,4 +63,9 @@ export function once<T>(compute: () => T): () => T {
     result ??= { value: compute() };
     return result.value;
   };
+}
+
+/** `x` in the dtype of `like`. */
+export function castLike(x: Tensor, like: Tensor): Tensor {
+  return x.dtype === like.dtype ? x : Cast(x, { DstT: like.dtype });
 }

@@ -1,5 +1,5 @@
 /** Ops that hand their input on, and ops through which no gradient flows. */
-import { TensorFlowError } from "../../../../ffi/status.ts";
+import { TensorFlowError } from "../../../../ffi/error.ts";
 import { show } from "../../../../meta/show.ts";
 import { raw } from "../../../ops/raw.ts";
 import type { Rule, Rules } from "../../rule.ts";

@@ -1,6 +1,8 @@
 /** Arithmetic on sizes and axes: in JS where they are known, and with ops where not. */
+
 import { raw } from "../../../ops/raw.ts";
 import { partialShapeOf, type Tensor } from "../../../tensor/tensor.ts";
+import { elementCount } from "../../../tensor/values.ts";
 import { staticShape, staticValues } from "../steps.ts";
 
 const { AddV2, Cast, ConcatV2, FloorMod, GatherV2, Mul, Pack, Prod, Rank, Shape, Size, StridedSlice } = raw;
@@ -26,7 +28,7 @@ export function times(a: Int, b: Int): Int {
 }
 
 export function product(sizes: Ints): Int {
-  return areKnown(sizes) ? sizes.reduce((a, b) => a * b, 1) : Prod(sizes, 0);
+  return areKnown(sizes) ? elementCount(sizes) : Prod(sizes, 0);
 }
 
 export function vector(...values: Int[]): Ints {

@@ -1,9 +1,10 @@
 /** Elementwise ops of several operands. */
+
 import { raw } from "../../../ops/raw.ts";
 import type { Tensor } from "../../../tensor/tensor.ts";
 import type { Rule, Rules } from "../../rule.ts";
-import { conj, isComplex, once, sumTo, zerosLike } from "../steps.ts";
-import { castLike, partials } from "./forms.ts";
+import { castLike, conj, isComplex, once, sumTo, zerosLike } from "../steps.ts";
+import { partials } from "./forms.ts";
 
 const { AddV2, DivNoNan, FloorDiv, Greater, Log, Mul, MulNoNan, Neg, NotEqual, Pow, RealDiv } = raw;
 const { SelectV2, Square, Sub, TruncateDiv, Xdivy, Xlog1py, Xlogy } = raw;

@@ -1,9 +1,9 @@
 /** Casts, and the ops between real and complex numbers. */
+
 import { raw } from "../../../ops/raw.ts";
 import type { Tensor } from "../../../tensor/tensor.ts";
 import type { Rules } from "../../rule.ts";
-import { conj, sumTo } from "../steps.ts";
-import { castLike } from "./forms.ts";
+import { castLike, conj, sumTo } from "../steps.ts";
 
 const { Complex, DivNoNan, Imag, Mul, Real, RealDiv } = raw;
 

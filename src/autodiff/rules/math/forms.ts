@@ -4,7 +4,7 @@ import type { Tensor } from "../../../tensor/tensor.ts";
 import type { Rule } from "../../rule.ts";
 import { conj, sumTo } from "../steps.ts";
 
-const { Cast, Mul } = raw;
+const { Mul } = raw;
 
 /** The rule of `y = f(x)`, from its derivative. A complex gradient takes the derivative's conjugate. */
 export function derivative(slope: (x: Tensor, y: Tensor) => Tensor): Rule {
@@ -19,9 +19,4 @@ export function partials(byX: Slope | null, byY: Slope): Rule {
     byX && (() => sumTo(Mul(g, conj(byX(x, y, z))), x)),
     () => sumTo(Mul(g, conj(byY(x, y, z))), y),
   ];
-}
-
-/** `x` in the dtype of `like`. */
-export function castLike(x: Tensor, like: Tensor): Tensor {
-  return x.dtype === like.dtype ? x : Cast(x, { DstT: like.dtype });
 }

@@ -1,9 +1,9 @@
 /** Matrix and vector products. */
+
 import { raw } from "../../../ops/raw.ts";
 import type { Tensor } from "../../../tensor/tensor.ts";
 import type { Rule, Rules } from "../../rule.ts";
-import { conj, sumTo } from "../steps.ts";
-import { castLike } from "./forms.ts";
+import { castLike, conj, sumTo } from "../steps.ts";
 
 const { BatchMatMulV2, Cross, MatMul } = raw;
 

@@ -1,9 +1,10 @@
 /** Reductions over axes. */
+
 import { raw } from "../../../ops/raw.ts";
 import type { Tensor } from "../../../tensor/tensor.ts";
+import { elementCount } from "../../../tensor/values.ts";
 import type { Rule, RuleContext, Rules } from "../../rule.ts";
-import { conj, isComplex, shapeOf, staticShape, staticValues } from "../steps.ts";
-import { castLike } from "./forms.ts";
+import { castLike, conj, isComplex, shapeOf, staticShape, staticValues } from "../steps.ts";
 
 const { AddV2, Any, BroadcastTo, Cast, ConcatV2, Cumprod, Equal, ExpandDims, FloorMod, GatherV2 } = raw;
 const { InvertPermutation, ListDiff, Maximum, Mul, Pack, Prod, Range, Rank, RealDiv, Reshape } = raw;
@@ -33,15 +34,13 @@ function spread(reduced: Tensor, call: RuleContext): Tensor {
   return BroadcastTo(align(reduced, call), shapeOf(call.inputs[0]));
 }
 
-const sizeOf = (shape: readonly number[]): number => shape.reduce((size, length) => size * length, 1);
-
 /** Divides `g` by the number of elements that went into each of its own. */
 function perElement(g: Tensor, call: RuleContext): Tensor {
   // A float16 cannot hold a count over 65,504.
   if (g.dtype === "float16") return castLike(perElement(Cast(g, { DstT: "float32" }), call), g);
   const [x, axes] = call.inputs;
   const [from, to] = [staticShape(x), staticShape(call.outputs[0])];
-  if (from && to) return RealDiv(g, sizeOf(from) / sizeOf(to) || 1);
+  if (from && to) return RealDiv(g, elementCount(from) / elementCount(to) || 1);
   const lengths = GatherV2(Shape(x, { out_type: "int64" }), axesOf(x, axes), 0);
   return RealDiv(g, castLike(Maximum(Prod(lengths, 0), 1), g));
 }

@@ -1,10 +1,10 @@
 /** Reductions over the rows that share a segment id. */
+
 import { raw } from "../../../ops/raw.ts";
 import type { Tensor } from "../../../tensor/tensor.ts";
 import { IndexedSlices } from "../../indexed_slices.ts";
 import type { Rule, Rules } from "../../rule.ts";
-import { conj, zerosLike } from "../steps.ts";
-import { castLike } from "./forms.ts";
+import { castLike, conj, zerosLike } from "../steps.ts";
 
 const { AddV2, ConcatV2, Equal, GatherV2, Greater, Maximum, Mul, OnesLike, RealDiv, SelectV2, Shape } = raw;
 const { Sub, Sum, UnsortedSegmentProd, UnsortedSegmentSum } = raw;

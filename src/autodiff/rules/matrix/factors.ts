@@ -1,5 +1,5 @@
 /** Factorizations with a triangular factor. */
-import { TensorFlowError } from "../../../../ffi/status.ts";
+import { TensorFlowError } from "../../../../ffi/error.ts";
 import { raw } from "../../../ops/raw.ts";
 import type { Tensor } from "../../../tensor/tensor.ts";
 import type { Rules } from "../../rule.ts";

@@ -1,8 +1,8 @@
 import { raw } from "../../../ops/raw.ts";
 import type { Tensor } from "../../../tensor/tensor.ts";
 import type { Rule, Rules } from "../../rule.ts";
-import { once } from "../steps.ts";
-import { castLike, without } from "./steps.ts";
+import { castLike, once } from "../steps.ts";
+import { without } from "./steps.ts";
 
 const { AddV2, FusedBatchNormGrad, FusedBatchNormGradV2, FusedBatchNormGradV3, LRNGrad, Mean, Mul } = raw;
 const { Reshape, Rsqrt, Square, SquaredDifference, Sub, Sum, Transpose } = raw;

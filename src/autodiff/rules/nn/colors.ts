@@ -1,7 +1,8 @@
 import { raw } from "../../../ops/raw.ts";
 import type { Tensor } from "../../../tensor/tensor.ts";
 import type { Rules } from "../../rule.ts";
-import { castLike, sumLast } from "./steps.ts";
+import { castLike } from "../steps.ts";
+import { sumLast } from "./steps.ts";
 
 const {
   Abs,

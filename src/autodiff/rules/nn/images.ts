@@ -1,8 +1,8 @@
 import { raw } from "../../../ops/raw.ts";
 import { partialShapeOf, type Tensor } from "../../../tensor/tensor.ts";
 import type { Rule, Rules } from "../../rule.ts";
-import { shapeOf, zerosLike } from "../steps.ts";
-import { castLike, without } from "./steps.ts";
+import { castLike, shapeOf, zerosLike } from "../steps.ts";
+import { without } from "./steps.ts";
 
 const {
   CropAndResize,

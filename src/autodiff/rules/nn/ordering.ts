@@ -1,8 +1,8 @@
 import { raw } from "../../../ops/raw.ts";
 import type { Tensor } from "../../../tensor/tensor.ts";
 import type { Rules } from "../../rule.ts";
-import { reshapeLike } from "../steps.ts";
-import { castLike, sumLast } from "./steps.ts";
+import { castLike, reshapeLike } from "../steps.ts";
+import { sumLast } from "./steps.ts";
 
 const { AddV2, Cast, ConcatV2, Equal, ExpandDims, GatherV2, Mul, OnesLike, Prod, Range, RealDiv } = raw;
 const { Reshape, Shape, Size, SplitV, Transpose, UnsortedSegmentSum } = raw;

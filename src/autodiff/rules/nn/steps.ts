@@ -3,16 +3,11 @@ import type { Attrs } from "../../../../meta/op_def.ts";
 import { raw } from "../../../ops/raw.ts";
 import type { Tensor } from "../../../tensor/tensor.ts";
 
-const { Cast, Mul, Sub, Sum } = raw;
+const { Mul, Sub, Sum } = raw;
 
 /** An op's attrs, less those that its counterpart does not have. */
 export function without(attrs: Attrs, ...names: string[]): Attrs {
   return Object.fromEntries(Object.entries(attrs).filter(([name]) => !names.includes(name)));
-}
-
-/** `x` in the dtype of `like`. */
-export function castLike(x: Tensor, like: Tensor): Tensor {
-  return x.dtype === like.dtype ? x : Cast(x, { DstT: like.dtype });
 }
 
 /** Sums over the last axis, and keeps it so that the result broadcasts. */
