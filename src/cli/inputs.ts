@@ -1,6 +1,7 @@
 /** Inputs as they are typed on a command line: a JSON literal, or `@file`. */
+
 import { extname } from "node:path";
-import { TensorFlowError } from "../../ffi/status.ts";
+import { TensorFlowError } from "../../ffi/error.ts";
 import type { DType } from "../../meta/dtypes.ts";
 import { type Tensor, tensor } from "../../mod.ts";
 import { readNpy, readNpz } from "../io/npy/mod.ts";

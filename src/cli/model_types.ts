@@ -1,6 +1,7 @@
 /** TypeScript for one model's signatures. */
+
 import type { ModelInfo, Signature } from "../../mod.ts";
-import { escapeLine } from "./terminal.ts";
+import { escapeLine } from "../io/escape.ts";
 
 /** How the generated file is written. */
 export interface ModelTypesOptions {

@@ -1,16 +1,18 @@
 /** Shows or saves the tensors that a command has computed. */
+
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { inspect } from "node:util";
-import { TensorFlowError } from "../../ffi/status.ts";
+import { TensorFlowError } from "../../ffi/error.ts";
 import type { Tensor } from "../../mod.ts";
 import { fileError } from "../context/file_errors.ts";
 import { writeFileAtomic } from "../io/atomic.ts";
+import { escapeLine } from "../io/escape.ts";
 import { writeNpy, writeNpz } from "../io/npy/mod.ts";
 import { extensionOf } from "./inputs.ts";
 import { stringifyJson } from "./json.ts";
 import { tensorToJson } from "./tensor_json.ts";
-import { escapeLine, print } from "./terminal.ts";
+import { print } from "./terminal.ts";
 
 /** Results by name. A list output is one entry. */
 export type Outputs = Readonly<Record<string, Tensor | readonly Tensor[]>>;

@@ -1,4 +1,4 @@
-import { escapeLine } from "./terminal.ts";
+import { escapeLine } from "../io/escape.ts";
 
 /** Lines up rows of cells in columns, two spaces apart. */
 export function table(

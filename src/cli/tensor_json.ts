@@ -1,10 +1,12 @@
 /** Tensors as JSON: `{ dtype, shape, values }` both ways, and plain nested values on the way in. */
+
 import { Buffer } from "node:buffer";
-import { TensorFlowError } from "../../ffi/status.ts";
+import { TensorFlowError } from "../../ffi/error.ts";
 import { DTYPE_NAMES, DTYPES, type DType, isDType } from "../../meta/dtypes.ts";
 import { LIMITS } from "../../meta/limits.ts";
 import { didYouMean } from "../../meta/suggest.ts";
 import { fromBytes, type Tensor, tensor } from "../../mod.ts";
+import { elementCount } from "../tensor/values.ts";
 import { type Json, stringifyJson, toNumber } from "./json.ts";
 
 type Scalar = boolean | number | bigint | string | Uint8Array;
@@ -28,7 +30,7 @@ export function tensorToJson(x: Tensor): { dtype: DType; shape: readonly number[
     const reason = `it has ${x.size} elements, and the limit is ${MAX_ELEMENTS}. Write a .npy or .npz file`;
     throw new TensorFlowError("RESOURCE_EXHAUSTED", `Cannot write a tensor as JSON: ${reason}`);
   }
-  const rows = shape.slice(0, Math.max(0, shape.indexOf(0))).reduce((a, b) => a * b, 1);
+  const rows = elementCount(shape.slice(0, Math.max(0, shape.indexOf(0))));
   if (rows > MAX_EMPTY_ROWS) return { dtype, shape, values: [] };
   return { dtype, shape, values: nest(elementsOf(x), kind === "complex" ? [...shape, 2] : shape) };
 }

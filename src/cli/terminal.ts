@@ -1,20 +1,7 @@
 /** Output that is safe to show in a terminal, and complete by the time the process ends. */
+
 import { writeAll } from "../io/atomic.ts";
-
-/** Control characters other than newline and tab, and those that reorder or break a line. */
-const UNSAFE = /[^\P{Cc}\n\t]|[\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
-
-const escaped = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-
-/** Spells out the characters that a terminal would act on. Valid JSON stays valid, and equal. */
-export function escapeText(text: string): string {
-  return text.replace(UNSAFE, escaped);
-}
-
-/** As `escapeText`, for a name that must stay on its line. */
-export function escapeLine(text: string): string {
-  return escapeText(text).replace(/[\n\t]/g, escaped);
-}
+import { escapeText } from "../io/escape.ts";
 
 /** Writes a line, escaped, to standard output. */
 export function print(text: string): void {

@@ -1,13 +1,12 @@
 /** Counts, sizes and ranges as people write them. */
+import { showAmount } from "../diagnostics/profile/format.ts";
 
 export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 export function showBytes(bytes: number): string {
-  const units = ["B", "kB", "MB", "GB", "TB"];
-  const power = Math.min(units.length - 1, Math.floor(Math.log10(Math.max(1, bytes)) / 3));
-  return `${Number((bytes / 1000 ** power).toPrecision(3))} ${units[power]}`;
+  return showAmount(bytes, "B");
 }
 
 export function showRange(least: number, most: number): string {

@@ -69,7 +69,7 @@ export class Endpoint {
 
   /** A feed for each input, or `undefined` where the graph has its default. */
   #feeds(inputs: unknown): (Feed | undefined)[] {
-    if (!isRecord(inputs)) throw this.#refusal(`the inputs must be an object, by name, not ${show(inputs)}.`);
+    if (!isByName(inputs)) throw this.#refusal(`the inputs must be an object, by name, not ${show(inputs)}.`);
     const ports = this.#wiring.inputs;
     const feeds: (Feed | undefined)[] = [];
     for (let i = 0; i < ports.length; i++) feeds.push(undefined);
@@ -132,7 +132,8 @@ function indexPorts(ports: readonly Port[]): Map<string, number> {
   return new Map([...aliases, ...ports.map(({ name }, i) => [name, i] as const)]);
 }
 
-function isRecord(value: unknown): value is Record<string, unknown> {
+/** Looser than a plain object: an instance of a class may hold the inputs too. */
+function isByName(value: unknown): value is Record<string, unknown> {
   if (typeof value !== "object" || value === null) return false;
   return !(Symbol.iterator in value || value instanceof Operand);
 }

@@ -1,7 +1,9 @@
 /** TensorFlow finds an unknown op inside a function only when it runs, so a load looks for them first. */
+
 import { fillBuffer } from "../../ffi/buffer.ts";
+import { TensorFlowError } from "../../ffi/error.ts";
 import { cString } from "../../ffi/memory.ts";
-import { status, TensorFlowError, takeFailure } from "../../ffi/status.ts";
+import { status, takeFailure } from "../../ffi/status.ts";
 import { savedModels } from "../../ffi/symbols/saved_model.ts";
 import { show } from "../../meta/show.ts";
 import { Graph, graphHandle } from "../graph/graph.ts";

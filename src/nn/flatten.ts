@@ -5,9 +5,10 @@ import type { Input } from "../ops/types.ts";
 import { asTensor } from "../tensor/convert.ts";
 import { tidy } from "../tensor/scope.ts";
 import { partialShapeOf, type Tensor } from "../tensor/tensor.ts";
+import { elementCount } from "../tensor/values.ts";
 import { checkForward, type ForwardOptions } from "./layer.ts";
 import { Module } from "./module.ts";
-import { product, shapeFrom, sizeAt } from "./shapes.ts";
+import { shapeFrom, sizeAt } from "./shapes.ts";
 
 /** Joins all axes but the first: from [batch, ...] to [batch, features]. */
 export class Flatten extends Module {
@@ -18,7 +19,7 @@ export class Flatten extends Module {
       if (input.rank === 0)
         throw invalid("Cannot run Flatten: its input has shape [], and must be [batch, ...]");
       const rest = partialShapeOf(input)?.slice(1) ?? [-1];
-      const features = rest.includes(-1) ? raw.Shape(input).slice("1:").prod() : product(rest);
+      const features = rest.includes(-1) ? raw.Shape(input).slice("1:").prod() : elementCount(rest);
       const batch = typeof features === "number" && features > 0 ? -1 : sizeAt(input, 0);
       return raw.Reshape(input, shapeFrom([batch, features]));
     }) as Tensor<D>;

@@ -1,4 +1,5 @@
 /** Functions from a shape to first weights. Every export here is a member of `tf.nn.initializers`. */
+
 import { invalid } from "../../ffi/error.ts";
 import { show, showShape } from "../../meta/show.ts";
 import { checkInteger, checkOptions } from "../context/options.ts";
@@ -6,9 +7,9 @@ import { raw } from "../ops/raw.ts";
 import type { Input } from "../ops/types.ts";
 import { tidy } from "../tensor/scope.ts";
 import type { Tensor } from "../tensor/tensor.ts";
+import { elementCount } from "../tensor/values.ts";
 import { checkAmount, type Floats } from "./layer.ts";
 import { type Seed, seedPair } from "./seeds.ts";
-import { product } from "./shapes.ts";
 
 /** What every initializer takes. */
 export interface InitializerOptions {
@@ -91,7 +92,7 @@ export function orthogonal(shape: readonly number[], options: InitializerOptions
     throw invalid(
       `Cannot ${ATTEMPT}: orthogonal needs two axes or more, and the shape is ${showShape(shape)}`,
     );
-  const [rows, columns] = [product(shape.slice(0, -1)), shape.at(-1)!];
+  const [rows, columns] = [elementCount(shape.slice(0, -1)), shape.at(-1)!];
   return tidy(() => {
     const [q, r] = raw.Qr(draw("RandomNormal", [Math.max(rows, columns), Math.min(rows, columns)], options));
     // The factorisation favours some signs, and R's diagonal undoes that.
@@ -114,7 +115,7 @@ function scaledNormal(shape: readonly number[], fan: number, options: Initialize
 
 /** How many inputs reach a unit of a kernel that is [...window, inputs, outputs], and the mean of in and out. */
 function fansOf(shape: readonly number[]): { fanIn: number; mean: number } {
-  const window = product(checkShape(shape).slice(0, -2));
+  const window = elementCount(checkShape(shape).slice(0, -2));
   const outputs = shape.at(-1) ?? 1;
   const inputs = shape.at(-2) ?? outputs;
   return { fanIn: Math.max(1, window * inputs), mean: Math.max(1, (window * (inputs + outputs)) / 2) };

@@ -18,7 +18,3 @@ export function sizesOf(x: Tensor): Size[] {
 export function shapeFrom(sizes: Size[]): Size[] | Tensor {
   return sizes.every((size) => typeof size === "number") ? sizes : raw.Pack(sizes);
 }
-
-export function product(sizes: readonly number[]): number {
-  return sizes.reduce((a, b) => a * b, 1);
-}

@@ -1,5 +1,5 @@
 /** `tfi ops`: searches the ops, or describes one. */
-import { TensorFlowError } from "../../../ffi/status.ts";
+import { TensorFlowError } from "../../../ffi/error.ts";
 import type { OpDef } from "../../../meta/op_def.ts";
 import { didYouMean, fold } from "../../../meta/suggest.ts";
 import { type Kernel, loadOpLibrary, opDef, opKernels, opNames } from "../../../mod.ts";

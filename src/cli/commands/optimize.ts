@@ -1,4 +1,5 @@
 /** `tfi optimize`: freezes and optimizes a model, and reports what that changed. */
+
 import { dirname } from "node:path";
 import { invalid, TensorFlowError } from "../../../ffi/error.ts";
 import { show } from "../../../meta/show.ts";
@@ -18,6 +19,7 @@ import { madeUpExample } from "../../diagnostics/profile/made_up_example.ts";
 import { guesses, madeUpInputs } from "../../diagnostics/profile/made_up_inputs.ts";
 import { Session } from "../../graph/session/session.ts";
 import { writeFileAtomic } from "../../io/atomic.ts";
+import { escapeLine } from "../../io/escape.ts";
 import { Fields } from "../../model/fields.ts";
 import { outlineGraph } from "../../model/graph_outline.ts";
 import { absolutePath, locateSavedModel } from "../../model/locate.ts";
@@ -31,7 +33,7 @@ import { stringifyJson } from "../json.ts";
 import { parseModelInputs } from "../model_inputs.ts";
 import { chooseSignature, inspectModel, isFrozen } from "../models.ts";
 import { table } from "../table.ts";
-import { escapeLine, print, printError } from "../terminal.ts";
+import { print, printError } from "../terminal.ts";
 import { showBytes } from "../wording.ts";
 
 const options = {

@@ -1,11 +1,13 @@
 /** `tfi run`: runs one signature of a model. */
+
 import { loadGraphModel, loadOpLibrary, loadSavedModel, tidy } from "../../../mod.ts";
+import { escapeLine } from "../../io/escape.ts";
 import { expectAtMost } from "../arguments.ts";
 import { type Command, UsageError } from "../command.ts";
 import { parseModelInputs } from "../model_inputs.ts";
 import { chooseSignature, isFrozen } from "../models.ts";
 import { emitOutputs, saveInFolder } from "../outputs.ts";
-import { escapeLine, printError } from "../terminal.ts";
+import { printError } from "../terminal.ts";
 
 const options = {
   input: { type: "string", short: "i", multiple: true },

@@ -1,4 +1,5 @@
 /** `tfi types`: writes op signatures for the library in use, or the types of one model. */
+
 import { existsSync, mkdirSync, realpathSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -6,10 +7,11 @@ import { userDeclarations } from "../../../meta/typegen/declarations.ts";
 import { loadOpLibrary, type ModelInfo, opDef, opNames, version } from "../../../mod.ts";
 import { fileError } from "../../context/file_errors.ts";
 import { writeFileAtomic } from "../../io/atomic.ts";
+import { escapeLine } from "../../io/escape.ts";
 import { type Command, UsageError } from "../command.ts";
 import { modelTypes } from "../model_types.ts";
 import { inspectModel } from "../models.ts";
-import { escapeLine, printError } from "../terminal.ts";
+import { printError } from "../terminal.ts";
 
 const DEFAULT_OUT = "tensorflow-ops.d.ts";
 const DEFAULT_MODEL_OUT = "tensorflow-model.ts";

@@ -1,6 +1,7 @@
 /** A graph in Graphviz's DOT language. */
+
 import type { GraphDef } from "../../../meta/protos/mod.ts";
-import { escapeLine } from "../terminal.ts";
+import { escapeLine } from "../../io/escape.ts";
 import { type Arrow, type Box, FlatGraph } from "./flatten.ts";
 
 /** A signature's input or output. */

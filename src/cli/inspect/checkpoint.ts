@@ -1,10 +1,12 @@
 /** The names, shapes and sizes in a checkpoint, or one of its tensors. */
+
 import { inspect as display } from "node:util";
 import { showShape } from "../../../meta/show.ts";
 import { readCheckpoint } from "../../io/checkpoint/mod.ts";
+import { escapeLine } from "../../io/escape.ts";
+import { elementCount } from "../../tensor/values.ts";
 import { section } from "../describe_op.ts";
 import { tensorToJson } from "../tensor_json.ts";
-import { escapeLine } from "../terminal.ts";
 import { plural, showBytes } from "../wording.ts";
 import type { Inspector, Report } from "./inspector.ts";
 
@@ -14,7 +16,7 @@ export const inspect: Inspector = (path, { tensor }) => {
   const { prefix } = reader;
   const bytes = reader.byteSize();
   const tensors = reader.list().map((entry) => ({ ...entry, bytes: reader.byteSize(entry.name) }));
-  const elements = tensors.reduce((sum, { shape }) => sum + shape.reduce((a, b) => a * b, 1), 0);
+  const elements = tensors.reduce((sum, { shape }) => sum + elementCount(shape), 0);
   const rows = tensors.map(({ name, dtype, shape, bytes }) => [
     name,
     dtype,

@@ -1,13 +1,14 @@
 /** The signatures, variables, assets and ops of a SavedModel or a frozen graph. */
+
 import { decode } from "../../../meta/protos/mod.ts";
 import type { ModelInfo, Signature, SignatureTensor } from "../../../mod.ts";
+import { escapeLine } from "../../io/escape.ts";
 import { chooseMetaGraph, readSavedModel } from "../../model/meta_graph.ts";
 import { blaming, readMessage } from "../../model/read_message.ts";
 import { DEFAULT_SIGNATURE, type Port } from "../../model/signature.ts";
 import { section } from "../describe_op.ts";
 import { toDot } from "../dot/mod.ts";
 import { chooseSignature, inspectModel, showSpecShape } from "../models.ts";
-import { escapeLine } from "../terminal.ts";
 import type { Inspector } from "./inspector.ts";
 
 export const inspect: Inspector = (path, { tags, signature }) => {

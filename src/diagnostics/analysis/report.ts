@@ -1,6 +1,8 @@
 /** What `analyzeGraph` finds, and its text form. */
+
 import type { DType } from "../../../meta/dtypes.ts";
 import { showShape } from "../../../meta/show.ts";
+import { escapeInvisible } from "../../io/escape.ts";
 
 /** One output of a node. `null` is an unknown size, rank or number of bytes. */
 export interface AnalyzedTensor {
@@ -58,13 +60,10 @@ const ROWS = 10;
 const number = (value: number | null): string => value?.toLocaleString("en-US") ?? "?";
 const shapeText = ({ dtype, shape }: AnalyzedTensor): string =>
   `${dtype} ${showShape(shape?.map((size) => size ?? -1) ?? null)}`;
-/** Names come from files, and must not drive a terminal. */
-const printable = (text: string): string =>
-  text.replace(/[\p{Cc}\p{Cf}]/gu, (char) => `\\u{${char.codePointAt(0)!.toString(16)}}`);
 
 function section(title: string, rows: readonly string[][]): string[] {
   if (rows.length === 0) return [];
-  const shown = rows.slice(0, ROWS).map((row) => row.map(printable));
+  const shown = rows.slice(0, ROWS).map((row) => row.map(escapeInvisible));
   const widths = shown[0]!.map((_, i) => Math.max(...shown.map((row) => row[i]!.length)));
   const lines = shown.map((row) =>
     `  ${row.map((cell, i) => (/^[\d?]/.test(cell) ? cell.padStart(widths[i]!) : cell.padEnd(widths[i]!))).join("  ")}`.trimEnd(),

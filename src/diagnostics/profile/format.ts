@@ -1,8 +1,8 @@
 /** A profile as tables for a terminal. */
+import { escapeLine } from "../../io/escape.ts";
 import type { OpProfile } from "./recording.ts";
 import type { Profile } from "./report.ts";
 
-const UNPRINTABLE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
 const FIGURES = ["Calls", "Time", "Share", "Memory", "FLOPs"];
 
 export function showMs(ms: number): string {
@@ -39,14 +39,10 @@ export function tables({ ops, nodes, opMs }: Profile, top: number): string[] {
 }
 
 function table(heading: string[], rows: string[][], top: number): string {
-  const cells = [heading, ...rows.slice(0, top)].map((row) => row.map(printable));
+  const cells = [heading, ...rows.slice(0, top)].map((row) => row.map(escapeLine));
   const widths = heading.map((_, i) => cells.reduce((most, row) => Math.max(most, row[i]!.length), 0));
   const pad = (cell: string, i: number) =>
     i < FIGURES.length ? cell.padStart(widths[i]!) : cell.padEnd(widths[i]!);
   const lines = cells.map((row) => row.map(pad).join("  ").trimEnd());
   return [...lines, ...(rows.length > top ? [`and ${rows.length - top} more`] : [])].join("\n");
-}
-
-function printable(name: string): string {
-  return name.replace(UNPRINTABLE, (unsafe) => `\\u${unsafe.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }

@@ -2,11 +2,12 @@
  * Times the nodes of a compiled function. Only a session reports them, and it cannot reach eager variables.
  * So the function is run there on copies of them, and all that it computes is thrown away.
  */
+
 import { DTYPES } from "../../../meta/dtypes.ts";
 import { decode } from "../../../meta/protos/mod.ts";
 import { opDef } from "../../../meta/registry.ts";
 import type { Program } from "../../function/program.ts";
-import { describe, type ValueType } from "../../function/trace.ts";
+import { describe, type ValueType } from "../../function/value_type.ts";
 import { Graph } from "../../graph/graph.ts";
 import type { Operation } from "../../graph/operation.ts";
 import type { PreparedRun } from "../../graph/session/prepared_run.ts";

@@ -1,8 +1,5 @@
 /** The names of a checkpoint's files. */
 import { readdirSync, type Stats, statSync } from "node:fs";
-import { fileURLToPath } from "node:url";
-import { invalid } from "../../../ffi/error.ts";
-import { show } from "../../../meta/show.ts";
 import { fileError } from "../../context/file_errors.ts";
 
 /** What follows the prefix in the name of a data file. */
@@ -13,17 +10,6 @@ export const indexFile = (prefix: string): string => `${prefix}.index`;
 export function shardFile(prefix: string, shard: number, count: number): string {
   const padded = (n: number) => String(n).padStart(5, "0");
   return `${prefix}.data-${padded(shard)}-of-${padded(count)}`;
-}
-
-/** A caller's path, which must be on the local file system. */
-export function localPath(path: string | URL, attempt: string): string {
-  const text = path instanceof URL ? path.href : path;
-  if (typeof text !== "string" || text === "" || text.includes("\0")) {
-    throw invalid(`Cannot ${attempt}: expected a path, not ${show(path)}`);
-  }
-  if (text.startsWith("file:///")) return fileURLToPath(text);
-  if (!/^[a-z][a-z\d+.-]+:\/\//i.test(text)) return text;
-  throw invalid(`Cannot ${attempt}: ${text} is not a local path. Use a local folder, and tf.fs.copy`);
 }
 
 /** Undefined where there is no such file. */

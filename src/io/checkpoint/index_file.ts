@@ -2,6 +2,7 @@
  * What an `.index` file says. It is read here because TensorFlow's own reader aborts on a damaged one, and
  * so that every size is checked before TensorFlow allocates it.
  */
+
 import { Buffer } from "node:buffer";
 import { readFileSync } from "node:fs";
 import { TensorFlowError } from "../../../ffi/error.ts";
@@ -9,6 +10,7 @@ import { DTYPES, type DType, dtypeOfCode, REF_OFFSET } from "../../../meta/dtype
 import { LIMITS } from "../../../meta/limits.ts";
 import { type BundleEntryProto, decode } from "../../../meta/protos/mod.ts";
 import { fileError } from "../../context/file_errors.ts";
+import { elementCount } from "../../tensor/values.ts";
 import { sniff } from "../sniff.ts";
 import { statIfAny } from "./files.ts";
 import { rowsOf } from "./table.ts";
@@ -100,7 +102,7 @@ function toEntry(
   const sound =
     isShape(shape) &&
     stored.every((part) => part.dtype === whole.dtype && part.shard_id < shardCount && fits(part, dtype)) &&
-    stored.reduce((sum, part) => sum + count(shapeOf(part)), 0) >= count(shape) &&
+    stored.reduce((sum, part) => sum + elementCount(shapeOf(part)), 0) >= elementCount(shape) &&
     slicesFit(whole, stored);
   if (!sound) throw new Error(`the shape, size and place of ${JSON.stringify(name)} disagree`);
   const parts = stored.map(({ shard_id, offset, size }) => ({
@@ -111,15 +113,13 @@ function toEntry(
   return { dtype, shape: Object.freeze(shape), parts };
 }
 
-const count = (shape: readonly number[]) => shape.reduce((product, size) => product * size, 1);
-
 function shapeOf({ shape }: BundleEntryProto): number[] {
   return shape?.unknown_rank ? [-1] : (shape?.dim.map(({ size }) => Number(size)) ?? []);
 }
 
 function isShape(shape: number[]): boolean {
   const possible = shape.length <= LIMITS.rank && shape.every((size) => size >= 0);
-  return possible && count(shape.filter(Boolean)) < 2 ** 62;
+  return possible && elementCount(shape.filter(Boolean)) < 2 ** 62;
 }
 
 /** Whether a stored tensor has the bytes that its shape needs. Strings and variants take one at least. */
@@ -127,7 +127,9 @@ function fits(part: BundleEntryProto, dtype: DType): boolean {
   const shape = shapeOf(part);
   if (!isShape(shape) || part.shard_id < 0 || part.offset < 0n) return false;
   const { size } = DTYPES[dtype];
-  return size > 0 ? Number(part.size) === size * count(shape) : Number(part.size) >= count(shape);
+  return size > 0
+    ? Number(part.size) === size * elementCount(shape)
+    : Number(part.size) >= elementCount(shape);
 }
 
 /** Whether each slice lies within its tensor, and has the shape of a stored part. */

@@ -1,4 +1,5 @@
 /** Lists and reads the tensors of a checkpoint. */
+
 import { resolve } from "node:path";
 import { invalid, TensorFlowError } from "../../../ffi/error.ts";
 import type { DType } from "../../../meta/dtypes.ts";
@@ -6,7 +7,8 @@ import { show } from "../../../meta/show.ts";
 import { didYouMean } from "../../../meta/suggest.ts";
 import { group } from "../../tensor/scope.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
-import { indexFile, localPath, statIfAny } from "./files.ts";
+import { localPath } from "../local_path.ts";
+import { indexFile, statIfAny } from "./files.ts";
 import { type Entry, readIndex } from "./index_file.ts";
 import { locateCheckpoint } from "./locate.ts";
 import { type Bundle, restore } from "./restore.ts";

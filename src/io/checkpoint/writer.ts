@@ -1,4 +1,5 @@
 /** Writes named tensors as a checkpoint. */
+
 import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { invalid } from "../../../ffi/error.ts";
@@ -14,7 +15,7 @@ import type { Operand } from "../../tensor/operand.ts";
 import { tidy } from "../../tensor/scope.ts";
 import { isEager, type Tensor } from "../../tensor/tensor.ts";
 import type { TensorLike } from "../../tensor/values.ts";
-import { localPath } from "./files.ts";
+import { localPath } from "../local_path.ts";
 import { install } from "./install.ts";
 
 /** Tensors, variables or JS values, by name. */

@@ -1,5 +1,5 @@
 /** From the two generations of summary messages to one shape. */
-import { TensorFlowError } from "../../../ffi/status.ts";
+import { TensorFlowError } from "../../../ffi/error.ts";
 import { DTYPES } from "../../../meta/dtypes.ts";
 import {
   encode,

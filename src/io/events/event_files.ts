@@ -1,21 +1,10 @@
 /** Finds the event files of a log folder. */
 import { readdirSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { invalid } from "../../../ffi/error.ts";
-import { show } from "../../../meta/show.ts";
 import { fileError } from "../../context/file_errors.ts";
 
 /** Runs have few levels. Deeper than this, the folder is not a log. */
 const MAX_DEPTH = 32;
-
-/** The path that a user gave. Other file systems are refused, lest `gs://logs` become a local folder. */
-export function localPath(given: string | URL, attempt: string): string {
-  const path = given instanceof URL ? given.href : given;
-  if (typeof path === "string" && path.startsWith("file:///")) return fileURLToPath(path);
-  if (typeof path === "string" && !/^$|\0|^[a-z][a-z\d]+:\/\//i.test(path)) return path;
-  throw invalid(`Cannot ${attempt}: expected a local path, not ${show(path)}`);
-}
 
 /** Whether TensorBoard would read a file of this name. */
 export function isEventFileName(name: string): boolean {

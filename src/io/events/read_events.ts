@@ -1,11 +1,13 @@
 /** Reads what was logged for TensorBoard. */
+
 import { statSync } from "node:fs";
 import { TensorFlowError } from "../../../ffi/error.ts";
 import { decode } from "../../../meta/protos/mod.ts";
 import { fileError } from "../../context/file_errors.ts";
+import { localPath } from "../local_path.ts";
 import { RecordReader } from "../records/reader.ts";
 import { decodeSummary } from "./decode_summary.ts";
-import { eventFilesIn, localPath } from "./event_files.ts";
+import { eventFilesIn } from "./event_files.ts";
 import type { SummaryEvent } from "./types.ts";
 
 /** The byte that an Example starts with, and an Event cannot. */

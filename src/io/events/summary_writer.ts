@@ -1,4 +1,5 @@
 /** Writes event files for TensorBoard. */
+
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import process from "node:process";
@@ -10,9 +11,9 @@ import { checkInteger, checkOptions } from "../../context/options.ts";
 import { eagerly } from "../../ops/state.ts";
 import type { Input } from "../../ops/types.ts";
 import { tidy } from "../../tensor/scope.ts";
+import { localPath } from "../local_path.ts";
 import { RecordWriter } from "../records/mod.ts";
 import { histogramSummary, imageSummary, oneNumber, scalarSummary, textSummary } from "./encode_summary.ts";
-import { localPath } from "./event_files.ts";
 
 const MAX_BUCKETS = 65536;
 

@@ -1,9 +1,11 @@
 /** Converts between one tensor and the bytes of one .npy file. */
+
 import { Buffer } from "node:buffer";
 import { DTYPES, type DType } from "../../../meta/dtypes.ts";
 import { raw } from "../../ops/raw.ts";
 import { fromBytes, tensor } from "../../tensor/create.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
+import { elementCount } from "../../tensor/values.ts";
 import { type Header, MAX_RANK, readHeader, writeHeader } from "./header.ts";
 import { checkSize, type Refuse } from "./source.ts";
 import { fromBytesField, fromUnicodeField, packStrings } from "./strings.ts";
@@ -40,7 +42,7 @@ interface Layout {
 export function decodeArray(bytes: Uint8Array, refuse: Refuse): Tensor {
   const { header, body } = readHeader(bytes, refuse);
   const layout = layoutOf(header.descr, refuse);
-  const count = header.shape.includes(0) ? 0 : header.shape.reduce((a, b) => a * b, 1);
+  const count = header.shape.includes(0) ? 0 : elementCount(header.shape);
   const size = count * layout.size;
   if (size > body.length) {
     refuse(

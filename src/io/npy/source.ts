@@ -1,11 +1,12 @@
 /** Where arrays come from, how large they may be, and how a refusal is worded. */
+
 import { readFileSync, statSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { TensorFlowError } from "../../../ffi/status.ts";
+import { TensorFlowError } from "../../../ffi/error.ts";
 import { fileError } from "../../context/file_errors.ts";
 
 /** The most bytes in a file, and in all of its arrays once unpacked. */
-export const MAX_BYTES = 2 ** 31 - 1;
+const MAX_BYTES = 2 ** 31 - 1;
 
 /** A file's path, or its content. */
 export type Source = string | URL | Uint8Array | ArrayBuffer;

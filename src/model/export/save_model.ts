@@ -1,4 +1,5 @@
 /** Writing a SavedModel. */
+
 import { copyFileSync, mkdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { invalid } from "../../../ffi/error.ts";
@@ -8,12 +9,13 @@ import { fileError } from "../../context/file_errors.ts";
 import { checkOptions } from "../../context/options.ts";
 import type { TensorSpec } from "../../function/arguments.ts";
 import { writeFileAtomic } from "../../io/atomic.ts";
-import { localPath } from "../../io/checkpoint/files.ts";
 import { writeCheckpoint } from "../../io/checkpoint/writer.ts";
+import { localPath } from "../../io/local_path.ts";
 import { raw } from "../../ops/raw.ts";
 import { eagerly } from "../../ops/state.ts";
 import { tensor } from "../../tensor/create.ts";
 import { tidy } from "../../tensor/scope.ts";
+import { isRecord } from "../../tensor/structure.ts";
 import { Tensor } from "../../tensor/tensor.ts";
 import { type HasVariables, hasVariables } from "../../variable/stateful.ts";
 import { Variable } from "../../variable/variable.ts";
@@ -23,7 +25,7 @@ import { Contents } from "./contents.ts";
 import { ObjectGraph } from "./object_graph.ts";
 import { replaceFolder } from "./replace_folder.ts";
 import { ServingGraph } from "./serving_graph.ts";
-import { isRecord, type SignatureSpec } from "./signatures.ts";
+import type { SignatureSpec } from "./signatures.ts";
 
 /** A Variable, a Module or a loaded Model, or an array or object of these. */
 export type SavedVariables =

@@ -1,4 +1,5 @@
 /** Traces the functions that become a model's signatures. */
+
 import { Buffer } from "node:buffer";
 import { invalid, TensorFlowError } from "../../../ffi/error.ts";
 import { checkPartialShape } from "../../../meta/attrs.ts";
@@ -10,6 +11,7 @@ import { Traced } from "../../function/program.ts";
 import type { TensorType } from "../../tensor/backing.ts";
 import { asTensor } from "../../tensor/convert.ts";
 import { Operand } from "../../tensor/operand.ts";
+import { isRecord } from "../../tensor/structure.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
 
 /** One signature of a model that is to be saved. */
@@ -38,11 +40,6 @@ type Convention = (inputs: Named<Tensor>) => unknown[];
 
 const byName: Convention = (inputs) => [Object.fromEntries(inputs)];
 const inOrder: Convention = (inputs) => inputs.map(([, input]) => input);
-
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  if (typeof value !== "object" || value === null) return false;
-  return [null, Object.prototype].includes(Object.getPrototypeOf(value));
-}
 
 export function traceSignature(name: string, spec: SignatureSpec): TracedSignature {
   const attempt = `save the signature ${show(name)}`;

@@ -1,11 +1,12 @@
 /** Runs a model as traced functions on eager state, so that it can be differentiated, trained and exported. */
+
 import { TensorFlowError } from "../../../ffi/error.ts";
 import { withDevice } from "../../context/devices.ts";
 import { callProgram } from "../../function/call.ts";
 import { inProgram } from "../../function/execute.ts";
 import { executeAsync } from "../../function/execute_async.ts";
 import { type Program, Traced } from "../../function/program.ts";
-import type { ValueType } from "../../function/trace.ts";
+import type { ValueType } from "../../function/value_type.ts";
 import type { Session } from "../../graph/session/session.ts";
 import { eagerly } from "../../ops/state.ts";
 import { asTensor } from "../../tensor/convert.ts";

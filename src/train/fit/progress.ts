@@ -1,4 +1,5 @@
 import process from "node:process";
+import { escapeInvisible } from "../../io/escape.ts";
 import type { Means } from "./means.ts";
 import type { Epoch } from "./types.ts";
 
@@ -67,10 +68,6 @@ function drawBar(fraction: number): string {
 
 function formatScores(scores: Record<string, number>): string {
   return Object.entries(scores)
-    .map(([name, value]) => `${escapeControls(name)} ${value.toPrecision(4)}`)
+    .map(([name, value]) => `${escapeInvisible(name)} ${value.toPrecision(4)}`)
     .join("  ");
-}
-
-function escapeControls(text: string): string {
-  return text.replace(/[\p{Cc}\p{Cf}]/gu, (char) => `\\u{${char.codePointAt(0)!.toString(16)}}`);
 }

@@ -1,6 +1,8 @@
 /** Ops that scale and shift each channel by constants, read as `x * scale + shift`. */
+
 import type { NodeDef } from "../../../../meta/protos/mod.ts";
-import { type Constant, sizeOf } from "./constants.ts";
+import { elementCount } from "../../../tensor/values.ts";
+import type { Constant } from "./constants.ts";
 
 /** Where the channels of a layer's output are. */
 export interface Layout {
@@ -65,5 +67,7 @@ function batchNorm(
 /** Whether an operand of this shape varies along the channels at most, and leaves the output's shape alone. */
 function isPerChannel(shape: readonly number[], { rank, axis, channels }: Layout): boolean {
   if (shape.length > rank) return false;
-  return sizeOf(shape) === 1 || (sizeOf(shape) === channels && shape.at(axis - rank) === channels);
+  return (
+    elementCount(shape) === 1 || (elementCount(shape) === channels && shape.at(axis - rank) === channels)
+  );
 }

@@ -39,10 +39,6 @@ export function dtypeCodeOf(values: Values): number {
   return values instanceof Int8Array ? DTYPES.int8.code : DTYPES.uint8.code;
 }
 
-export function sizeOf(shape: readonly number[]): number {
-  return shape.reduce((product, size) => product * size, 1);
-}
-
 export function isFloat(code: number | undefined): boolean {
   return [DTYPES.float16, DTYPES.bfloat16, DTYPES.float32, DTYPES.float64].some(
     (dtype) => dtype.code === code,

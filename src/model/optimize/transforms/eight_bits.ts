@@ -1,5 +1,6 @@
 /** Floats as 8-bit multiples of a step. There is no offset, so zeros and masks stay exact. */
-import { type Constant, sizeOf } from "./constants.ts";
+import { elementCount } from "../../../tensor/values.ts";
+import type { Constant } from "./constants.ts";
 
 /** `levels * steps`, broadcast, is close to the tensor. */
 export interface Quantized {
@@ -63,9 +64,9 @@ function bestChannels(tensor: Constant, peak: number): Channels {
     [rank - 2, rank],
     [0, 1],
   ] as const) {
-    const count = sizeOf(shape.slice(from, to));
+    const count = elementCount(shape.slice(from, to));
     if (count === 1 || count * LEAST_CHANNEL_SIZE > values.length) continue;
-    const run = sizeOf(shape.slice(to));
+    const run = elementCount(shape.slice(to));
     const peaks = new Float32Array(count);
     for (let i = 0; i < values.length; i++) {
       const channel = Math.floor(i / run) % count;

@@ -1,7 +1,9 @@
 /** Quantization-aware training: layers see rounded inputs, and gradients pass as if they did not. */
+
 import type { GraphDef, Init, NodeDef } from "../../../../meta/protos/mod.ts";
 import { checkInteger, checkOptions } from "../../../context/options.ts";
 import { producerOf } from "../../live/nodes.ts";
+import { controlInputs } from "../edit.ts";
 import { type Body, rewrite } from "./body.ts";
 import { constNode, isFloat } from "./constants.ts";
 
@@ -69,10 +71,6 @@ function roundLayerInputs(body: Body, bits: number): void {
       layer.input[position] = rounded.get(key)!;
     }
   }
-}
-
-function controlInputs(node: NodeDef): string[] {
-  return node.input.filter((input) => input.startsWith("^"));
 }
 
 /** The backward pass has MatMuls too. Only the scope that TensorFlow gives them tells them apart. */
