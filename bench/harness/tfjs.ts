@@ -10,7 +10,7 @@ const PACKAGE = join(FOLDER, "node_modules/@tensorflow/tfjs-node");
 const ADDON = join(PACKAGE, "lib/napi-v8/tfjs_binding.node");
 const LIB = dirname(LIBRARY);
 
-/** Starts a script that requires the package at TFJS_NODE. */
+/** Starts a script that requires load_tfjs.cjs. */
 export function tfjs(runtime: (file: string) => Launch, file: string): Launch {
   if (!existsSync(ADDON)) return { absent: "build it with: npm run bench -- --build-peers" };
   const launch = runtime(file);

@@ -1,8 +1,7 @@
 // It speaks the protocol itself, since Node 20 cannot load serve.ts.
 const { createInterface } = require("node:readline");
-const tf = require(process.env.TFJS_NODE);
+const tf = require("../harness/load_tfjs.cjs");
 
-if (tf.getBackend() !== "tensorflow") throw new Error("tfjs-node fell back to its JS kernels");
 const x = tf.tensor([1, 2, 3, 4]);
 
 createInterface(process.stdin).on("line", (line) => {

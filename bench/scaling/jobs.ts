@@ -34,10 +34,10 @@ function strings(size: number): void {
   check((y.toArray() as string[]).length, size);
 }
 
-/** Ops that each take the last one's result. An even number of them gives `x` again. */
+/** Not a chain of Neg, which cancels in pairs: TensorFlow's own optimizer takes quadratic time over that. */
 function chain(x: tf.Tensor, length: number): tf.Tensor {
   let y = x;
-  for (let i = 0; i < length; i++) y = tf.ops.Neg(y);
+  for (let i = 0; i < length; i++) y = tf.ops.Sin(y);
   return y;
 }
 
@@ -56,13 +56,13 @@ function buildGraph(size: number): void {
 function runGraph(size: number): void {
   using graph = chainGraph(size);
   using session = new tf.Session(graph);
-  using y = session.run("y", { x: 3 });
-  check(y.item(), 3);
+  using y = session.run("y", { x: 0 });
+  check(y.item(), 0);
 }
 
 function tape(size: number): void {
   tf.tidy(() => {
-    using x = new tf.Variable(3);
+    using x = new tf.Variable(0);
     using tape = new tf.GradientTape();
     const y = tape.record(() => chain(x.mul(2), size));
     check(tape.gradient(y, [x])[0]!.item(), 2);

@@ -2,6 +2,7 @@ import process from "node:process";
 import { JOBS } from "./jobs.ts";
 
 export interface Cost {
+  /** Of processor time, which other programs disturb less than they do the clock. */
   seconds: number;
   /** How far resident memory rose above idle. */
   bytes: number;
@@ -10,9 +11,10 @@ export interface Cost {
 const { size, run } = JOBS[process.argv[2]!]!;
 
 function time(size: number): number {
-  const start = performance.now();
+  const start = process.cpuUsage();
   run(size);
-  return (performance.now() - start) / 1000;
+  const { user, system } = process.cpuUsage(start);
+  return (user + system) / 1e6;
 }
 
 run(100);
@@ -25,4 +27,4 @@ function cost(size: number, repeats: number): Cost {
   return { bytes, seconds: Math.min(first, ...Array.from({ length: repeats }, () => time(size))) };
 }
 
-console.log(JSON.stringify([cost(size, 4), cost(10 * size, 1)]));
+console.log(JSON.stringify([cost(size, 3), cost(10 * size, 1)]));
