@@ -7,6 +7,7 @@ import type { Tensor } from "../tensor/tensor.ts";
  * than once.
  */
 export class IndexedSlices implements Disposable {
+  /** One row for each of `indices`. */
   readonly values: Tensor;
   /** A vector of int32 or int64. */
   readonly indices: Tensor;
@@ -19,10 +20,12 @@ export class IndexedSlices implements Disposable {
     this.denseShape = denseShape;
   }
 
+  /** The whole tensor: zero where no row is given, and the sum where several are. */
   toDense(): Tensor {
     return tidy(() => raw.UnsortedSegmentSum(this.values, this.indices, raw.GatherV2(this.denseShape, 0, 0)));
   }
 
+  /** Disposes its three tensors. */
   dispose(): void {
     for (const part of [this.values, this.indices, this.denseShape]) part.dispose();
   }

@@ -150,6 +150,7 @@ export class Dataset<T = Tensor> implements Disposable {
     return this.#stage.layout.spec as ElementSpec<T>;
   }
 
+  /** Whether `dispose` has been called. */
   get disposed(): boolean {
     return this.#held.disposed;
   }

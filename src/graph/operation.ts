@@ -27,6 +27,7 @@ let readNode: (operation: Operation) => Node;
 
 /** A node of a graph. There is one such object for each node, so they compare with `===`. */
 export class Operation {
+  /** Unique in its graph, with its scopes, such as "layer/MatMul". */
   readonly name: string;
   /** The op that it runs, such as "MatMul". */
   readonly type: string;
@@ -48,6 +49,7 @@ export class Operation {
     };
   }
 
+  /** The graph that it belongs to. */
   get graph(): Graph {
     return this.#node.state.graph;
   }

@@ -79,6 +79,7 @@ export class Model implements HasVariables, Disposable {
     return [...this.#liveRunner().state.variables];
   }
 
+  /** Those of `variables` that are trainable. */
   get trainableVariables(): Variable[] {
     return this.variables.filter((variable) => variable.trainable);
   }
@@ -123,6 +124,7 @@ export class Model implements HasVariables, Disposable {
     return route.name(await route.call.runAsync(feeds, { signal, timeout }));
   }
 
+  /** Whether `dispose` has been called. */
   get disposed(): boolean {
     return this.#parts === undefined;
   }

@@ -117,6 +117,7 @@ export class Variable<D extends DType = DType> extends Operand<D> implements Dis
     );
   }
 
+  /** The number of axes, or `null` where that is not fixed. */
   get rank(): number | null {
     return this.#contents.shape?.length ?? null;
   }
@@ -127,6 +128,7 @@ export class Variable<D extends DType = DType> extends Operand<D> implements Dis
     return !shape || shape.includes(-1) ? -1 : elementCount(shape);
   }
 
+  /** Whether `dispose` has been called. */
   get disposed(): boolean {
     return this.#handle.disposed;
   }
@@ -141,14 +143,17 @@ export class Variable<D extends DType = DType> extends Operand<D> implements Dis
     return raw.ResourceGather(this.handle, indices, { dtype: this.dtype }) as Tensor<D>;
   }
 
+  /** Replaces its value. */
   assign(value: Input<D>): this {
     return this.#update("assign to", raw.AssignVariableOp, value);
   }
 
+  /** Adds to its value, in place. */
   assignAdd(value: Input<D>): this {
     return this.#update("add to", raw.AssignAddVariableOp, value);
   }
 
+  /** Subtracts from its value, in place. */
   assignSub(value: Input<D>): this {
     return this.#update("subtract from", raw.AssignSubVariableOp, value);
   }
@@ -163,6 +168,7 @@ export class Variable<D extends DType = DType> extends Operand<D> implements Dis
     return this.#scatter(raw.ResourceScatterAdd, indices, updates);
   }
 
+  /** Subtracts `updates` from the rows at `indices`. */
   scatterSub(indices: Input, updates: Input<D>): this {
     return this.#scatter(raw.ResourceScatterSub, indices, updates);
   }

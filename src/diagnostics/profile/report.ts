@@ -22,6 +22,7 @@ export class Profile<T = unknown> {
   readonly wallMs: number;
   /** The sum of the ops' times. Ops that run side by side can bring it over `wallMs`. */
   readonly opMs: number;
+  /** The sum over the ops that have a formula. */
   readonly flops: number;
   /** The most tensor memory in use at once, over what was in use at the start. */
   readonly peakBytes: number;
