@@ -1,5 +1,7 @@
 /** Reduces a GraphDef to boxes and arrows, with each call replaced by the body of its function. */
+
 import type { FunctionDef, GraphDef, NodeDef } from "../../../meta/protos/mod.ts";
+import { isControl, producerOf } from "../../model/nodes.ts";
 
 /** Calls within calls can multiply without end. Past this many boxes, a call stays one box. */
 const MAX_BOXES = 50_000;
@@ -35,11 +37,6 @@ interface Scope {
 /** A name stands for a box, for a tensor named elsewhere, or for an inlined call. */
 type Meaning = { box: Box } | { alias: string; scope: Scope } | { callee: Scope };
 
-/** The name of the node in a reference such as `^a`, `a:1` or `a:output:0`. */
-function nodeNameOf(reference: string): string {
-  return reference.replace(/^\^|:.*$/gs, "");
-}
-
 /** What there is to draw of `graph`: all of it, or what the tensors in `roots` depend on. */
 export class FlatGraph {
   readonly boxes: Box[] = [];
@@ -56,7 +53,7 @@ export class FlatGraph {
     for (const scope of this.#scopes) for (const node of scope.nodes) this.#add(node, scope);
     for (const [to, reference, scope] of this.#inputs) {
       const from = this.find(reference, scope);
-      if (from) this.arrows.push({ from, to, kind: reference.startsWith("^") ? "control" : "data" });
+      if (from) this.arrows.push({ from, to, kind: isControl(reference) ? "control" : "data" });
     }
   }
 
@@ -65,7 +62,7 @@ export class FlatGraph {
     let [reference, scope] = [tensor, within];
     // Bounded, as a damaged graph may loop.
     for (let step = 0; step < 1000; step++) {
-      const meaning = scope.names.get(nodeNameOf(reference));
+      const meaning = scope.names.get(producerOf(reference));
       if (!meaning || "box" in meaning) return meaning?.box;
       [reference, scope] =
         "alias" in meaning
@@ -135,7 +132,7 @@ function resultOf(def: FunctionDef, reference: string): string {
 
 function neededBy(roots: readonly string[], nodes: readonly NodeDef[]): NodeDef[] {
   const byName = new Map(nodes.map((node) => [node.name, node]));
-  const needed = new Set(roots.map(nodeNameOf));
-  for (const name of needed) for (const input of byName.get(name)?.input ?? []) needed.add(nodeNameOf(input));
+  const needed = new Set(roots.map(producerOf));
+  for (const name of needed) for (const input of byName.get(name)?.input ?? []) needed.add(producerOf(input));
   return nodes.filter((node) => needed.has(node.name));
 }

@@ -3,7 +3,7 @@ import { TensorFlowError } from "../../../ffi/error.ts";
 import { encodeAttr } from "../../../meta/attr_value.ts";
 import { decode, encode, type FunctionDef, type NodeDef } from "../../../meta/protos/mod.ts";
 import { opDef } from "../../../meta/registry.ts";
-import { byName, dataInputs, inOrder, producerOf } from "../../model/live/nodes.ts";
+import { byName, dataInputs, inOrder, producerOf } from "../../model/nodes.ts";
 import { ATTEMPT, type Subject } from "./source.ts";
 
 /** A GraphDef of only the nodes that are needed, with no control edges. */

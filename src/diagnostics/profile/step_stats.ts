@@ -1,9 +1,11 @@
 /** Asks a session for its step stats, and reads them as events. */
+
 import { decodeAttr } from "../../../meta/attr_value.ts";
 import type { Attrs, PartialShape } from "../../../meta/op_def.ts";
 import { encode } from "../../../meta/protos/mod.ts";
 import type { NodeDef, NodeExecStats, RunMetadata } from "../../../meta/protos/types.ts";
 import { WireWriter } from "../../../meta/wire.ts";
+import { isControl } from "../../model/nodes.ts";
 import { flopsOf } from "../analysis/flops.ts";
 import type { ProfileEvent } from "./recording.ts";
 
@@ -98,7 +100,7 @@ function fromLabel(label: string): Node {
 }
 
 function isData(input: string): boolean {
-  return input !== "" && !input.startsWith("^");
+  return input !== "" && !isControl(input);
 }
 
 function outputShapes({ output }: NodeExecStats): PartialShape[] {

@@ -11,7 +11,7 @@ import { call } from "../../ops/ops.ts";
 import { raw } from "../../ops/raw.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
 import { Variable } from "../../variable/variable.ts";
-import { argumentsOf, attrsOf, byName, dataInputs, inOrder, producerOf } from "./nodes.ts";
+import { argumentsOf, attrsOf, byName, dataInputs, inOrder, producerOf } from "../nodes.ts";
 
 /** A Variable stands for a TF1 ref variable, and ops read it as they would the ref. */
 export type Value = Tensor | Variable;

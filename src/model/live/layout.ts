@@ -9,7 +9,7 @@ import {
 } from "../../../meta/protos/mod.ts";
 import type { Graph } from "../../graph/graph.ts";
 import type { MetaGraph } from "../meta_graph.ts";
-import { byName, dataInputs, inOrder, producerOf } from "./nodes.ts";
+import { byName, dataInputs, inOrder, producerOf } from "../nodes.ts";
 
 export class Layout {
   readonly graph: GraphDef;

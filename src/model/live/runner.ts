@@ -15,11 +15,11 @@ import { Operand } from "../../tensor/operand.ts";
 import { adopt, tidy } from "../../tensor/scope.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
 import type { MetaGraph } from "../meta_graph.ts";
+import { inOrder } from "../nodes.ts";
 import type { Call, Feed, Runner } from "../runner.ts";
 import type { Wiring } from "../signature.ts";
 import { Interpreter, obstacle } from "./interpreter.ts";
 import { Layout } from "./layout.ts";
-import { inOrder } from "./nodes.ts";
 import { State } from "./state.ts";
 
 let loads = 0;

@@ -13,11 +13,11 @@ import { keep, tidy } from "../../tensor/scope.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
 import { Variable } from "../../variable/variable.ts";
 import type { MetaGraph } from "../meta_graph.ts";
+import { attrsOf } from "../nodes.ts";
 import { setOrigin } from "../origins.ts";
 import { savedVariables, variableIds } from "../saved_variables.ts";
 import type { Interpreter, Value } from "./interpreter.ts";
 import type { Layout } from "./layout.ts";
-import { attrsOf } from "./nodes.ts";
 
 const VARIABLE_OPS = /^(VarHandleOp|VariableV2|Variable)$/;
 const TABLE_OPS = /^(Mutable(Dense)?)?HashTable(OfTensors)?V2$/;

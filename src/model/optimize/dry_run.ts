@@ -7,7 +7,7 @@ import { findOpDef } from "../../../meta/registry.ts";
 import { Session } from "../../graph/session/session.ts";
 import { tensor } from "../../tensor/create.ts";
 import { tidy } from "../../tensor/scope.ts";
-import { byName, producerOf } from "../live/nodes.ts";
+import { byName, producerOf } from "../nodes.ts";
 import type { Wiring } from "../signature.ts";
 import {
   freshName,

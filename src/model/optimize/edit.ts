@@ -1,4 +1,5 @@
 /** Small steps for rewriting decoded graphs. None changes what it is given. */
+
 import { DTYPES, type DType } from "../../../meta/dtypes.ts";
 import type { PartialShape, TensorData } from "../../../meta/op_def.ts";
 import {
@@ -13,11 +14,8 @@ import {
 } from "../../../meta/protos/mod.ts";
 import { encodeTensorProto, writeShape } from "../../../meta/tensor_proto.ts";
 import { Graph } from "../../graph/graph.ts";
-import { byName, inOrder, producerOf } from "../live/nodes.ts";
+import { byName, inOrder, isControl, producerOf } from "../nodes.ts";
 
-export const isControl = (input: string): boolean => input.startsWith("^");
-export const controlInputs = (node: NodeDef): string[] => node.input.filter(isControl);
-export const outputIndex = (tensor: string): number => Number(tensor.split(":")[1] ?? 0);
 /** One spelling for "x" and "x:0". */
 export const canonical = (tensor: string): string => tensor.replace(/:0$/, "");
 

@@ -1,10 +1,11 @@
 /** A function's nodes, with inputs spelt as in a graph ("split:1", not "split:output:1"), and back. */
+
 import { TensorFlowError } from "../../../ffi/error.ts";
 import type { FunctionDef, NodeDef } from "../../../meta/protos/mod.ts";
 import { opDef } from "../../../meta/registry.ts";
 import { show } from "../../../meta/show.ts";
-import { byName, producerOf } from "../live/nodes.ts";
-import { isControl, mapInputs, outputIndex } from "./edit.ts";
+import { byName, isControl, outputIndex, producerOf } from "../nodes.ts";
+import { mapInputs } from "./edit.ts";
 
 export type Library = Map<string, FunctionDef>;
 

@@ -4,7 +4,7 @@ import { show } from "../../../meta/show.ts";
 import { didYouMean } from "../../../meta/suggest.ts";
 import { checkOptions } from "../../context/options.ts";
 import type { Graph } from "../../graph/graph.ts";
-import { producerOf } from "../live/nodes.ts";
+import { producerOf } from "../nodes.ts";
 import type { Port } from "../signature.ts";
 import { rewrittenBySession } from "./dry_run.ts";
 import { toGraph } from "./edit.ts";

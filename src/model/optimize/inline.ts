@@ -1,9 +1,10 @@
 /** Replaces calls by the nodes of their functions. */
+
 import { TensorFlowError } from "../../../ffi/error.ts";
 import type { NodeDef } from "../../../meta/protos/mod.ts";
 import { show } from "../../../meta/show.ts";
-import { dataInputs, producerOf } from "../live/nodes.ts";
-import { attrValue, controlInputs, freshName, isControl, makeNode, mapInputs, renamed } from "./edit.ts";
+import { controlInputs, dataInputs, isControl, producerOf } from "../nodes.ts";
+import { attrValue, freshName, makeNode, mapInputs, renamed } from "./edit.ts";
 import { functionNamed, type Library, openBody } from "./function_body.ts";
 
 /** A call leaves an `IdentityN` of its own name, so that its consumers need no change. */

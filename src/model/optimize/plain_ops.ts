@@ -1,8 +1,9 @@
 /** After Grappler, a session swaps ops for oneDNN's. They suit only this machine, so they are swapped back. */
+
 import type { NodeDef } from "../../../meta/protos/mod.ts";
 import { findOpDef, opDef } from "../../../meta/registry.ts";
-import { dataInputs } from "../live/nodes.ts";
-import { controlInputs, freshName } from "./edit.ts";
+import { controlInputs, dataInputs } from "../nodes.ts";
+import { freshName } from "./edit.ts";
 
 export function withPlainOps(nodes: readonly NodeDef[]): NodeDef[] {
   const taken = new Set(nodes.map(({ name }) => name));

@@ -1,7 +1,7 @@
 /** Gives a graph a signature's inputs and outputs, as the nodes that `loadGraphModel` takes for them. */
 import type { NodeDef } from "../../../meta/protos/mod.ts";
 import { decodeTensorProto } from "../../../meta/tensor_proto.ts";
-import { byName, producerOf } from "../live/nodes.ts";
+import { byName, producerOf } from "../nodes.ts";
 import type { Port, Wiring } from "../signature.ts";
 import {
   attrValue,

@@ -1,8 +1,9 @@
 /** Clears away what inlining and freezing leave: chains of `Identity`, and waits for reads of constants. */
+
 import type { NodeDef } from "../../../meta/protos/mod.ts";
 import { findOpDef } from "../../../meta/registry.ts";
-import { byName, producerOf } from "../live/nodes.ts";
-import { canonical, isControl, mapInputs, needed, outputIndex } from "./edit.ts";
+import { byName, isControl, outputIndex, producerOf } from "../nodes.ts";
+import { canonical, mapInputs, needed } from "./edit.ts";
 
 /** In TF1 control flow, an edge from one of these says whether a node runs at all, and in which frame. */
 const STEERING = /^(Switch|_SwitchN|Merge|Enter|Exit|NextIteration|LoopCond|ControlTrigger)$/;

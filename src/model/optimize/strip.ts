@@ -3,13 +3,12 @@ import type { NodeDef } from "../../../meta/protos/mod.ts";
 import { show } from "../../../meta/show.ts";
 import { checkOptions } from "../../context/options.ts";
 import type { Graph } from "../../graph/graph.ts";
-import { byName, producerOf } from "../live/nodes.ts";
+import { byName, isControl, outputIndex, producerOf } from "../nodes.ts";
 import {
   canonical,
   freshName,
   mapInputs,
   needed,
-  outputIndex,
   placeholderNode,
   renamed,
   toGraph,
@@ -57,7 +56,7 @@ export function strip(source: GraphLike, outputs: readonly string[], options: St
   }
   const rename = (name: string) => moved.get(name) ?? name;
   const rewire = (input: string) =>
-    cuts.get(canonical(input))?.name ?? (input.startsWith("^") ? input : renamed(input, rename));
+    cuts.get(canonical(input))?.name ?? (isControl(input) ? input : renamed(input, rename));
   const roots = wiring.outputs.map(({ tensor }) => {
     if (canonical(rewire(tensor)) === canonical(tensor)) return tensor;
     throw invalid(

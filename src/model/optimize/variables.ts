@@ -1,19 +1,18 @@
 /** Rewrites the ops that take a variable so that they take its value. */
+
 import { TensorFlowError } from "../../../ffi/error.ts";
 import type { TensorData } from "../../../meta/op_def.ts";
 import type { AttrValue, FunctionDef, NodeDef } from "../../../meta/protos/mod.ts";
 import { findOpDef } from "../../../meta/registry.ts";
 import { show } from "../../../meta/show.ts";
 import { toData } from "../../tensor/create.ts";
-import { byName, dataInputs, producerOf } from "../live/nodes.ts";
+import { byName, controlInputs, dataInputs, outputIndex, producerOf } from "../nodes.ts";
 import {
   attrValue,
   constNode,
-  controlInputs,
   freshName,
   makeNode,
   needed,
-  outputIndex,
   shapeProto,
   typeAttr,
   withoutAttrs,

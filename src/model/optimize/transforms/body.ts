@@ -10,7 +10,7 @@ import {
 } from "../../../../meta/protos/mod.ts";
 import { opDef } from "../../../../meta/registry.ts";
 import { show } from "../../../../meta/show.ts";
-import { byName, producerOf } from "../../live/nodes.ts";
+import { byName, isControl, producerOf } from "../../nodes.ts";
 
 /** A mention of a node. `by` is absent where it is not an input: a result, a colocation, a name to keep. */
 export interface Use {
@@ -35,7 +35,7 @@ export function rewrite(graph: GraphDef, edit: (body: Body) => void, keep: reado
 }
 
 export function hasControlInputs(node: NodeDef): boolean {
-  return node.input.some((input) => input.startsWith("^"));
+  return node.input.some(isControl);
 }
 
 /** `nodes`, `producer` and `uses` tell of the nodes as they were found, whatever has been edited since. */
@@ -132,7 +132,7 @@ export class Body {
     });
     const respell = (input: string): string => {
       const name = producerOf(input);
-      const replacement = this.#owner && !input.startsWith("^") && this.#replaced.get(name);
+      const replacement = this.#owner && !isControl(input) && this.#replaced.get(name);
       return (replacement ? this.output({ ...replacement, name }) : input).replace(
         name,
         () => this.#renamed.get(name) ?? name,

@@ -1,6 +1,8 @@
 /** Folds what scales and shifts a layer's output into its weights and one bias. */
+
 import type { GraphDef, NodeDef } from "../../../../meta/protos/mod.ts";
 import { checkOptions } from "../../../context/options.ts";
+import { isControl } from "../../nodes.ts";
 import { type Body, hasControlInputs, rewrite } from "./body.ts";
 import { type ChannelMap, channelMapOf, isChannelsFirst, type Layout } from "./channel_maps.ts";
 import { type Constant, constNode, dtypeCodeOf, floatsOf } from "./constants.ts";
@@ -42,7 +44,7 @@ class Folder {
   constructor(body: Body) {
     this.#body = body;
     const isPlain = (node: NodeDef): boolean =>
-      !hasControlInputs(node) && body.uses(node).every(({ by, input }) => by || input.startsWith("^"));
+      !hasControlInputs(node) && body.uses(node).every(({ by, input }) => by || isControl(input));
     for (const node of body.nodes) {
       if (node.op === "Const" && isPlain(node))
         this.#sources.set(node, { node, isShared: body.uses(node).length > 1 });
@@ -104,7 +106,7 @@ class Folder {
       if (!constants.every((constant) => constant !== undefined)) break;
       const map = channelMapOf(node, { position, operands: constants, layout });
       const givesOnlyItsResult = (): boolean =>
-        body.uses(node).every(({ input }) => input.startsWith("^") || body.isFirstOutput(input, node));
+        body.uses(node).every(({ input }) => isControl(input) || body.isFirstOutput(input, node));
       if (!map || !givesOnlyItsResult()) break;
       steps.push({ node, operands, map });
     }

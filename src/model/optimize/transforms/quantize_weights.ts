@@ -1,7 +1,9 @@
 /** Stores float32 constants in 8 bits. */
+
 import { DTYPES } from "../../../../meta/dtypes.ts";
 import type { GraphDef, NodeDef } from "../../../../meta/protos/mod.ts";
 import { checkInteger, checkOptions } from "../../../context/options.ts";
+import { isControl } from "../../nodes.ts";
 import { type Body, rewrite } from "./body.ts";
 import { constNode, dtypeCodeOf, floatsOf, isFloat } from "./constants.ts";
 import { toEightBits } from "./eight_bits.ts";
@@ -83,7 +85,7 @@ function sensitiveNodes(body: Body): Set<NodeDef | undefined> {
   for (const node of found) {
     if (!node || !/^(Identity|Enter|Reshape|ExpandDims|Squeeze|Gather(V2)?|Add(V2)?)$/.test(node.op))
       continue;
-    for (const input of node.input) if (!input.startsWith("^")) found.add(body.producer(input));
+    for (const input of node.input) if (!isControl(input)) found.add(body.producer(input));
   }
   return found;
 }

@@ -2,8 +2,7 @@
 
 import type { GraphDef, Init, NodeDef } from "../../../../meta/protos/mod.ts";
 import { checkInteger, checkOptions } from "../../../context/options.ts";
-import { producerOf } from "../../live/nodes.ts";
-import { controlInputs } from "../edit.ts";
+import { controlInputs, producerOf } from "../../nodes.ts";
 import { type Body, rewrite } from "./body.ts";
 import { constNode, isFloat } from "./constants.ts";
 

@@ -1,7 +1,9 @@
 /** Removes what TensorFlow does not need to run a graph. In a small model, that outweighs 8-bit weights. */
+
 import { decodeAttr } from "../../../../meta/attr_value.ts";
 import { encode, type NodeDef } from "../../../../meta/protos/mod.ts";
 import { findOpDef } from "../../../../meta/registry.ts";
+import { isControl } from "../../nodes.ts";
 import type { Body } from "./body.ts";
 
 const LONG_NAME = 32;
@@ -30,7 +32,7 @@ export function shortenInnerNames(body: Body): void {
     const parts = node.name.split("/");
     if (node.name.length <= LONG_NAME || parts.length <= 2) continue;
     const uses = body.uses(node);
-    const isInner = uses.every(({ by }) => by) && uses.some(({ input }) => !input.startsWith("^"));
+    const isInner = uses.every(({ by }) => by) && uses.some(({ input }) => !isControl(input));
     const def = findOpDef(node.op);
     const short = parts.slice(-2).join("/");
     if (!isInner || !def || def.isStateful || node.op.startsWith("Placeholder") || !/^[a-z\d]/i.test(short))

@@ -1,8 +1,8 @@
-/** NodeDefs, read as calls of ops. */
-import { TensorFlowError } from "../../../ffi/error.ts";
-import { decodeAttr } from "../../../meta/attr_value.ts";
-import { type Attrs, attrKey, isList, type OpDef } from "../../../meta/op_def.ts";
-import { encode, type NodeDef } from "../../../meta/protos/mod.ts";
+/** Reading NodeDefs: their attrs, their inputs, and the order in which they run. */
+import { TensorFlowError } from "../../ffi/error.ts";
+import { decodeAttr } from "../../meta/attr_value.ts";
+import { type Attrs, attrKey, isList, type OpDef } from "../../meta/op_def.ts";
+import { encode, type NodeDef } from "../../meta/protos/mod.ts";
 
 /** The attrs that `def` has, as a caller spells them. The rest are hints, or from a newer TensorFlow. */
 export function attrsOf(node: NodeDef, def: OpDef): Attrs {
@@ -27,12 +27,18 @@ export function argumentsOf<T>(def: OpDef, attrs: Attrs, flat: readonly T[]): (T
 
 /** The node that an input names, as "node", "^node", "node:1" or "node:output:1". */
 export function producerOf(input: string): string {
-  return input.replace(/^\^|:.*/g, "");
+  return input.replace(/^\^|:.*/gs, "");
 }
 
-export function dataInputs(node: NodeDef): string[] {
-  return node.input.filter((input) => !input.startsWith("^"));
-}
+/** 1 for "node:1", and 0 for "node". */
+export const outputIndex = (tensor: string): number => Number(tensor.split(":")[1] ?? 0);
+
+/** Whether an input, as "^node", only waits for its node. */
+export const isControl = (input: string): boolean => input.startsWith("^");
+
+export const controlInputs = (node: NodeDef): string[] => node.input.filter(isControl);
+
+export const dataInputs = (node: NodeDef): string[] => node.input.filter((input) => !isControl(input));
 
 /** The nodes that `roots` need, each after its inputs. The search ends at an input that `isGiven`. */
 export function inOrder(
