@@ -1,17 +1,26 @@
 #!/bin/sh
 //bin/sh -c :; command -v bun >/dev/null && exec bun "$0" "$@"
-//bin/sh -c :; command -v deno >/dev/null && exec deno run -A --quiet --no-config "$0" "$@"
+//bin/sh -c :; command -v deno >/dev/null && exec deno run -A --quiet --no-config --node-modules-dir=manual "$0" "$@"
 //bin/sh -c :; echo "Cannot run tfi: neither bun nor deno is on PATH. Install one of them" >&2; exit 1
 
 // A shebang can name only one runtime. The lines above are comments to JavaScript, and to the shell a script
 // that runs this file again on whichever runtime the user has.
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import process from "node:process";
 import { fileURLToPath } from "node:url";
 
 const main = new URL("../src/cli/main.ts", import.meta.url);
+const built = new URL("../dist/src/cli/main.js", import.meta.url);
 
-if (process.versions.deno) {
+if (process.versions.bun) {
+  await import(main.href);
+} else if (!process.versions.deno) {
+  console.error("Cannot run tfi: this runtime is neither Bun nor Deno. Install one, and run `npx tfi`");
+  process.exitCode = 1;
+} else if (main.pathname.includes("/node_modules/") && existsSync(built)) {
+  await import(built.href);
+} else {
+  // There is no build, or this is a clone.
   // Deno takes no TypeScript from an npm package. It does run the same files by their path, with no
   // configuration, and must then be told what the dependencies are.
   const { spawnSync } = await import("node:child_process");
@@ -24,6 +33,4 @@ if (process.versions.deno) {
   const args = ["run", "-A", "--quiet", "--no-config", `--import-map=${map}`, fileURLToPath(main)];
   const child = spawnSync(process.execPath, [...args, ...process.argv.slice(2)], { stdio: "inherit" });
   process.exitCode = child.status ?? 1;
-} else {
-  await import(main.href);
 }

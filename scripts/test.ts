@@ -1,4 +1,5 @@
 // Runs the suite, or the files given, under Bun and then Deno, and ends with one line of totals.
+// Each `--library PATH` adds a run of the core tests, under Bun, against that libtensorflow.
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -13,6 +14,17 @@ const RUNNERS: Record<string, (report: string) => string[]> = {
   deno: (report) => ["test", "-A", "--no-check", `--junit-path=${report}`],
 };
 
+/** What must hold on every supported libtensorflow. */
+const CORE = [
+  ...["ffi", "meta", "tensor", "ops", "context", "graph", "function", "variable"].map(
+    (name) => `./test/${name}/`,
+  ),
+  "./test/model/run.test.ts",
+];
+
+/** These start both runtimes themselves, so deno.json leaves them out. */
+const isForBunOnly = (arg: string) => /(^|\/)test\/package(\/|$)/.test(arg);
+
 function outcomesIn(report: string): Outcome[] {
   const cases = [...report.matchAll(/<testcase name="([^"]*)"[^>]*?(?:\/>|>(.*?)<\/testcase>)/gs)];
   // Deno lists each `describe` as a case too, and names its tests "group > test".
@@ -25,11 +37,15 @@ function outcomesIn(report: string): Outcome[] {
     });
 }
 
-function runSuite(runtime: string, folder: string): Outcome[] {
-  const report = join(folder, `${runtime}.xml`);
-  const args = [...RUNNERS[runtime]!(report), ...process.argv.slice(2)];
-  const { status, signal, error } = spawnSync(runtime, args, { stdio: "inherit" });
+function runSuite(runtime: string, args: string[], env: Record<string, string> = {}): Outcome[] {
+  const folder = mkdtempSync(join(tmpdir(), "tfi-reports-"));
+  const report = join(folder, "report.xml");
+  const { status, signal, error } = spawnSync(runtime, [...RUNNERS[runtime]!(report), ...args], {
+    stdio: "inherit",
+    env: { ...process.env, ...env },
+  });
   const outcomes = existsSync(report) ? outcomesIn(readFileSync(report, "utf8")) : [];
+  rmSync(folder, { recursive: true });
   // A crash, or a file that does not load, is in no report.
   if (status !== 0 && !outcomes.includes("failed")) {
     console.error(
@@ -40,9 +56,18 @@ function runSuite(runtime: string, folder: string): Outcome[] {
   return outcomes;
 }
 
-const folder = mkdtempSync(join(tmpdir(), "tfi-reports-"));
-const outcomes = Object.keys(RUNNERS).flatMap((runtime) => runSuite(runtime, folder));
-rmSync(folder, { recursive: true });
+const args = process.argv.slice(2);
+const libraries: string[] = [];
+for (let at = args.indexOf("--library"); at >= 0; at = args.indexOf("--library")) {
+  libraries.push(...args.splice(at, 2).slice(1));
+}
+
+const outcomes = runSuite("bun", args);
+if (args.length === 0 || !args.every(isForBunOnly)) outcomes.push(...runSuite("deno", args));
+for (const library of libraries) {
+  console.error(`\nThe core tests, against ${library}`);
+  outcomes.push(...runSuite("bun", CORE, { LIBTENSORFLOW_PATH: library }));
+}
 
 const count = (kind: Outcome) => outcomes.filter((outcome) => outcome === kind).length;
 console.log(`${count("passed")} passed, ${count("failed")} failed, ${count("skipped")} skipped`);

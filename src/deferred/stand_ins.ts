@@ -23,6 +23,7 @@ const features: Feature[] = [];
 export class Feature {
   readonly #path: string;
   readonly #routes: Routes;
+  #imported: Exports | undefined;
   #exports: Exports | undefined;
 
   constructor(path: string, routes: Routes) {
@@ -31,21 +32,29 @@ export class Feature {
     features.push(this);
   }
 
-  /** Whether the source is on disk, or in Bun's bundle. Otherwise, as from JSR, it can only be awaited. */
+  /**
+   * Whether the source is on disk, or in Bun's bundle. Otherwise, as from JSR, it can only be awaited. On any
+   * other runtime, asking `native` is what makes the import fail, with advice.
+   */
   static get canDefer(): boolean {
-    return typeof require === "function" || (import.meta.url.startsWith("file:") && !native.isStandalone);
+    return !native.isStandalone && (typeof require === "function" || import.meta.url.startsWith("file:"));
   }
 
   static async loadAll(): Promise<void> {
-    for (const feature of features) feature.#exports = await feature.#routes.imported();
+    for (const feature of features) feature.#imported = await feature.#routes.imported();
   }
 
   #get(name: string): unknown {
-    this.#exports ??=
-      typeof require === "function"
-        ? this.#routes.required()
-        : (process.getBuiltinModule("node:module").createRequire(import.meta.url)(this.#path) as Exports);
+    this.#exports ??= this.#load();
     return this.#exports[name];
+  }
+
+  #load(): Exports {
+    // Before Deno refuses to read the source, or the user's file, and names only one of the flags.
+    native.checkPermissions();
+    if (this.#imported) return this.#imported;
+    if (typeof require === "function") return this.#routes.required();
+    return process.getBuiltinModule("node:module").createRequire(import.meta.url)(this.#path) as Exports;
   }
 
   function(name: string): Callable {

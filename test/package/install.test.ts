@@ -1,0 +1,154 @@
+import { afterAll, beforeAll, describe, expect, test } from "bun:test";
+import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import process from "node:process";
+import { hasNamespace, runIsolated } from "../support/namespace.ts";
+import { ROOT, scratch } from "../support/process.ts";
+import { attempt, BIN, copyRepository, createProject, hasNpm, PROGRAM_OUTPUT, run } from "./projects.ts";
+
+const NPM_INSTALL = ["npm", "install", "--prefer-offline", "--no-audit", "--no-fund"];
+const RUNTIMES = { Bun: ["bun"], Deno: ["deno", "run", "-A"] };
+
+const dir = scratch();
+const repository = dir.file("repository");
+const gitUrl = `git+file://${repository}`;
+beforeAll(() => copyRepository(repository));
+afterAll(() => dir[Symbol.dispose]());
+
+/** Runs `tfi` by its shebang, where PATH has only the one runtime. */
+function tfiOn(runtime, project, args) {
+  const PATH = dir.file(`only-${runtime}`);
+  if (!existsSync(PATH)) {
+    mkdirSync(PATH);
+    symlinkSync(join(BIN, runtime), join(PATH, runtime));
+  }
+  return run(project, [join(project, "node_modules/.bin/tfi"), ...args], { PATH });
+}
+
+function worksAsDependency(project) {
+  for (const [name, command] of Object.entries(RUNTIMES)) {
+    test(`a program and tfi run under ${name}`, () => {
+      expect(run(project, [...command, "main.ts"])).toBe(PROGRAM_OUTPUT);
+      expect(tfiOn(command[0], project, ["op", "AddV2", "1", "2"])).toEndWith(" 3");
+    });
+  }
+  test("tsc accepts right code and refuses wrong code", () => {
+    expect(run(project, ["tsc"])).toBe("");
+  });
+}
+
+describe.skipIf(!hasNpm)("from npm pack", () => {
+  const project = dir.file("packed");
+  beforeAll(() => {
+    const modules = join(repository, "node_modules");
+    symlinkSync(join(ROOT, "node_modules"), modules);
+    const tarball = run(repository, ["npm", "pack", "--silent", "--pack-destination", dir.path]);
+    rmSync(modules);
+    createProject(project, [...NPM_INSTALL, dir.file(tarball)]);
+  });
+
+  worksAsDependency(project);
+
+  test("deno check accepts right code and refuses wrong code", () => {
+    expect(run(project, ["deno", "check", "main.ts"])).toBe("");
+  });
+
+  test("no build stays in the clone, where it would go stale", () => {
+    expect(readdirSync(join(repository, "dist")).sort()).toEqual(["mod.d.ts", "mod.js"]);
+  });
+
+  test("under Node, the import and tfi say which runtimes to use", () => {
+    writeFileSync(join(project, "node.mjs"), 'import { tensor, Variable } from "tensorflow-ffi";');
+    for (const file of ["node.mjs", "node_modules/.bin/tfi"]) {
+      const { status, stderr } = attempt(project, ["node", file]);
+      expect(stderr).toMatch(/Cannot .*: this runtime is neither Bun nor Deno/);
+      expect(status).toBe(1);
+    }
+  });
+
+  test("without permissions, any first call under Deno names all the flags", () => {
+    const calls = `[() => tf.version(), () => tf.tensor(1), () => tf.ops.AddV2(1, 2), () => tf.opNames(),
+      () => new tf.Variable(1), () => tf.loadSavedModel("model"), () => tf.readNpy("x.npy"), () => tf.nn.relu(1)]`;
+    for (const [file, from] of [
+      ["installed.mjs", "tensorflow-ffi"],
+      ["cloned.mjs", join(repository, "mod.ts")],
+    ]) {
+      writeFileSync(
+        join(project, file),
+        `import * as tf from ${JSON.stringify(from)};
+        for (const call of ${calls}) try { call(); } catch (error) { console.log(error.code, error.message); }`,
+      );
+      const advice = expect.stringMatching(/^PERMISSION_DENIED .* --allow-ffi --allow-env --allow-read/);
+      expect(run(project, ["deno", "run", "--no-prompt", file]).split("\n")).toEqual(Array(8).fill(advice));
+    }
+  });
+
+  /** Runs a command of the project where a server can do no harm, and gives all that it prints. */
+  function runServer(command) {
+    writeFileSync(
+      join(project, "server.mjs"),
+      `import * as tf from "tensorflow-ffi";
+      const options = { cluster: { worker: ["localhost:2222"] }, allowUnauthenticatedNetworkAccess: true };
+      await tf.Server.start(options).then(
+        (server) => (console.log(server.target), server.dispose()),
+        (error) => console.log(error.message),
+      );`,
+    );
+    const script = `Bun.spawnSync(${JSON.stringify(command())}, { stdio: ["ignore", "inherit", "inherit"] });`;
+    return runIsolated(script, { cwd: project }).stdout.trim();
+  }
+
+  for (const [name, [program, ...flags]] of Object.entries(RUNTIMES)) {
+    test.skipIf(!hasNamespace)(`a Server starts its child under ${name}`, () => {
+      expect(runServer(() => [join(BIN, program), ...flags, "server.mjs"])).toBe("grpc://localhost:2222");
+    });
+  }
+
+  test.skipIf(!hasNamespace)("a single-file tool refuses to start a Server, and does not run itself", () => {
+    const output = runServer(() => {
+      run(project, ["bun", "build", "--compile", "server.mjs", "--outfile", "server"]);
+      return ["./server"];
+    });
+    expect(output).toContain("not part of a bundle or a single-file tool");
+  });
+
+  /** Runs the project's `tool` with the project out of the way. */
+  function runTool() {
+    renameSync(join(project, "tool"), dir.file("tool"));
+    renameSync(project, dir.file("hidden"));
+    try {
+      return run(dir.path, [dir.file("tool")]);
+    } finally {
+      renameSync(dir.file("hidden"), project);
+    }
+  }
+
+  test("bun build --compile makes a tool that needs no source", () => {
+    run(project, ["bun", "build", "--compile", "main.ts", "--outfile", "tool"]);
+    expect(runTool()).toBe(PROGRAM_OUTPUT);
+  });
+
+  // Without DENORT_BIN, Deno would download that runtime from its own site.
+  test.skipIf(!process.env.DENORT_BIN)(
+    "deno compile makes a tool that needs no source (set DENORT_BIN)",
+    () => {
+      run(project, ["deno", "compile", "-A", "--no-check", "--output", "tool", "main.ts"]);
+      expect(runTool()).toBe(PROGRAM_OUTPUT);
+    },
+  );
+});
+
+describe.skipIf(!hasNpm)("from a git URL, with npm", () => {
+  beforeAll(() => createProject(dir.file("npm-git"), [...NPM_INSTALL, gitUrl]));
+  worksAsDependency(dir.file("npm-git"));
+});
+
+describe("from a git URL, with bun add --trust", () => {
+  beforeAll(() => createProject(dir.file("bun-git"), ["bun", "add", "--trust", gitUrl]));
+  worksAsDependency(dir.file("bun-git"));
+});
+
+test("from a git URL with no build at all, Bun runs the source", () => {
+  createProject(dir.file("unbuilt"), ["bun", "add", "--ignore-scripts", gitUrl]);
+  expect(run(dir.file("unbuilt"), ["bun", "main.ts"])).toBe(PROGRAM_OUTPUT);
+});
