@@ -6,7 +6,7 @@ import { openCorpus } from "./corpus.ts";
 import { invent } from "./invent.ts";
 import { withMistake } from "./mistake.ts";
 import { Random } from "./random.ts";
-import { attempt, showTrial } from "./trial.ts";
+import { asksTooMuch, attempt, showTrial } from "./trial.ts";
 
 export interface Job {
   readonly ops: readonly string[];
@@ -29,6 +29,7 @@ for (const op of ops) {
     const invented = working.length === 0 || (!known && random.below(4) === 0);
     let trial = invented ? invent(def, random) : random.pick(working);
     if (!invented || random.below(2) === 0) trial = withMistake(def, trial, random);
+    if (asksTooMuch(trial)) continue;
     writeSync(3, `${op}\t${call}\t${showTrial(trial)}\n`);
     if (attempt(trial) && invented) working.push(trial);
   }

@@ -45,6 +45,15 @@ function tensorOf({ dtype, shape, values, within }: Operand): tf.Tensor {
   return within ? HANDLES[within](x) : x;
 }
 
+/** Whether its `shape` input is so large that the work would be taken for a hang. */
+export function asksTooMuch({ inputs: { shape: arg } }: Trial): boolean {
+  if (!arg || Array.isArray(arg)) return false;
+  const sizes = Array.from({ length: sizeOf(arg.shape) }, (_, i) =>
+    Number(arg.values[i % arg.values.length]),
+  );
+  return sizeOf(sizes) > 2 ** 20;
+}
+
 /** Whether the op gave a result. Anything else but an error ends the process, which is the finding. */
 export function attempt({ op, inputs, attrs }: Trial): boolean {
   try {

@@ -1,0 +1,187 @@
+// Mistakes that scripts/fuzz found to abort libtensorflow, each beside the nearest call that works.
+import { describe, expect, test } from "bun:test";
+import * as tf from "../../mod.ts";
+import { expectError } from "../support/shared.ts";
+
+const { ops } = tf;
+const refuses = (action, pattern) => expectError(() => tf.tidy(action), "INVALID_ARGUMENT", pattern);
+const filled = (dtype, ...shape) =>
+  tf.tensor(new Array(shape.reduce((a, b) => a * b, 1)).fill(1), { dtype, shape });
+const ones = (...shape) => filled("float32", ...shape);
+const ints = (...shape) => filled("int32", ...shape);
+const list = () => ops.TensorListFromTensor(ones(2, 2), [2], { shape_type: "int32" });
+const pool = { ksize: [1, 2, 2, 1], strides: [1, 2, 2, 1], padding: "VALID" };
+const pool3D = { ksize: [1, 2, 2, 2, 1], strides: [1, 2, 2, 2, 1], padding: "VALID" };
+const wav = () => ops.EncodeWav(ones(4, 1), 8000);
+
+function variable(value) {
+  const handle = ops.VarHandleOp({ dtype: value.dtype, shape: value.shape });
+  ops.AssignVariableOp(handle, value);
+  return handle;
+}
+
+/** By op: a call, an argument with which it works, one with which it would abort, and the message. */
+const MISTAKES = {
+  AudioSpectrogram: [(op, window_size) => op(ones(8, 1), { window_size, stride: 2 }), 4, -2, /at least 0/],
+  AvgPoolGrad: [(op, c) => op([1, 2, 2, 1], ones(1, 1, 1, c), pool), 1, 8, /size 1 on axis 3/],
+  AvgPool3DGrad: [(op, shape) => op(shape, ones(1, 1, 1, 1, 1), pool3D), [1, 2, 2, 2, 1], [], /5 elements/],
+  CombinedNonMaxSuppression: [
+    (op, s) => op(ones(1, 3, 1, 4), ones(...s), 2, 3, 0.5, 0),
+    [1, 3, 1],
+    [1, 3],
+    /rank 3/,
+  ],
+  ConjugateTranspose: [
+    (op, axis) => op(filled("complex64", 2, 3), [axis, 0]),
+    1,
+    -1,
+    /perm has the value -1/,
+  ],
+  Conv: [
+    (op, s) => op(ones(1, 3, 3, 2), ones(...s), { strides: [1, 1, 1, 1], padding: "VALID" }),
+    [2, 2, 2, 2],
+    [1, 2, 2, 2, 2],
+    /rank 4/,
+  ],
+  CTCLoss: [(op, classes) => op(ones(2, 1, classes), [[0, 0]], [0], [2]), 2, 0, /one class/],
+  DecodeWav: [(op, desired_samples) => op(wav(), { desired_samples }), -1, -2, /at least -1/],
+  FractionalAvgPoolGrad: [(op, c) => op([1, 2, 2, 1], ones(1, 1, 1, c), [0, 2], [0, 2]), 1, 8, /axis 3/],
+  FractionalMaxPoolGrad: [
+    (op, h) => op(ones(1, 3, 3, 1), ones(1, h, 1, 1), ones(1, 2, 1, 1), [0, 1, 2], [0, 2]),
+    2,
+    1,
+    /axis 1/,
+  ],
+  IRFFT: [(op, length) => op(filled("complex64", 3), [length]), 4, 0, /fft_length/],
+  LRNGrad: [(op, s) => op(ones(1, 1, 1, 2), ones(1, 1, 1, 2), ones(...s)), [1, 1, 1, 2], [1, 1, 1], /rank 4/],
+  MaxPoolGradWithArgmax: [
+    (op, at) => op(ones(1, 2, 2, 1), ones(1, 1, 1, 1), [[[[at]]]], pool),
+    3n,
+    4n,
+    /0 to 3/,
+  ],
+  NearestNeighbors: [(op, k) => op(ones(3, 2), ones(4, 2), k), 1, -1, /k has the value -1/],
+  ParseExample: [
+    (op, key) => op([""], [], [], [key], [ones(1)], { sparse_types: [], dense_shapes: [[1]] }),
+    "a",
+    ["a", "b"],
+    /dense_keys/,
+  ],
+  QuantizedAvgPool: [
+    (op, size) => op(filled("quint8", 1, 2, 2, 1), 0, 1, { ...pool, ksize: [1, size, 2, 1] }),
+    2,
+    0,
+    /ksize/,
+  ],
+  RaggedCross: [
+    (op, out_row_splits_type) =>
+      op([["a"]], [tf.tensor([0n, 1n])], [], [], [], [], {
+        input_order: "R",
+        hashed_output: false,
+        num_buckets: 0,
+        hash_key: 0,
+        out_values_type: "string",
+        out_row_splits_type,
+      }),
+    "int64",
+    "int32",
+    /ragged_row_splits/,
+  ],
+  RaggedTensorToTensor: [
+    (op, rows) => op(-1, [1], 0, [rows, [0]], { row_partition_types: ["FIRST_DIM_SIZE", "VALUE_ROWIDS"] }),
+    1,
+    -7,
+    /first dimension/,
+  ],
+  RandomIndexShuffle: [(op, rounds) => op([0, 3], [1, 2, 3], 9, { rounds }), 4, 9, /even/],
+  ResourceApplyAdadelta: [
+    (op, n) => op(variable(ones(2)), variable(ones(2)), variable(ones(n)), 1, 1, 1, ones(2)),
+    2,
+    0,
+    /accum_update/,
+  ],
+  ResourceApplyAddSign: [
+    (op, decay) => op(variable(ones(2)), variable(ones(2)), 1, 1, decay, 1, ones(2)),
+    1,
+    [1, 1],
+    /sign_decay/,
+  ],
+  ResourceApplyPowerSign: [
+    (op, decay) => op(variable(ones(2)), variable(ones(2)), 1, 1, decay, 1, ones(2)),
+    1,
+    [],
+    /sign_decay/,
+  ],
+  ResourceScatterUpdate: [(op, n) => op(variable(ones(2, 2)), [0], ones(1, n)), 2, 16, /shape \[1, 2\]/],
+  ResourceSparseApplyAdagrad: [
+    (op, s) => op(variable(ones(2, 2)), variable(ones(2, 2)), 1, ones(...s), [0]),
+    [1, 2],
+    [1],
+    /rank 2/,
+  ],
+  RFFT: [(op, length) => op(ones(4), [length]), 4, 0, /fft_length/],
+  RFFT2D: [(op, length) => op(ones(2, 4), [2, length]), 4, 0, /fft_length/],
+  RngReadAndSkip: [(op, n) => op(variable(filled("int64", n)), 1, 1), 3, 4, /at most 3/],
+  ScatterNd: [(op, s) => op(ints(2, 2, 1), ones(...s), [3]), [2, 2], [2], /rank 2 or more/],
+  SparseBincount: [(op, value) => op([[0, 0]], [value], [1, 1], 3, ones(0)), 1, -1, /values has/],
+  SparseTensorDenseMatMul: [(op, rows) => op([[0, 0]], ones(1), [rows, 2], ones(2, 2)), 1, -7, /a_shape/],
+  StatefulRandomBinomial: [
+    (op, dtype) => op(variable(filled("int64", 3)), 1, filled(dtype, 1), 1, 0.5),
+    "int32",
+    "int64",
+    /Use int32/,
+  ],
+  TensorListGetItem: [
+    (op, index) => op(list(), index, [2], { element_dtype: "float32" }),
+    0,
+    [0, 1],
+    /scalar/,
+  ],
+  TensorListScatterIntoExistingList: [(op, index) => op(list(), ones(1, 2), [index]), 0, -1, /indices has/],
+  TensorListSetItem: [(op, index) => op(list(), index, ones(2)), 0, -7, /index has the value -7/],
+  TensorScatterUpdate: [(op, s) => op(ones(3), ints(2, 2, 1), ones(...s)), [2, 2], [2], /rank 2 or more/],
+};
+
+describe("a mistake that would abort is an error", () => {
+  for (const [name, [call, right, wrong, message]] of Object.entries(MISTAKES)) {
+    test(name, () => {
+      tf.tidy(() => void call(ops[name], right));
+      refuses(() => call(ops[name], wrong), message);
+    });
+  }
+
+  test("settings that are given as vectors", () => {
+    const handle = variable(ones(1));
+    const elements = { output_types: ["float32"], output_shapes: [[]] };
+    refuses(() => ops.MultiDeviceIteratorGetNextFromShard(handle, [0, 1], 0, elements), /shard_num/);
+    refuses(() => ops.MultiDeviceIteratorInit(list(), handle, [1, 1]), /max_buffer_size/);
+    refuses(
+      () => ops.RequantizePerChannel(filled("qint32", 1, 1, 1, 1), [0], [1], 0, []),
+      /requested_output_max/,
+    );
+    refuses(() => ops.RaggedTensorToVariantGradient(list(), [0, 1], 1, { Tvalues: "float32" }), /rank 1/);
+  });
+
+  test("a feature list whose steps have no values", () => {
+    const attrs = {
+      Nfeature_list_dense: 1,
+      feature_list_dense_types: ["float32"],
+      feature_list_dense_shapes: [[0]],
+    };
+    refuses(
+      () => ops.ParseSequenceExampleV2([""], [], [], [], [], [], ["s"], [], [true], [], attrs),
+      /size of 0/,
+    );
+  });
+});
+
+test("a Variable's rows are checked while tracing too", () => {
+  using weights = new tf.Variable(ones(2, 2));
+  using update = tf.compile((row) => void ops.ResourceScatterUpdate(weights.handle, [0], row));
+  update(tf.tensor([[5, 6]]));
+  refuses(() => update(ones(1, 3)), /shape \[1, 2\]/);
+  expect(weights.read().toArray()).toEqual([
+    [5, 6],
+    [1, 1],
+  ]);
+});
