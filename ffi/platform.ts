@@ -1,5 +1,5 @@
 import process from "node:process";
-import { TensorFlowError } from "./status.ts";
+import { TensorFlowError } from "./error.ts";
 
 /** An operating system and a processor that the package runs on. */
 export interface Platform {

@@ -3,8 +3,6 @@ import { type ErrorCode, STATUS_CODES, TensorFlowError } from "./error.ts";
 import { native, type Pointer } from "./native.ts";
 import { core } from "./symbols/core.ts";
 
-export { TensorFlowError };
-
 let shared: Pointer | undefined;
 
 /** This thread's status, for synchronous calls. It is OK between calls, as `check` clears it. */

@@ -1,7 +1,7 @@
 // Installs libtensorflow if the search finds none.
 import process from "node:process";
+import { TensorFlowError } from "../ffi/error.ts";
 import { locateLibrary } from "../ffi/locate.ts";
-import { TensorFlowError } from "../ffi/status.ts";
 
 function hasLibrary(): boolean {
   try {

@@ -1,8 +1,8 @@
 import { spawn } from "node:child_process";
 import { accessSync, constants, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { TensorFlowError } from "../error.ts";
 import { foldersFromEnv } from "../locate.ts";
-import { TensorFlowError } from "../status.ts";
 
 /** The path of the quickest conda client on PATH, if there is any. */
 export function findCondaClient(): string | undefined {

@@ -1,7 +1,7 @@
 import { Buffer } from "node:buffer";
 import { createHash } from "node:crypto";
 import { open } from "node:fs/promises";
-import { TensorFlowError } from "../status.ts";
+import { TensorFlowError } from "../error.ts";
 
 const STALL_SECONDS = 60;
 

@@ -1,7 +1,7 @@
 import { mkdirSync, symlinkSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
 import type { ReadEntry } from "tar";
-import { TensorFlowError } from "../status.ts";
+import { TensorFlowError } from "../error.ts";
 
 /** Unpacks a .tar.gz into a folder. An archive with any entry that could reach outside it is refused. */
 export async function extract(archive: string, folder: string): Promise<void> {

@@ -1,8 +1,8 @@
 import { mkdirSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
+import { TensorFlowError } from "../error.ts";
 import { libraryIn } from "../locate.ts";
 import { supportedPlatform } from "../platform.ts";
-import { TensorFlowError } from "../status.ts";
 import { buildName, cacheFolder } from "./cache.ts";
 import { createPrefix, findCondaClient } from "./conda.ts";
 import { download, type ProgressListener, shown } from "./download.ts";

@@ -1,7 +1,7 @@
 // Which archives TensorFlow publishes, and where.
 import process from "node:process";
+import { TensorFlowError } from "../error.ts";
 import type { Platform } from "../platform.ts";
-import { TensorFlowError } from "../status.ts";
 
 const DEFAULT_MIRROR = "https://storage.googleapis.com/tensorflow";
 

@@ -1,5 +1,5 @@
 /** Turns the failures of `node:fs` into errors that read like the rest of the package's. */
-import { TensorFlowError } from "../../ffi/status.ts";
+import { TensorFlowError } from "../../ffi/error.ts";
 
 type Code = TensorFlowError["code"];
 

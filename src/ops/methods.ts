@@ -1,5 +1,5 @@
 /** Installs the chainable methods on tensors and variables. `method_types.ts` documents them. */
-import { TensorFlowError } from "../../ffi/status.ts";
+import { TensorFlowError } from "../../ffi/error.ts";
 import type { DType } from "../../meta/dtypes.ts";
 import { Operand } from "../tensor/operand.ts";
 import { tidy } from "../tensor/scope.ts";

@@ -1,5 +1,5 @@
 /** Python's slice syntax, as the arguments of `StridedSlice`. */
-import { TensorFlowError } from "../../ffi/status.ts";
+import { TensorFlowError } from "../../ffi/error.ts";
 import type { Operand } from "../tensor/operand.ts";
 import type { Tensor } from "../tensor/tensor.ts";
 import { raw } from "./raw.ts";

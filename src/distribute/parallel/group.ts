@@ -1,7 +1,9 @@
 /** One member's side of an all-reduce. */
+
 import { invalid } from "../../../ffi/error.ts";
 import type { DType } from "../../../meta/dtypes.ts";
 import { show } from "../../../meta/show.ts";
+import { castTo } from "../../ops/cast.ts";
 import { raw } from "../../ops/raw.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
 
@@ -37,10 +39,6 @@ export function checkTimeout(attempt: string, timeout: unknown = DEFAULT_TIMEOUT
 
 export function canReduce({ dtype }: { dtype: DType }): boolean {
   return CARRIERS.some((dtypes) => dtypes.includes(dtype));
-}
-
-export function castTo(tensor: Tensor, DstT: DType): Tensor {
-  return tensor.dtype === DstT ? tensor : raw.Cast(tensor, { DstT });
 }
 
 /**

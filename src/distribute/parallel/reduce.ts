@@ -1,14 +1,16 @@
 /** `allReduce` and `broadcast`, for the member of a group that this process is. */
+
 import { invalid } from "../../../ffi/error.ts";
 import { DTYPES } from "../../../meta/dtypes.ts";
 import { show } from "../../../meta/show.ts";
 import { IndexedSlices } from "../../autodiff/indexed_slices.ts";
+import { castTo } from "../../ops/cast.ts";
 import { raw } from "../../ops/raw.ts";
 import { isRecord, leavesOf, withLeaves } from "../../tensor/structure.ts";
 import { Tensor } from "../../tensor/tensor.ts";
 import { hasVariables } from "../../variable/stateful.ts";
 import { Variable } from "../../variable/variable.ts";
-import { canReduce, castTo, type Group, reduceIn } from "./group.ts";
+import { canReduce, type Group, reduceIn } from "./group.ts";
 import { spread, usedRows } from "./sparse.ts";
 
 /** How `allReduce` merges. */

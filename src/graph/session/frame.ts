@@ -1,8 +1,9 @@
 /** The native state of one run: its values, options and metadata. */
 import { takeBuffer } from "../../../ffi/buffer.ts";
+import { TensorFlowError } from "../../../ffi/error.ts";
 import { Slots } from "../../../ffi/memory.ts";
 import { native, type Pointer } from "../../../ffi/native.ts";
-import { TensorFlowError, takeFailure } from "../../../ffi/status.ts";
+import { takeFailure } from "../../../ffi/status.ts";
 import { core } from "../../../ffi/symbols/core.ts";
 import type { sessions } from "../../../ffi/symbols/session.ts";
 import { host } from "../../../ffi/symbols/tensor.ts";

@@ -1,8 +1,10 @@
 /** A `TF_Session`, and the runs on it. */
+
+import { TensorFlowError } from "../../../ffi/error.ts";
 import { Handle, type Kind } from "../../../ffi/handle.ts";
 import type { Pointer } from "../../../ffi/native.ts";
 import type { OffThreadCall } from "../../../ffi/off_thread.ts";
-import { status, TensorFlowError, takeFailure } from "../../../ffi/status.ts";
+import { status, takeFailure } from "../../../ffi/status.ts";
 import { core } from "../../../ffi/symbols/core.ts";
 import { sessionRunOffThread, sessions } from "../../../ffi/symbols/session.ts";
 import { adopt, group } from "../../tensor/scope.ts";

@@ -1,7 +1,7 @@
 import { IndexedSlices } from "../../autodiff/indexed_slices.ts";
-import { castTo } from "../../distribute/parallel/group.ts";
 import { spread, usedRows } from "../../distribute/parallel/sparse.ts";
 import { compile } from "../../function/compile.ts";
+import { castTo } from "../../ops/cast.ts";
 import { raw } from "../../ops/raw.ts";
 import { tidy } from "../../tensor/scope.ts";
 import { leavesOf } from "../../tensor/structure.ts";

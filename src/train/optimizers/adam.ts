@@ -1,12 +1,13 @@
 import { invalid } from "../../../ffi/error.ts";
 import { show } from "../../../meta/show.ts";
+import { castTo } from "../../ops/cast.ts";
 import { raw } from "../../ops/raw.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
 import type { Variable } from "../../variable/variable.ts";
 import { COMMON_OPTIONS, Optimizer, type OptimizerOptions } from "./optimizer.ts";
 import type { UpdateRule } from "./rule.ts";
 import { Settings } from "./settings.ts";
-import { castTo, readRows } from "./slots.ts";
+import { readRows } from "./slots.ts";
 
 const { AddV2, Mul, Pow, RealDiv, Sqrt, Square, Sub } = raw;
 

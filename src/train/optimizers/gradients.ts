@@ -1,16 +1,18 @@
 /** Pairs gradients with their variables, and checks them all before any variable changes. */
+
 import { invalid, TensorFlowError } from "../../../ffi/error.ts";
 import { DTYPES } from "../../../meta/dtypes.ts";
 import type { PartialShape } from "../../../meta/op_def.ts";
 import { show, showShape } from "../../../meta/show.ts";
 import { IndexedSlices } from "../../autodiff/indexed_slices.ts";
 import { currentBuilder } from "../../graph/builder.ts";
+import { castTo } from "../../ops/cast.ts";
 import { raw } from "../../ops/raw.ts";
 import { asTensor, compatibleShapes } from "../../tensor/convert.ts";
 import { partialShapeOf, type Tensor } from "../../tensor/tensor.ts";
 import { Variable } from "../../variable/variable.ts";
 import type { Update } from "./rule.ts";
-import { castTo, workingDType } from "./slots.ts";
+import { workingDType } from "./slots.ts";
 
 export type Gradient = Pick<Update, "variable" | "grad" | "rows">;
 

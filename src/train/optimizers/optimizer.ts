@@ -4,6 +4,7 @@ import { show, showShape } from "../../../meta/show.ts";
 import { GradientTape } from "../../autodiff/gradient_tape.ts";
 import type { IndexedSlices } from "../../autodiff/indexed_slices.ts";
 import { refuseAsync } from "../../context/options.ts";
+import { castTo } from "../../ops/cast.ts";
 import { eagerly, mode } from "../../ops/state.ts";
 import type { Input } from "../../ops/types.ts";
 import { asTensor, compatibleShapes } from "../../tensor/convert.ts";
@@ -16,7 +17,7 @@ import { checkVariables, pairGradients } from "./gradients.ts";
 import type { Update, UpdateRule } from "./rule.ts";
 import type { Schedule } from "./schedules.ts";
 import { checkNumber, type Settings } from "./settings.ts";
-import { castTo, initialSlot, newSlots, updateInFullPrecision } from "./slots.ts";
+import { initialSlot, newSlots, updateInFullPrecision } from "./slots.ts";
 
 /** The options that every optimizer has. */
 export interface OptimizerOptions extends ClipOptions {

@@ -1,14 +1,15 @@
 /** Learning rates that change with the step. */
+
 import { invalid } from "../../../ffi/error.ts";
 import { show } from "../../../meta/show.ts";
 import { checkInteger } from "../../context/options.ts";
+import { castTo } from "../../ops/cast.ts";
 import { raw } from "../../ops/raw.ts";
 import type { Input } from "../../ops/types.ts";
 import { asTensor } from "../../tensor/convert.ts";
 import { tidy } from "../../tensor/scope.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
 import { checkNumber, Settings } from "./settings.ts";
-import { castTo } from "./slots.ts";
 
 const { AddV2, Cos, Floor, Greater, Less, Minimum, Mul, Pow, RealDiv, SelectV2, Sub } = raw;
 

@@ -1,5 +1,7 @@
 /** The state that an optimizer keeps for each variable. */
+
 import type { DType } from "../../../meta/dtypes.ts";
+import { castTo } from "../../ops/cast.ts";
 import { raw } from "../../ops/raw.ts";
 import { eagerly } from "../../ops/state.ts";
 import { tensor } from "../../tensor/create.ts";
@@ -14,10 +16,6 @@ const MASTER = "master";
 /** In 16 bits, a squared gradient underflows and a decay of 0.999 may round to 1. */
 export function workingDType({ dtype }: Variable): DType {
   return dtype === "float16" || dtype === "bfloat16" ? "float32" : dtype;
-}
-
-export function castTo(value: Tensor, dtype: DType): Tensor {
-  return value.dtype === dtype ? value : raw.Cast(value, { DstT: dtype });
 }
 
 /** An optimizer's slots for this variable, given those that it has for any. */
