@@ -34,7 +34,7 @@ export function allocate<D extends DType>(
     const shape = checkPartialShape(type.shape, refuse);
     if (!shape || shape.includes(-1)) return refuse("must be fully known");
     const bytes = viewBytes(dtype, shape);
-    const { data, keeper } = viewOf(allocateHost(dtype, shape), dtype, bytes);
+    const { data, keeper } = viewOf(allocateHost(dtype, shape), { dtype, bytes });
     using _ = keeper;
     try {
       callSync("allocate", () => fill(data as DataOf<D>));

@@ -1,7 +1,6 @@
 /** Typed arrays over TensorFlow's own memory. */
 import { Handle, type Kind } from "../../ffi/handle.ts";
 import { native, type Pointer } from "../../ffi/native.ts";
-import { relieve } from "../../ffi/reclaim.ts";
 import { host } from "../../ffi/symbols/tensor.ts";
 import { DTYPES, type DType } from "../../meta/dtypes.ts";
 import { LIMITS } from "../../meta/limits.ts";
@@ -26,14 +25,19 @@ export function viewBytes(dtype: DType, shape: readonly number[]): number {
   throw new ValueError(`${dtype} ${showShape(shape)} is over ${LIMITS.tensorBytes} bytes`);
 }
 
-/** Takes over a `TF_Tensor`, and shows its elements. The `keeper` lives until the array is collected. */
-export function viewOf(tensor: Pointer, dtype: DType, bytes: number): { data: TypedArray; keeper: Handle } {
-  const keeper = Handle.own(tensor, HOST_TENSOR, { bytes });
+/**
+ * Takes over a `TF_Tensor`, and shows its elements. The `keeper` lives until the array is collected. It
+ * keeps the `owner` alive too, which is what counts the memory.
+ */
+export function viewOf(
+  tensor: Pointer,
+  { dtype, bytes, owner }: { dtype: DType; bytes: number; owner?: Handle },
+): { data: TypedArray; keeper: Handle } {
+  const keeper = Handle.own(tensor, HOST_TENSOR, { parent: owner });
   const data = decodeData(
     bytes === 0 ? new Uint8Array() : native.view(host.TF_TensorData(tensor), bytes),
     dtype,
   );
   keepers.set(data.buffer, keeper);
-  relieve();
   return { data, keeper };
 }

@@ -121,7 +121,7 @@ export class Tensor<D extends DType = DType> extends Operand<D> implements Dispo
     const value = eagerValueOf(this, "view");
     try {
       const bytes = viewBytes(this.dtype, this.shape);
-      return viewOf(value.resolve(), this.dtype, bytes).data as DataOf<D>;
+      return viewOf(value.resolve(), { dtype: this.dtype, bytes, owner: value }).data as DataOf<D>;
     } catch (error) {
       throw inContext(error, "view a tensor");
     }
