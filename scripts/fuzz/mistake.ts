@@ -4,7 +4,7 @@ import { NAMES } from "./invent.ts";
 import type { Random } from "./random.ts";
 import type { Operand, Trial } from "./trial.ts";
 
-const ODD = [-1, -1, 0, 0, -2, -7, 1, 2, 3, 9, 100];
+const ODD = [-1, -1, 0, 0, -2, -7, 1, 2, 3, 9, 20];
 
 function wrongShape(shape: readonly number[], random: Random): readonly number[] {
   const axis = random.below(shape.length || 1);

@@ -12,6 +12,9 @@ const ints = (...shape) => filled("int32", ...shape);
 const list = () => ops.TensorListFromTensor(ones(2, 2), [2], { shape_type: "int32" });
 const pool = { ksize: [1, 2, 2, 1], strides: [1, 2, 2, 1], padding: "VALID" };
 const pool3D = { ksize: [1, 2, 2, 2, 1], strides: [1, 2, 2, 2, 1], padding: "VALID" };
+const step = { strides: [1, 1, 1, 1], padding: "VALID" };
+const step3D = { strides: [1, 1, 1, 1, 1], padding: "VALID" };
+const [pixel, voxel] = [() => ones(1, 1, 1, 1), () => ones(1, 1, 1, 1, 1)];
 const wav = () => ops.EncodeWav(ones(4, 1), 8000);
 
 function variable(value) {
@@ -43,6 +46,30 @@ const MISTAKES = {
     [1, 2, 2, 2, 2],
     /rank 4/,
   ],
+  Conv2DBackpropFilter: [
+    (op, strides) => op(pixel(), ints(4), pixel(), { ...step, strides }),
+    [1, 1, 1, 1],
+    [1, 1],
+    /strides has 2 values/,
+  ],
+  Conv2DBackpropInput: [(op, sizes) => op(sizes, pixel(), pixel(), step), [1, 1], 1, /input_sizes/],
+  Conv3DBackpropFilterV2: [(op, grad) => op(voxel(), ints(5), grad(), step3D), voxel, pixel, /rank 5/],
+  Conv3DBackpropInputV2: [(op, n) => op([n, 1, 1, 1, 1], voxel(), voxel(), step3D), 1, -1, /at least 0/],
+  DepthwiseConv2dNative: [
+    (op, explicit_paddings) => op(pixel(), pixel(), { ...step, explicit_paddings }),
+    [],
+    [1],
+    /EXPLICIT/,
+  ],
+  DepthwiseConv2dNativeBackpropFilter: [(op, x) => op(x(), ints(4), pixel(), step), pixel, voxel, /rank 4/],
+  DepthwiseConv2dNativeBackpropInput: [(op, x) => op(ints(4), pixel(), x(), step), pixel, voxel, /rank 4/],
+  MaxPoolGradV2: [
+    (op, n) => op(pixel(), pixel(), pixel(), [1, n, 1, 1], ints(4), { padding: "SAME" }),
+    1,
+    0,
+    /ksize/,
+  ],
+  Transpose: [(op, axis) => op(ones(2, 3), [axis, 0]), 1, -1, /perm has the value -1/],
   CTCLoss: [(op, classes) => op(ones(2, 1, classes), [[0, 0]], [0], [2]), 2, 0, /one class/],
   DecodeWav: [(op, desired_samples) => op(wav(), { desired_samples }), -1, -2, /at least -1/],
   FractionalAvgPoolGrad: [(op, c) => op([1, 2, 2, 1], ones(1, 1, 1, c), [0, 2], [0, 2]), 1, 8, /axis 3/],
@@ -99,6 +126,12 @@ const MISTAKES = {
     2,
     0,
     /accum_update/,
+  ],
+  ResourceApplyAdamWithAmsgrad: [
+    (op, n) => op(...[2, 2, 2, n].map((size) => variable(ones(size))), 0, 0, 1, 0, 0, 1, ones(2)),
+    2,
+    0,
+    /vhat/,
   ],
   ResourceApplyAddSign: [
     (op, decay) => op(variable(ones(2)), variable(ones(2)), 1, 1, decay, 1, ones(2)),
@@ -160,6 +193,18 @@ describe("a mistake that would abort is an error", () => {
       /requested_output_max/,
     );
     refuses(() => ops.RaggedTensorToVariantGradient(list(), [0, 1], 1, { Tvalues: "float32" }), /rank 1/);
+  });
+
+  test("a remapping that is a matrix", () => {
+    refuses(
+      () => ops.LoadAndRemapMatrix("a", "b", [0], [[0]], [0], { num_rows: 1, num_cols: 1 }),
+      /col_remapping/,
+    );
+  });
+
+  test("more row ids than values", () => {
+    const attrs = { row_partition_types: ["FIRST_DIM_SIZE", "VALUE_ROWIDS"] };
+    refuses(() => ops.RaggedTensorToTensor(-1, [1], 0, [1, [0, 0]], attrs), /2 row ids for 1 values/);
   });
 
   test("a feature list whose steps have no values", () => {

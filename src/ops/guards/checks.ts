@@ -1,6 +1,7 @@
 /** The guards that a table cannot express. */
 import type { DType } from "../../../meta/dtypes.ts";
-import { isEager, partialShapeOf, type Tensor } from "../../tensor/tensor.ts";
+import { EagerValue } from "../../tensor/eager_value.ts";
+import { backingOf, isEager, partialShapeOf, type Tensor } from "../../tensor/tensor.ts";
 import { eagerExecutor } from "../eager_executor.ts";
 import { mode } from "../state.ts";
 import { differ, type Guard, refuse, refuseShape, single, valuesOf } from "./rules.ts";
@@ -59,40 +60,11 @@ export const hasClasses: Guard = (call, [logits]) => {
   if (shape?.[2] === 0) refuseShape(call, "inputs", shape, "at least one class");
 };
 
-export const filterMatchesInput: Guard = (call, [input, filter]) => {
-  if (input!.rank === null || filter!.rank === null) return;
-  const rank = input!.rank - (call.attrs.batch_dims as number) + 1;
-  if (filter!.rank !== rank) refuseShape(call, "filter", filter!.shape, `rank ${rank}`);
-};
-
 /** An empty signal is never transformed, so any length will do for it. */
 export const hasFftLength: Guard = (call, [signal, lengths]) => {
   const values = valuesOf(lengths!);
   if (signal!.size > 0 && Number(values[values.length - 1]) === 0)
     refuse(call, "fft_length ends in 0, and must end in at least 1");
-};
-
-/** The first input holds the shape of what was pooled, and the second is the gradient of the result. */
-export const poolingKeepsChannels: Guard = (call, [original, grad]) => {
-  const sizes = valuesOf(original!);
-  if (!isEager(original!) || grad!.rank === null) return;
-  const [name, gradName] = call.def.inputs.map((arg) => arg.name);
-  const rank = call.def.name.includes("3D") ? 5 : 4;
-  if (sizes.length !== rank) refuseShape(call, name!, original!.shape, `${rank} elements`);
-  if (grad!.rank !== rank) refuseShape(call, gradName!, grad!.shape, `rank ${rank}`);
-  for (const axis of [0, String(call.attrs.data_format).startsWith("NC") ? 1 : rank - 1]) {
-    if (grad!.size !== 0 && differ(grad!.shape[axis]!, Number(sizes[axis])))
-      refuseShape(call, gradName!, grad!.shape, `size ${sizes[axis]} on axis ${axis}`);
-  }
-};
-
-export const argmaxInRange: Guard = (call, [input, , argmax]) => {
-  if (input!.rank !== 4 || input!.size <= 0) return;
-  const count = call.attrs.include_batch_in_index ? input!.size : input!.size / input!.shape[0]!;
-  for (const index of valuesOf(argmax!)) {
-    if (index < 0 || index >= count)
-      refuse(call, `argmax has the value ${index}, and must be from 0 to ${count - 1}`);
-  }
 };
 
 /** `updates` has an axis for each of those that `indices` has before its last. */
@@ -109,10 +81,14 @@ export const evenRounds: Guard = (call) => {
   if (rounds % 2 === 1) refuse(call, `rounds is ${rounds}, and must be even`);
 };
 
-export const hasRowCount: Guard = (call, inputs) => {
-  const [first] = call.attrs.row_partition_types as string[];
-  const [rows] = first === "FIRST_DIM_SIZE" ? Array.from(valuesOf(inputs[3]!)) : [];
-  if (rows !== undefined && rows < 0) refuse(call, `the first dimension is ${rows}, and must be at least 0`);
+export const partitionsFit: Guard = (call, [, values, , ...partitions]) => {
+  const kinds = call.attrs.row_partition_types as string[];
+  const [first, last] = [partitions[0]!, partitions.at(-1)!];
+  if (kinds[0] === "FIRST_DIM_SIZE" && (differ(first.size, 1) || valuesOf(first)[0]! < 0))
+    refuse(call, "the first dimension's size must be one number, and at least 0");
+  const count = partialShapeOf(values!)?.[0] ?? -1;
+  if (kinds.at(-1) === "VALUE_ROWIDS" && count >= 0 && last.size > count)
+    refuse(call, `there are ${last.size} row ids for ${count} values, and there must be one for each`);
 };
 
 export const splitTypesMatch: Guard = (call) => {
@@ -128,4 +104,15 @@ export const stepsHaveValues: Guard = (call) => {
 
 export const int32Shape: Guard = (call) => {
   if (call.attrs.S === "int64") refuse(call, "TensorFlow's kernel aborts when shape is int64. Use int32");
+};
+
+/** Reading a tensor costs about as much as a small op, and the same few permutations come again and again. */
+const goodPermutations = new WeakSet<object>();
+
+export const axesCountFromZero: Guard = (call, [, perm]) => {
+  const value = backingOf(perm!);
+  if (!(value instanceof EagerValue) || goodPermutations.has(value.allocation)) return;
+  for (const axis of valuesOf(perm!))
+    if (axis < 0) refuse(call, `perm has the value ${axis}. Count its axes from 0, not from the end`);
+  goodPermutations.add(value.allocation);
 };

@@ -58,12 +58,14 @@ export const updatesFitRows: Guard = (call, [handle, indices, updates]) => {
     refuseShape(call, "updates", updates!.shape, `shape ${showShape([...indices!.shape, ...row])}`);
 };
 
-/** Adadelta's kernels check every variable but their third. */
-export const accumulatorsMatch: Guard = (call, [variable, , updates]) => {
-  const [wanted, found] = [heldShape(variable!), heldShape(updates!)];
-  if (wanted && found && differ(sizeOf(wanted), sizeOf(found)))
-    refuseShape(call, "accum_update", found, `shape ${showShape(wanted)}, as var has`);
-};
+/** For the one slot whose size an optimizer's kernel does not check. */
+export function slotMatches(at: number): Guard {
+  return (call, inputs) => {
+    const [wanted, found] = [heldShape(inputs[0]!), heldShape(inputs[at]!)];
+    if (wanted && found && differ(sizeOf(wanted), sizeOf(found)))
+      refuseShape(call, call.def.inputs[at]!.name, found, `shape ${showShape(wanted)}, as var has`);
+  };
+}
 
 export const stateFits: Guard = (call, [handle]) => {
   const shape = heldShape(handle!);
