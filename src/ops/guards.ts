@@ -94,7 +94,7 @@ const FAMILIES: readonly (readonly [names: RegExp, guard: Guard])[] = [
   [/^(Conv[23]D|DepthwiseConv2dNative)Backprop/, windows.perAxis(["input_sizes", "filter_sizes"], 0)],
   [/^MaxPool\w*V2$/, windows.perAxis(["ksize", "strides"], 1)],
   [/AvgPool(3D)?Grad$/, windows.perAxis(["orig_input_shape", "orig_input_tensor_shape"], 0)],
-  [/AvgPool(3D)?Grad$/, windows.poolingKeepsChannels],
+  [/AvgPool(3D)?Grad$/, windows.gradFitsPool],
   [/^I?RFFT([23]D)?$/, checks.hasFftLength],
 ];
 

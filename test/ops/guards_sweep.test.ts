@@ -207,6 +207,10 @@ describe("a mistake that would abort is an error", () => {
     refuses(() => ops.RaggedTensorToTensor(-1, [1], 0, [1, [0, 0]], attrs), /2 row ids for 1 values/);
   });
 
+  test("a gradient for a pool that did not fit", () => {
+    refuses(() => ops.AvgPoolGrad(ints(4), pixel(), pool), /does not fit/);
+  });
+
   test("a feature list whose steps have no values", () => {
     const attrs = {
       Nfeature_list_dense: 1,

@@ -1,4 +1,5 @@
 /** Guards for convolutions and pools. With oneDNN on, their kernels check very little. */
+import { showShape } from "../../../meta/show.ts";
 import { isEager } from "../../tensor/tensor.ts";
 import type { Call } from "../plan.ts";
 import { atLeast, differ, type Guard, inputsNamed, refuse, refuseShape, valuesOf } from "./rules.ts";
@@ -46,7 +47,7 @@ export const filterMatchesInput: Guard = (call, [input, filter]) => {
 };
 
 /** The first input holds the shape of what was pooled, and the second is the gradient of the result. */
-export const poolingKeepsChannels: Guard = (call, [original, grad]) => {
+export const gradFitsPool: Guard = (call, [original, grad]) => {
   const sizes = valuesOf(original!);
   if (!isEager(original!) || grad!.rank === null) return;
   const [gradName, rank] = [call.def.inputs[1]!.name, rankOf(call)];
@@ -55,6 +56,9 @@ export const poolingKeepsChannels: Guard = (call, [original, grad]) => {
     if (grad!.size !== 0 && differ(grad!.shape[axis]!, Number(sizes[axis])))
       refuseShape(call, gradName, grad!.shape, `size ${sizes[axis]} on axis ${axis}`);
   }
+  const window = call.attrs.padding === "VALID" ? (call.attrs.ksize as number[]) : [];
+  if (grad!.size > 0 && window.some((size, axis) => size > sizes[axis]!))
+    refuse(call, `ksize ${showShape(window)} does not fit in the input, so there is no gradient to spread`);
 };
 
 export const argmaxInRange: Guard = (call, [input, , argmax]) => {
