@@ -4,7 +4,16 @@ import { join } from "node:path";
 import process from "node:process";
 import { hasNamespace, runIsolated } from "../support/namespace.ts";
 import { ROOT, scratch } from "../support/process.ts";
-import { attempt, BIN, copyRepository, createProject, hasNpm, PROGRAM_OUTPUT, run } from "./projects.ts";
+import {
+  attempt,
+  BIN,
+  copyRepository,
+  createProject,
+  hasNpm,
+  PATIENCE,
+  PROGRAM_OUTPUT,
+  run,
+} from "./projects.ts";
 
 const NPM_INSTALL = ["npm", "install", "--prefer-offline", "--no-audit", "--no-fund"];
 const RUNTIMES = { Bun: ["bun"], Deno: ["deno", "run", "-A"] };
@@ -139,7 +148,7 @@ describe.skipIf(!hasNpm)("from npm pack", () => {
 });
 
 describe.skipIf(!hasNpm)("from a git URL, with npm", () => {
-  beforeAll(() => createProject(dir.file("npm-git"), [...NPM_INSTALL, gitUrl]));
+  beforeAll(() => createProject(dir.file("npm-git"), [...NPM_INSTALL, gitUrl]), PATIENCE);
   worksAsDependency(dir.file("npm-git"));
 });
 

@@ -8,6 +8,9 @@ import { ROOT } from "../support/process.ts";
 
 export const BIN = join(ROOT, "node_modules/.bin");
 
+/** In ms. To prepare a package from git, npm installs its dev dependencies, which include both runtimes. */
+export const PATIENCE = 480_000;
+
 /** Without what `npm test` tells its scripts about this checkout, which a user's shell would not have. */
 const inherited = Object.entries(process.env).filter(
   ([name]) => !/^(npm_(package|lifecycle|command|config_(local_prefix|loglevel))|INIT_CWD)/.test(name),
@@ -18,7 +21,7 @@ export function attempt(cwd, [program, ...args], env = {}) {
   return spawnSync(program, args, {
     cwd,
     encoding: "utf8",
-    timeout: 170_000,
+    timeout: PATIENCE,
     env: { ...Object.fromEntries(inherited), PATH, NO_COLOR: "1", ...env },
   });
 }
