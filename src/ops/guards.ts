@@ -55,7 +55,7 @@ const OPS: Readonly<Record<string, Rules>> = {
   ParseExample: { single: ["sparse_keys", "dense_keys"] },
   ParseSequenceExample: { check: checks.stepsHaveValues },
   ParseSequenceExampleV2: { check: checks.stepsHaveValues },
-  QuantizeAndDequantizeV3: { check: checks.scalarRange },
+  QuantizeAndDequantizeV3: { least: { axis: -1 }, check: checks.scalarRange },
   QuantizedInstanceNorm: { shapes: "____" },
   RaggedCross: { check: checks.splitTypesMatch },
   RaggedGather: { check: checks.raggedRankAddsUp },

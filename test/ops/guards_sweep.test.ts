@@ -94,6 +94,7 @@ const MISTAKES = {
     ["a", "b"],
     /dense_keys/,
   ],
+  QuantizeAndDequantizeV3: [(op, axis) => op(ones(2, 3), 0, 1, 8, { axis }), -1, -2, /axis has the value -2/],
   QuantizedAvgPool: [
     (op, size) => op(filled("quint8", 1, 2, 2, 1), 0, 1, { ...pool, ksize: [1, size, 2, 1] }),
     2,
