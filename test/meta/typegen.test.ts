@@ -1,6 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { libraryPath } from "../../ffi/library.ts";
 import { bundledDeclarations, userDeclarations } from "../../meta/typegen/declarations.ts";
 import * as tf from "../../mod.ts";
 import { ROOT, runScript } from "../support/process.ts";
@@ -11,7 +12,9 @@ const generate = (names) => bundledDeclarations(names.map(tf.opDef), tf.version(
 const typedIn = (source) => new Set(source.match(/(?<=^ {2})[A-Z]\w*(?=[<(])/gm));
 
 describe("meta/ops.d.ts", () => {
-  test.skipIf(tf.version() !== "2.19.1")("is what scripts/generate_types.ts writes", () => {
+  // The library inside Python's package may have more ops.
+  const isOtherBuild = tf.version() !== "2.19.1" || libraryPath().includes("-packages/");
+  test.skipIf(isOtherBuild)("is what scripts/generate_types.ts writes", () => {
     // A child process, as other tests load custom ops into this one.
     const script = `
       import { bundledDeclarations } from ${JSON.stringify(join(ROOT, "meta/typegen/declarations.ts"))};

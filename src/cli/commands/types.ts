@@ -92,9 +92,13 @@ function createFolderOf(file: string): string {
  * or a global install is not this one. A relative path holds however the project spells its import.
  */
 function specifierOf(module: string, folder: string): string {
-  const own = new URL(`../../../${module}`, import.meta.url);
+  // An installed package's types are the declarations in dist/, which are imported as JavaScript.
+  const built = module.replace(/\.ts$/, ".js");
+  const own = new URL(`../../../${import.meta.url.endsWith(".js") ? built : module}`, import.meta.url);
   const target =
-    installedAbove(folder, module) ?? (own.protocol === "file:" ? fileURLToPath(own) : undefined);
+    installedAbove(folder, `dist/${built}`) ??
+    installedAbove(folder, module) ??
+    (own.protocol === "file:" ? fileURLToPath(own) : undefined);
   if (target === undefined) return own.href;
   const path = relative(folder, target);
   return path.startsWith("../") ? path : `./${path}`;

@@ -5,7 +5,6 @@ import { Slots } from "../../../ffi/memory.ts";
 import { native, type Pointer } from "../../../ffi/native.ts";
 import { takeFailure } from "../../../ffi/status.ts";
 import { core } from "../../../ffi/symbols/core.ts";
-import type { sessions } from "../../../ffi/symbols/session.ts";
 import { host } from "../../../ffi/symbols/tensor.ts";
 import { decode } from "../../../meta/protos/mod.ts";
 import { takeHostTensor } from "../../tensor/create.ts";
@@ -14,6 +13,16 @@ import { type Inlining, inlineRunOptions, probeRunOptions } from "./inlining.ts"
 import type { RunOptions } from "./options.ts";
 import type { Step } from "./step.ts";
 import { copyHost, feedTensor, isShared } from "./values.ts";
+
+/** Spelt out, because JSR takes no public type that is inferred from a table of symbols. */
+// biome-ignore format: one line for each array and its count.
+type RunArguments = [
+  session: Pointer, options: Pointer,
+  feeds: Pointer, inputs: Pointer, feedCount: number,
+  fetches: Pointer, outputs: Pointer, fetchCount: number,
+  targets: Pointer, targetCount: number,
+  metadata: Pointer, status: Pointer,
+];
 
 /** `clear` it after each run, however that ended. It can then be used again. */
 export class Frame {
@@ -57,7 +66,7 @@ export class Frame {
   }
 
   /** The arguments of `TF_SessionRun`. */
-  args(session: Pointer, status: Pointer): Parameters<typeof sessions.TF_SessionRun> {
+  args(session: Pointer, status: Pointer): RunArguments {
     const { step } = this;
     // biome-ignore format: one line for each array and its count.
     return [
