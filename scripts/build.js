@@ -12,7 +12,12 @@ const DIST = join(ROOT, "dist");
 const { version, devDependencies } = JSON.parse(fs.readFileSync(join(ROOT, "package.json"), "utf8"));
 
 /** What tsc reads but does not write. */
-const COPIED = ["meta/ops.d.ts", "src/deferred/features.d.ts", "src/deferred/features.js"];
+const COPIED = [
+  "meta/ops.d.ts",
+  "src/deferred/features.d.ts",
+  "src/deferred/features.js",
+  "src/deferred/bundled/routes.js",
+];
 
 /** `prepare` also runs in a clone that stays one: when it installs its dependencies, or a project links to it. */
 function staysClone() {
@@ -54,7 +59,7 @@ function write(name, text) {
 
 function build() {
   compile();
-  for (const name of COPIED) fs.copyFileSync(join(ROOT, name), join(DIST, name));
+  for (const name of COPIED) fs.cpSync(join(ROOT, name), join(DIST, name));
   for (const name of fs.readdirSync(DIST, { recursive: true })) {
     if (/\.[jt]s$/.test(name)) pointAtJavaScript(join(DIST, name));
     // They were checked as source. Without `skipLibCheck`, every user would pay to check them again.

@@ -1,8 +1,8 @@
-// Writes src/deferred/features.js: a stand-in for each value that features.d.ts exports.
+// Writes, from src/deferred/features.d.ts, a stand-in for each exported value and a table for the bundlers.
 import { readFileSync, writeFileSync } from "node:fs";
 
-const FOLDER = new URL("../src/deferred/", import.meta.url);
-export const OUTPUT: URL = new URL("features.js", FOLDER);
+export const FOLDER: URL = new URL("../src/deferred/", import.meta.url);
+const NOTICE = "// Generated from features.d.ts by scripts/generate_deferred.ts. Do not edit.";
 
 function standIn(name: string, value: unknown): string {
   if (typeof value !== "function")
@@ -10,29 +10,38 @@ function standIn(name: string, value: unknown): string {
   return `${/^[A-Z]/.test(name) ? "class" : "function"}("${name}")`;
 }
 
-export async function generateDeferred(): Promise<string> {
-  const paths = [
-    ...readFileSync(new URL("features.d.ts", FOLDER), "utf8").matchAll(/^export \* from "(.+)";$/gm),
-  ];
-  const blocks = paths.map(async ([, path]) => {
-    const feature = `$${path!.replace(/^\.\.\/|\/mod\.ts$/g, "").replaceAll("/", "_")}`;
-    const exports = Object.entries(await import(new URL(path!, FOLDER).href)).sort(([a], [b]) =>
-      a < b ? -1 : 1,
-    );
-    return [
-      `const ${feature} = new Feature("${path}", {`,
-      `  required: () => require("${path}"),`,
-      `  imported: () => import("${path}"),`,
-      "});",
-      ...exports.map(([name, value]) => `export const ${name} = ${feature}.${standIn(name, value)};`),
-    ].join("\n");
-  });
-  const head = [
-    '// @ts-self-types="./features.d.ts"',
-    "// Generated from features.d.ts by scripts/generate_deferred.ts. Do not edit.",
-    'import { Feature } from "./stand_ins.ts";',
-  ].join("\n");
-  return `${[head, ...(await Promise.all(blocks)), "if (!Feature.canDefer) await Feature.loadAll();"].join("\n\n")}\n`;
+async function standInsOf(path: string): Promise<string> {
+  const feature = `$${path.replace(/^\.\.\/|\/mod\.ts$/g, "").replaceAll("/", "_")}`;
+  const exports = Object.entries(await import(new URL(path, FOLDER).href)).sort(([a], [b]) =>
+    a < b ? -1 : 1,
+  );
+  const lines = exports.map(([name, value]) => `export const ${name} = ${feature}.${standIn(name, value)};`);
+  return [`const ${feature} = new Feature("${path}");`, ...lines].join("\n");
 }
 
-if (import.meta.main) writeFileSync(OUTPUT, await generateDeferred());
+/** The text of each file, by its name. */
+export async function generateDeferred(): Promise<Record<string, string>> {
+  const declarations = readFileSync(new URL("features.d.ts", FOLDER), "utf8");
+  const paths = [...declarations.matchAll(/^export \* from "(.+)";$/gm)].map(([, path]) => path!);
+  const features = [
+    `// @ts-self-types="./features.d.ts"\n${NOTICE}\nimport { Feature } from "./stand_ins.ts";`,
+    ...(await Promise.all(paths.map(standInsOf))),
+    "if (!Feature.canDefer) await Feature.loadAll();\n",
+  ];
+  const routes = paths.map(
+    (path) => `add("${path}", () => require("../${path}"), () => import("../${path}"));`,
+  );
+  const bundled = [
+    NOTICE,
+    "export const routes = {};",
+    "const add = (path, load) => (routes[path] = load);",
+    ...routes,
+    "",
+  ];
+  return { "features.js": features.join("\n\n"), "bundled/routes.js": bundled.join("\n") };
+}
+
+if (import.meta.main) {
+  for (const [name, text] of Object.entries(await generateDeferred()))
+    writeFileSync(new URL(name, FOLDER), text);
+}

@@ -1,11 +1,13 @@
 import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import * as tf from "../mod.ts";
-import { generateDeferred, OUTPUT } from "../scripts/generate_deferred.ts";
+import { FOLDER, generateDeferred } from "../scripts/generate_deferred.ts";
 import { Variable } from "../src/variable/variable.ts";
 
 test("the stand-ins are those that the script writes", async () => {
-  expect(readFileSync(OUTPUT, "utf8")).toBe(await generateDeferred());
+  for (const [name, text] of Object.entries(await generateDeferred())) {
+    expect(readFileSync(new URL(name, FOLDER), "utf8")).toBe(text);
+  }
 });
 
 test("a class that is loaded on first use can be constructed, tested for and extended", () => {

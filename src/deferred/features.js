@@ -2,10 +2,7 @@
 // Generated from features.d.ts by scripts/generate_deferred.ts. Do not edit.
 import { Feature } from "./stand_ins.ts";
 
-const $autodiff = new Feature("../autodiff/mod.ts", {
-  required: () => require("../autodiff/mod.ts"),
-  imported: () => import("../autodiff/mod.ts"),
-});
+const $autodiff = new Feature("../autodiff/mod.ts");
 export const GradientTape = $autodiff.class("GradientTape");
 export const IndexedSlices = $autodiff.class("IndexedSlices");
 export const customGradient = $autodiff.function("customGradient");
@@ -17,52 +14,31 @@ export const stopGradient = $autodiff.function("stopGradient");
 export const valueAndGrad = $autodiff.function("valueAndGrad");
 export const vjp = $autodiff.function("vjp");
 
-const $data = new Feature("../data/mod.ts", {
-  required: () => require("../data/mod.ts"),
-  imported: () => import("../data/mod.ts"),
-});
+const $data = new Feature("../data/mod.ts");
 export const Dataset = $data.class("Dataset");
 export const parseExample = $data.function("parseExample");
 
-const $diagnostics_analysis = new Feature("../diagnostics/analysis/mod.ts", {
-  required: () => require("../diagnostics/analysis/mod.ts"),
-  imported: () => import("../diagnostics/analysis/mod.ts"),
-});
+const $diagnostics_analysis = new Feature("../diagnostics/analysis/mod.ts");
 export const analyzeGraph = $diagnostics_analysis.function("analyzeGraph");
 export const collectGraphs = $diagnostics_analysis.function("collectGraphs");
 
-const $diagnostics_monitoring = new Feature("../diagnostics/monitoring/mod.ts", {
-  required: () => require("../diagnostics/monitoring/mod.ts"),
-  imported: () => import("../diagnostics/monitoring/mod.ts"),
-});
+const $diagnostics_monitoring = new Feature("../diagnostics/monitoring/mod.ts");
 export const captureLogs = $diagnostics_monitoring.function("captureLogs");
 export const monitoring = $diagnostics_monitoring.object("monitoring", ["counter","intGauge","stringGauge","boolGauge","sampler"]);
 
-const $diagnostics_profile = new Feature("../diagnostics/profile/mod.ts", {
-  required: () => require("../diagnostics/profile/mod.ts"),
-  imported: () => import("../diagnostics/profile/mod.ts"),
-});
+const $diagnostics_profile = new Feature("../diagnostics/profile/mod.ts");
 export const allowProfiling = $diagnostics_profile.function("allowProfiling");
 export const profile = $diagnostics_profile.function("profile");
 
-const $distribute_cluster = new Feature("../distribute/cluster/mod.ts", {
-  required: () => require("../distribute/cluster/mod.ts"),
-  imported: () => import("../distribute/cluster/mod.ts"),
-});
+const $distribute_cluster = new Feature("../distribute/cluster/mod.ts");
 export const Server = $distribute_cluster.class("Server");
 export const connectToCluster = $distribute_cluster.function("connectToCluster");
 
-const $distribute_parallel = new Feature("../distribute/parallel/mod.ts", {
-  required: () => require("../distribute/parallel/mod.ts"),
-  imported: () => import("../distribute/parallel/mod.ts"),
-});
+const $distribute_parallel = new Feature("../distribute/parallel/mod.ts");
 export const MultiDevice = $distribute_parallel.class("MultiDevice");
 export const MultiWorker = $distribute_parallel.class("MultiWorker");
 
-const $function = new Feature("../function/mod.ts", {
-  required: () => require("../function/mod.ts"),
-  imported: () => import("../function/mod.ts"),
-});
+const $function = new Feature("../function/mod.ts");
 export const compile = $function.function("compile");
 export const cond = $function.function("cond");
 export const configureXla = $function.function("configureXla");
@@ -70,10 +46,7 @@ export const scan = $function.function("scan");
 export const switchCase = $function.function("switchCase");
 export const whileLoop = $function.function("whileLoop");
 
-const $graph = new Feature("../graph/mod.ts", {
-  required: () => require("../graph/mod.ts"),
-  imported: () => import("../graph/mod.ts"),
-});
+const $graph = new Feature("../graph/mod.ts");
 export const Graph = $graph.class("Graph");
 export const GraphFunction = $graph.class("GraphFunction");
 export const Operation = $graph.class("Operation");
@@ -89,45 +62,27 @@ export const randomUniform = $graph.function("randomUniform");
 export const range = $graph.function("range");
 export const zeros = $graph.function("zeros");
 
-const $graph_session = new Feature("../graph/session/mod.ts", {
-  required: () => require("../graph/session/mod.ts"),
-  imported: () => import("../graph/session/mod.ts"),
-});
+const $graph_session = new Feature("../graph/session/mod.ts");
 export const Session = $graph_session.class("Session");
 
-const $io_checkpoint = new Feature("../io/checkpoint/mod.ts", {
-  required: () => require("../io/checkpoint/mod.ts"),
-  imported: () => import("../io/checkpoint/mod.ts"),
-});
+const $io_checkpoint = new Feature("../io/checkpoint/mod.ts");
 export const readCheckpoint = $io_checkpoint.function("readCheckpoint");
 export const writeCheckpoint = $io_checkpoint.function("writeCheckpoint");
 
-const $io_events = new Feature("../io/events/mod.ts", {
-  required: () => require("../io/events/mod.ts"),
-  imported: () => import("../io/events/mod.ts"),
-});
+const $io_events = new Feature("../io/events/mod.ts");
 export const SummaryWriter = $io_events.class("SummaryWriter");
 export const readEvents = $io_events.function("readEvents");
 
-const $io_file_system = new Feature("../io/file_system/mod.ts", {
-  required: () => require("../io/file_system/mod.ts"),
-  imported: () => import("../io/file_system/mod.ts"),
-});
+const $io_file_system = new Feature("../io/file_system/mod.ts");
 export const fs = $io_file_system.object("fs", ["copy","exists","glob","list","loadPlugin","mkdir","read","readText","remove","rename","stat","write"]);
 
-const $io_npy = new Feature("../io/npy/mod.ts", {
-  required: () => require("../io/npy/mod.ts"),
-  imported: () => import("../io/npy/mod.ts"),
-});
+const $io_npy = new Feature("../io/npy/mod.ts");
 export const readNpy = $io_npy.function("readNpy");
 export const readNpz = $io_npy.function("readNpz");
 export const writeNpy = $io_npy.function("writeNpy");
 export const writeNpz = $io_npy.function("writeNpz");
 
-const $io_records = new Feature("../io/records/mod.ts", {
-  required: () => require("../io/records/mod.ts"),
-  imported: () => import("../io/records/mod.ts"),
-});
+const $io_records = new Feature("../io/records/mod.ts");
 export const RecordWriter = $io_records.class("RecordWriter");
 export const decodeExample = $io_records.function("decodeExample");
 export const decodeSequenceExample = $io_records.function("decodeSequenceExample");
@@ -135,57 +90,37 @@ export const encodeExample = $io_records.function("encodeExample");
 export const encodeSequenceExample = $io_records.function("encodeSequenceExample");
 export const readRecords = $io_records.function("readRecords");
 
-const $model_export = new Feature("../model/export/mod.ts", {
-  required: () => require("../model/export/mod.ts"),
-  imported: () => import("../model/export/mod.ts"),
-});
+const $model_export = new Feature("../model/export/mod.ts");
 export const asset = $model_export.function("asset");
 export const saveModel = $model_export.function("saveModel");
 
-const $model = new Feature("../model/mod.ts", {
-  required: () => require("../model/mod.ts"),
-  imported: () => import("../model/mod.ts"),
-});
+const $model = new Feature("../model/mod.ts");
 export const inspectGraphModel = $model.function("inspectGraphModel");
 export const inspectSavedModel = $model.function("inspectSavedModel");
 export const loadGraphModel = $model.function("loadGraphModel");
 export const loadSavedModel = $model.function("loadSavedModel");
 
-const $model_optimize = new Feature("../model/optimize/mod.ts", {
-  required: () => require("../model/optimize/mod.ts"),
-  imported: () => import("../model/optimize/mod.ts"),
-});
+const $model_optimize = new Feature("../model/optimize/mod.ts");
 export const optimize = $model_optimize.object("optimize", ["foldBatchNorms","foldConstants","freeze","grappler","prepareQuantizedTraining","quantizeWeights","strip"]);
 
-const $nn = new Feature("../nn/mod.ts", {
-  required: () => require("../nn/mod.ts"),
-  imported: () => import("../nn/mod.ts"),
-});
+const $nn = new Feature("../nn/mod.ts");
 export const nn = $nn.object("nn", ["AvgPool2D","BatchNorm","Conv2D","Dense","Dropout","Embedding","Flatten","LSTM","LayerNorm","MaxPool2D","Module","MultiHeadAttention","Sequential","accuracy","elu","gelu","initializers","leakyRelu","losses","relu","sigmoid","silu","softmax","softplus","tanh"]);
 
-const $train_checkpoint = new Feature("../train/checkpoint/mod.ts", {
-  required: () => require("../train/checkpoint/mod.ts"),
-  imported: () => import("../train/checkpoint/mod.ts"),
-});
+const $train_checkpoint = new Feature("../train/checkpoint/mod.ts");
 export const Checkpoint = $train_checkpoint.class("Checkpoint");
 
-const $train_fit = new Feature("../train/fit/mod.ts", {
-  required: () => require("../train/fit/mod.ts"),
-  imported: () => import("../train/fit/mod.ts"),
-});
+const $train_fit = new Feature("../train/fit/mod.ts");
 export const evaluate = $train_fit.function("evaluate");
 export const fit = $train_fit.function("fit");
 
-const $train_optimizers = new Feature("../train/optimizers/mod.ts", {
-  required: () => require("../train/optimizers/mod.ts"),
-  imported: () => import("../train/optimizers/mod.ts"),
-});
+const $train_optimizers = new Feature("../train/optimizers/mod.ts");
 export const optimizers = $train_optimizers.object("optimizers", ["Adagrad","Adam","AdamW","Optimizer","RMSProp","SGD","schedules"]);
 
-const $variable = new Feature("../variable/mod.ts", {
-  required: () => require("../variable/mod.ts"),
-  imported: () => import("../variable/mod.ts"),
-});
+const $variable = new Feature("../variable/mod.ts");
 export const Variable = $variable.class("Variable");
+
+const $ops_kernels = new Feature("../ops/kernels/mod.ts");
+export const apiDef = $ops_kernels.function("apiDef");
+export const opKernels = $ops_kernels.function("opKernels");
 
 if (!Feature.canDefer) await Feature.loadAll();

@@ -8,27 +8,27 @@ import { native } from "../../ffi/native.ts";
 type Exports = Record<string, unknown>;
 type Callable = (...args: unknown[]) => unknown;
 
-/** The ways to reach a module. Bundlers follow only literal paths, so each spells it out. */
-interface Routes {
-  /** Bun has `require` in every module, and its bundler takes what that names. */
-  required(): Exports;
-  imported(): Promise<Exports>;
-}
+declare const require: (path: string) => { routes: Record<string, () => Exports> };
 
-declare const require: unknown;
+// Deno reads, at start-up, every module that a literal `import` or `require` names. So the two bundlers are
+// told of the features in ways that only they follow.
+
+/** Bun's bundler joins these strings, and takes all that the file requires. */
+const bundled = (): Record<string, () => Exports> => require("./bundled/" + "routes.js").routes;
+
+/** Never called: `deno compile` takes every file that the template could name, and all that those import. */
+export const compiled = (name: string): Promise<unknown> => import(`./bundled/${name}.js`);
 
 const features: Feature[] = [];
 
 /** A module that is loaded, synchronously, when one of its exports is first used. */
 export class Feature {
   readonly #path: string;
-  readonly #routes: Routes;
   #imported: Exports | undefined;
   #exports: Exports | undefined;
 
-  constructor(path: string, routes: Routes) {
+  constructor(path: string) {
     this.#path = path;
-    this.#routes = routes;
     features.push(this);
   }
 
@@ -41,7 +41,7 @@ export class Feature {
   }
 
   static async loadAll(): Promise<void> {
-    for (const feature of features) feature.#imported = await feature.#routes.imported();
+    for (const feature of features) feature.#imported = await import(feature.#path);
   }
 
   #get(name: string): unknown {
@@ -53,7 +53,7 @@ export class Feature {
     // Before Deno refuses to read the source, or the user's file, and names only one of the flags.
     native.checkPermissions();
     if (this.#imported) return this.#imported;
-    if (typeof require === "function") return this.#routes.required();
+    if (typeof require === "function") return bundled()[this.#path]!();
     return process.getBuiltinModule("node:module").createRequire(import.meta.url)(this.#path) as Exports;
   }
 

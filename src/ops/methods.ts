@@ -133,6 +133,11 @@ const METHODS: Record<keyof Methods<DType> & string, Method> = {
     return raw.Reshape(this, [-1]);
   },
   transpose(order?: unknown) {
+    if (Array.isArray(order))
+      return raw.Transpose(
+        this,
+        order.map((axis) => (axis < 0 ? axis + order.length : axis)),
+      );
     if (order !== undefined) return raw.Transpose(this, order);
     if (this.rank !== null) return raw.Transpose(this, axesOf(this.rank).reverse());
     return tidy(() => raw.Transpose(this, raw.Range(raw.Sub(raw.Rank(this), 1), -1, -1)));

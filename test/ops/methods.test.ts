@@ -157,3 +157,12 @@ test("methods of several ops leave only their result", () => {
   }
   expect(tf.memory().tensors).toBeLessThanOrEqual(before);
 });
+
+test("transpose counts a negative axis from the end", () => {
+  expect(
+    tf
+      .tensor([[1, 2]])
+      .transpose([-1, 0])
+      .toArray(),
+  ).toEqual([[1], [2]]);
+});

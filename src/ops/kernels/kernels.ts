@@ -1,15 +1,15 @@
 /** What the library knows of an op beyond its OpDef: its kernels and its ApiDef. */
-import { takeBuffer, withBuffer } from "../../ffi/buffer.ts";
-import { invalid } from "../../ffi/error.ts";
-import { cString } from "../../ffi/memory.ts";
-import { checked } from "../../ffi/status.ts";
-import { core } from "../../ffi/symbols/core.ts";
-import { apiDefs } from "../../ffi/symbols/kernels.ts";
-import { decodeAttr } from "../../meta/attr_value.ts";
-import type { AttrValue } from "../../meta/op_def.ts";
-import type * as proto from "../../meta/protos/mod.ts";
-import { decode, encode, enumName } from "../../meta/protos/mod.ts";
-import { opDef, opDefBytes } from "../../meta/registry.ts";
+import { takeBuffer, withBuffer } from "../../../ffi/buffer.ts";
+import { invalid } from "../../../ffi/error.ts";
+import { cString } from "../../../ffi/memory.ts";
+import { checked } from "../../../ffi/status.ts";
+import { core } from "../../../ffi/symbols/core.ts";
+import { apiDefs } from "../../../ffi/symbols/kernels.ts";
+import { decodeAttr } from "../../../meta/attr_value.ts";
+import type { AttrValue } from "../../../meta/op_def.ts";
+import type * as proto from "../../../meta/protos/mod.ts";
+import { decode, encode, enumName } from "../../../meta/protos/mod.ts";
+import { opDef, opDefBytes } from "../../../meta/registry.ts";
 
 /** One implementation of an op. */
 export interface Kernel {

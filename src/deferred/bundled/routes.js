@@ -1,0 +1,27 @@
+// Generated from features.d.ts by scripts/generate_deferred.ts. Do not edit.
+export const routes = {};
+const add = (path, load) => (routes[path] = load);
+add("../autodiff/mod.ts", () => require("../../autodiff/mod.ts"), () => import("../../autodiff/mod.ts"));
+add("../data/mod.ts", () => require("../../data/mod.ts"), () => import("../../data/mod.ts"));
+add("../diagnostics/analysis/mod.ts", () => require("../../diagnostics/analysis/mod.ts"), () => import("../../diagnostics/analysis/mod.ts"));
+add("../diagnostics/monitoring/mod.ts", () => require("../../diagnostics/monitoring/mod.ts"), () => import("../../diagnostics/monitoring/mod.ts"));
+add("../diagnostics/profile/mod.ts", () => require("../../diagnostics/profile/mod.ts"), () => import("../../diagnostics/profile/mod.ts"));
+add("../distribute/cluster/mod.ts", () => require("../../distribute/cluster/mod.ts"), () => import("../../distribute/cluster/mod.ts"));
+add("../distribute/parallel/mod.ts", () => require("../../distribute/parallel/mod.ts"), () => import("../../distribute/parallel/mod.ts"));
+add("../function/mod.ts", () => require("../../function/mod.ts"), () => import("../../function/mod.ts"));
+add("../graph/mod.ts", () => require("../../graph/mod.ts"), () => import("../../graph/mod.ts"));
+add("../graph/session/mod.ts", () => require("../../graph/session/mod.ts"), () => import("../../graph/session/mod.ts"));
+add("../io/checkpoint/mod.ts", () => require("../../io/checkpoint/mod.ts"), () => import("../../io/checkpoint/mod.ts"));
+add("../io/events/mod.ts", () => require("../../io/events/mod.ts"), () => import("../../io/events/mod.ts"));
+add("../io/file_system/mod.ts", () => require("../../io/file_system/mod.ts"), () => import("../../io/file_system/mod.ts"));
+add("../io/npy/mod.ts", () => require("../../io/npy/mod.ts"), () => import("../../io/npy/mod.ts"));
+add("../io/records/mod.ts", () => require("../../io/records/mod.ts"), () => import("../../io/records/mod.ts"));
+add("../model/export/mod.ts", () => require("../../model/export/mod.ts"), () => import("../../model/export/mod.ts"));
+add("../model/mod.ts", () => require("../../model/mod.ts"), () => import("../../model/mod.ts"));
+add("../model/optimize/mod.ts", () => require("../../model/optimize/mod.ts"), () => import("../../model/optimize/mod.ts"));
+add("../nn/mod.ts", () => require("../../nn/mod.ts"), () => import("../../nn/mod.ts"));
+add("../train/checkpoint/mod.ts", () => require("../../train/checkpoint/mod.ts"), () => import("../../train/checkpoint/mod.ts"));
+add("../train/fit/mod.ts", () => require("../../train/fit/mod.ts"), () => import("../../train/fit/mod.ts"));
+add("../train/optimizers/mod.ts", () => require("../../train/optimizers/mod.ts"), () => import("../../train/optimizers/mod.ts"));
+add("../variable/mod.ts", () => require("../../variable/mod.ts"), () => import("../../variable/mod.ts"));
+add("../ops/kernels/mod.ts", () => require("../../ops/kernels/mod.ts"), () => import("../../ops/kernels/mod.ts"));

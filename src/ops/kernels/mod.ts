@@ -1,0 +1,1 @@
+export { type ApiDef, type ApiDefMember, apiDef, type Kernel, opKernels } from "./kernels.ts";
