@@ -33,6 +33,8 @@ export function bunNative(): Native {
     isStandalone: false, // Its bundler keeps `require` working.
     NULL: toPointer(0),
     checkPermissions() {},
+    isFile: (path) => process.getBuiltinModule("node:fs").statSync(path).isFile(),
+    realPath: (path) => process.getBuiltinModule("node:fs").realpathSync(path),
     bind(path, name, { parameters, result }) {
       try {
         const args = parameters.map((type) => TYPES[type]);

@@ -11,6 +11,8 @@ interface DenoApi {
   version: { deno: string };
   build: { standalone?: boolean };
   permissions: { querySync(descriptor: { name: string }): { state: string } };
+  statSync(path: string): { isFile: boolean };
+  realPathSync(path: string): string;
   dlopen(path: string, symbols: object): { symbols: Record<string, Foreign | null> };
   UnsafePointer: {
     create(address: bigint): object;
@@ -94,6 +96,8 @@ export function denoNative(): Native {
       return foreign ? withSizesAsNumbers(foreign, signature) : undefined;
     },
     openLane: () => lane,
+    isFile: (path) => deno.statSync(path).isFile,
+    realPath: (path) => deno.realPathSync(path),
     checkPermissions() {
       const missing = ["ffi", "env", "read"].filter(
         (name) => deno.permissions.querySync({ name }).state !== "granted",

@@ -1,5 +1,4 @@
 /** Opens libtensorflow, once, when the first of its functions is called. */
-import { realpathSync } from "node:fs";
 import process from "node:process";
 import { type Bound, type Declaration, declare } from "./declare.ts";
 import { TensorFlowError } from "./error.ts";
@@ -68,7 +67,7 @@ function pin(path: string): void {
   const RTLD_NODELETE = process.platform === "darwin" ? 0x80 : 0x1000;
   libc.dlerror(); // Binding it later would clear the message.
   // It finds its dependencies beside the path that it is opened by, and conda's Python package holds only links.
-  if (libc.dlopen(cString(realpathSync(path)), RTLD_LAZY | RTLD_NODELETE)) return;
+  if (libc.dlopen(cString(native.realPath(path)), RTLD_LAZY | RTLD_NODELETE)) return;
   throw new TensorFlowError(
     "FAILED_PRECONDITION",
     `Cannot open ${path}: ${native.readCString(libc.dlerror())}. Run \`tfi install\` to get a library that works here`,

@@ -1,4 +1,3 @@
-import { readdirSync, type Stats, statSync } from "node:fs";
 import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import process from "node:process";
 import { TensorFlowError } from "./error.ts";
@@ -43,7 +42,7 @@ export function locateLibrary(explicit?: string): string {
 /** The library file that lies directly in a folder, if there is one. */
 export function libraryIn(folder: string): string | undefined {
   const names: readonly string[] = FILE_NAMES[supportedPlatform().os];
-  return names.map((name) => join(folder, name)).find((path) => stat(path)?.isFile());
+  return names.map((name) => join(folder, name)).find((path) => kindOf(path) === "file");
 }
 
 function chosenLibrary(choice: string, source: string): string {
@@ -51,8 +50,8 @@ function chosenLibrary(choice: string, source: string): string {
     throw new TensorFlowError("INVALID_ARGUMENT", `Cannot find libtensorflow: ${source} must be a path`);
   }
   const path = resolve(choice);
-  const entry = stat(path);
-  if (entry?.isFile()) return path;
+  const entry = kindOf(path);
+  if (entry === "file") return path;
   const library = libraryIn(path) ?? libraryIn(join(path, "lib"));
   if (library) return library;
   const [name] = FILE_NAMES[supportedPlatform().os];
@@ -110,7 +109,7 @@ function* pythonPackageFolders(): Generator<string> {
     for (const lib of [join(prefix, "lib"), join(prefix, "lib64")]) {
       for (const python of newestFirst(lib).filter((name) => /^python(3[\d.]*t?)?$/.test(name))) {
         const folders = ["site-packages", "dist-packages"].map((name) => join(lib, python, name));
-        yield* folders.filter((folder) => stat(folder));
+        yield* folders.filter((folder) => kindOf(folder));
       }
     }
   }
@@ -121,7 +120,7 @@ function* pythonPrefixes(): Generator<string> {
     if (active) yield active;
   }
   for (const bin of foldersFromEnv("PATH")) {
-    if (stat(join(bin, "python3")) || stat(join(bin, "python"))) yield dirname(bin);
+    if (kindOf(join(bin, "python3")) || kindOf(join(bin, "python"))) yield dirname(bin);
   }
   const home = homeFolder();
   if (home) {
@@ -141,12 +140,12 @@ export function foldersFromEnv(name: string): string[] {
 /** The names in a folder, with 2.19 before 2.9. */
 function newestFirst(folder: string): string[] {
   const key = (name: string) => name.replace(/\d+/g, (digits) => digits.padStart(6, "0"));
-  const names = ifReadable(() => readdirSync(folder)) ?? [];
+  const names = ifReadable(() => process.getBuiltinModule("node:fs").readdirSync(folder)) ?? [];
   return names.sort((a, b) => (key(a) < key(b) ? 1 : -1));
 }
 
-function stat(path: string): Stats | undefined {
-  return ifReadable(() => statSync(path, { throwIfNoEntry: false }));
+function kindOf(path: string): "file" | "other" | undefined {
+  return ifReadable(() => (native.isFile(path) ? "file" : "other"));
 }
 
 function ifReadable<T>(read: () => T): T | undefined {

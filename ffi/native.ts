@@ -52,6 +52,9 @@ export interface Native {
   readonly NULL: Pointer;
   /** Throws, saying which flags to add, if the runtime would refuse what opening the library needs. */
   checkPermissions(): void;
+  /** These two are here because `node:fs` takes Deno a tenth of its time to a first result. Both may throw. */
+  isFile(path: string): boolean;
+  realPath(path: string): string;
   /** Binds one function of a library, or gives `undefined` if the library lacks it. */
   bind(library: string, name: string, signature: Signature): Foreign | undefined;
   openLane(): Lane;

@@ -11,13 +11,17 @@ let serialized: Map<string, Uint8Array> | undefined;
 let byFoldedName: Map<string, string> | undefined;
 const decoded = new Map<string, OpDef>();
 
+/** An OpList repeats field 1, and each OpDef begins with its name: a tag, a length, then ASCII. */
 function index(): Map<string, Uint8Array> {
   if (serialized) return serialized;
+  const list = takeBuffer(core.TF_GetAllOpList());
+  // One character for each byte. To decode the names one by one takes several times as long.
+  const text = new TextDecoder("latin1").decode(list);
   const ops = new Map<string, Uint8Array>();
-  for (const list = new WireReader(takeBuffer(core.TF_GetAllOpList())); list.next(); ) {
-    const op = list.message();
-    op.next(); // The name is field 1, which is written first.
-    ops.set(op.string(), list.bytes());
+  for (const reader = new WireReader(list); reader.next(); ) {
+    const def = reader.bytes();
+    const name = def.byteOffset + 2;
+    ops.set(def[1]! < 128 ? text.slice(name, name + def[1]!) : decodeOpDef(def).name, def);
   }
   serialized = ops;
   return ops;

@@ -18,7 +18,7 @@ export * from "../model/export/mod.ts";
 export * from "../model/mod.ts";
 export * from "../model/optimize/mod.ts";
 export * from "../nn/mod.ts";
-export * from "../ops/kernels/mod.ts";
+export * from "../ops/catalog/mod.ts";
 export * from "../train/checkpoint/mod.ts";
 export * from "../train/fit/mod.ts";
 export * from "../train/optimizers/mod.ts";

@@ -106,6 +106,11 @@ export const optimize = $model_optimize.object("optimize", ["foldBatchNorms","fo
 const $nn = new Feature("../nn/mod.ts");
 export const nn = $nn.object("nn", ["AvgPool2D","BatchNorm","Conv2D","Dense","Dropout","Embedding","Flatten","LSTM","LayerNorm","MaxPool2D","Module","MultiHeadAttention","Sequential","accuracy","elu","gelu","initializers","leakyRelu","losses","relu","sigmoid","silu","softmax","softplus","tanh"]);
 
+const $ops_catalog = new Feature("../ops/catalog/mod.ts");
+export const apiDef = $ops_catalog.function("apiDef");
+export const loadOpLibrary = $ops_catalog.function("loadOpLibrary");
+export const opKernels = $ops_catalog.function("opKernels");
+
 const $train_checkpoint = new Feature("../train/checkpoint/mod.ts");
 export const Checkpoint = $train_checkpoint.class("Checkpoint");
 
@@ -118,9 +123,5 @@ export const optimizers = $train_optimizers.object("optimizers", ["Adagrad","Ada
 
 const $variable = new Feature("../variable/mod.ts");
 export const Variable = $variable.class("Variable");
-
-const $ops_kernels = new Feature("../ops/kernels/mod.ts");
-export const apiDef = $ops_kernels.function("apiDef");
-export const opKernels = $ops_kernels.function("opKernels");
 
 if (!Feature.canDefer) await Feature.loadAll();

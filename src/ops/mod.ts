@@ -2,6 +2,5 @@ import "./methods.ts";
 
 export { bitwise } from "./bitwise.ts";
 export { copyToDevice } from "./copy.ts";
-export { loadOpLibrary } from "./op_library.ts";
 export { call, ops } from "./ops.ts";
 export type { Input } from "./types.ts";

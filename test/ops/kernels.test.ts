@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test";
-import { apiDef, opKernels } from "../../src/ops/kernels/mod.ts";
+import { apiDef, opKernels } from "../../src/ops/catalog/mod.ts";
 
 const withCode = (code) => expect.objectContaining({ name: "TensorFlowError", code });
 function thrownBy(run) {

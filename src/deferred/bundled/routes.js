@@ -20,8 +20,8 @@ add("../model/export/mod.ts", () => require("../../model/export/mod.ts"), () => 
 add("../model/mod.ts", () => require("../../model/mod.ts"), () => import("../../model/mod.ts"));
 add("../model/optimize/mod.ts", () => require("../../model/optimize/mod.ts"), () => import("../../model/optimize/mod.ts"));
 add("../nn/mod.ts", () => require("../../nn/mod.ts"), () => import("../../nn/mod.ts"));
+add("../ops/catalog/mod.ts", () => require("../../ops/catalog/mod.ts"), () => import("../../ops/catalog/mod.ts"));
 add("../train/checkpoint/mod.ts", () => require("../../train/checkpoint/mod.ts"), () => import("../../train/checkpoint/mod.ts"));
 add("../train/fit/mod.ts", () => require("../../train/fit/mod.ts"), () => import("../../train/fit/mod.ts"));
 add("../train/optimizers/mod.ts", () => require("../../train/optimizers/mod.ts"), () => import("../../train/optimizers/mod.ts"));
 add("../variable/mod.ts", () => require("../../variable/mod.ts"), () => import("../../variable/mod.ts"));
-add("../ops/kernels/mod.ts", () => require("../../ops/kernels/mod.ts"), () => import("../../ops/kernels/mod.ts"));

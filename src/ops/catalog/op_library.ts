@@ -2,12 +2,12 @@
 import { existsSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { invalid, TensorFlowError } from "../../ffi/error.ts";
-import { cString } from "../../ffi/memory.ts";
-import { checked } from "../../ffi/status.ts";
-import { core } from "../../ffi/symbols/core.ts";
-import { opNames, refreshRegistry } from "../../meta/registry.ts";
-import { show } from "../../meta/show.ts";
+import { invalid, TensorFlowError } from "../../../ffi/error.ts";
+import { cString } from "../../../ffi/memory.ts";
+import { checked } from "../../../ffi/status.ts";
+import { core } from "../../../ffi/symbols/core.ts";
+import { opNames, refreshRegistry } from "../../../meta/registry.ts";
+import { show } from "../../../meta/show.ts";
 
 /**
  * Loads a shared library of custom ops, which `tf.ops` and `tf.call` then offer. Gives the names of the
