@@ -3,7 +3,7 @@
 // Plain JavaScript, because npm runs it with Node.
 import { spawnSync } from "node:child_process";
 import * as fs from "node:fs";
-import { join } from "node:path";
+import { join, sep } from "node:path";
 import process from "node:process";
 import { fileURLToPath } from "node:url";
 
@@ -24,6 +24,8 @@ function staysClone() {
   const { env } = process;
   if (env.npm_lifecycle_event !== "prepare" || ["pack", "publish"].includes(env.npm_command)) return false;
   if (fs.realpathSync(env.npm_config_local_prefix ?? env.INIT_CWD ?? ROOT) === ROOT) return true;
+  // Bun prepares it in place, and passes on the user agent of an npm script that started it.
+  if (ROOT.split(sep).includes("node_modules")) return false;
   // npm prepares a package from git in its cache, and links to any other folder.
   const isNpm = env.npm_config_user_agent?.startsWith("npm/");
   return isNpm && !ROOT.includes("_cacache") && env.npm_config_install_links !== "true";
