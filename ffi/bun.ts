@@ -31,6 +31,7 @@ export function bunNative(): Native {
     command: "bun",
     childFlags: [],
     isStandalone: false, // Its bundler keeps `require` working.
+    hasRequire: true,
     NULL: toPointer(0),
     checkPermissions() {},
     isFile: (path) => process.getBuiltinModule("node:fs").statSync(path).isFile(),

@@ -85,6 +85,7 @@ export function denoNative(): Native {
     command: "deno run -A",
     childFlags: ["run", "--allow-all", "--quiet", "--no-config"],
     isStandalone: deno.build.standalone === true,
+    hasRequire: false,
     NULL: toPointer(0n),
     bind(path, name, signature) {
       const parameters = signature.parameters.map((type) => TYPES[type]);

@@ -49,6 +49,8 @@ export interface Native {
   readonly childFlags: readonly string[];
   /** Whether the source is inside an executable, where only `import` can reach it. */
   readonly isStandalone: boolean;
+  /** Whether each module has a `require` of its own. The global one of Deno's workers starts from their entry. */
+  readonly hasRequire: boolean;
   readonly NULL: Pointer;
   /** Throws, saying which flags to add, if the runtime would refuse what opening the library needs. */
   checkPermissions(): void;

@@ -4,6 +4,7 @@ import type * as Fflate from "fflate";
 import type * as TextFormat from "protobufjs/ext/textformat.js";
 import type * as Light from "protobufjs/light.js";
 import type * as Minimal from "protobufjs/minimal.js";
+import { native } from "../ffi/native.ts";
 
 declare const require: (name: string) => unknown;
 
@@ -23,7 +24,7 @@ function lazily<T>(name: string, routes: Routes): () => T {
 }
 
 function load(name: string, routes: Routes): unknown {
-  if (typeof require === "function") return routes.required();
+  if (native.hasRequire) return routes.required();
   const { createRequire } = process.getBuiltinModule("node:module");
   if (import.meta.url.startsWith("file:")) return createRequire(import.meta.url)(name);
   const url = routes.resolved();

@@ -37,7 +37,7 @@ export class Feature {
    * other runtime, asking `native` is what makes the import fail, with advice.
    */
   static get canDefer(): boolean {
-    return !native.isStandalone && (typeof require === "function" || import.meta.url.startsWith("file:"));
+    return !native.isStandalone && (native.hasRequire || import.meta.url.startsWith("file:"));
   }
 
   static async loadAll(): Promise<void> {
@@ -53,7 +53,7 @@ export class Feature {
     // Before Deno refuses to read the source, or the user's file, and names only one of the flags.
     native.checkPermissions();
     if (this.#imported) return this.#imported;
-    if (typeof require === "function") return bundled()[this.#path]!();
+    if (native.hasRequire) return bundled()[this.#path]!();
     return process.getBuiltinModule("node:module").createRequire(import.meta.url)(this.#path) as Exports;
   }
 
