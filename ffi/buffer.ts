@@ -1,6 +1,6 @@
 /** `TF_Buffer`, in which serialized protos cross the border. */
 import { readBytes } from "./memory.ts";
-import { native, type Pointer } from "./native.ts";
+import { native, type Pointer } from "./runtime/native.ts";
 import { core } from "./symbols/core.ts";
 
 /** Copies out the contents of a buffer, and deletes it. */

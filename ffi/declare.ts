@@ -1,5 +1,5 @@
 /** Typed tables of C functions, inferred from their declarations. */
-import type { CType, Foreign, Pointer, Signature } from "./native.ts";
+import type { CType, Foreign, Pointer, Signature } from "./runtime/native.ts";
 
 export interface JsTypes {
   void: undefined;

@@ -2,7 +2,7 @@
 import process from "node:process";
 import { declare } from "./declare.ts";
 import { cString } from "./memory.ts";
-import { native } from "./native.ts";
+import { native } from "./runtime/native.ts";
 
 const glibc = declare(
   { dlsym: [["pointer", "buffer"], "pointer"], on_exit: [["pointer", "pointer"], "i32"] },

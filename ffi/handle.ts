@@ -1,7 +1,7 @@
 /** The one ownership primitive: a counted reference to a native object. */
 import { TensorFlowError } from "./error.ts";
-import type { Pointer } from "./native.ts";
 import { charge, track, untrack, type Watch } from "./reclaim.ts";
+import type { Pointer } from "./runtime/native.ts";
 
 /** What is the same for every native object of one sort. */
 export interface Kind {

@@ -4,7 +4,7 @@ import { type Bound, type Declaration, declare } from "./declare.ts";
 import { TensorFlowError } from "./error.ts";
 import { locateLibrary } from "./locate.ts";
 import { cString } from "./memory.ts";
-import { type Foreign, native, type Signature } from "./native.ts";
+import { type Foreign, native, type Signature } from "./runtime/native.ts";
 import { libc } from "./symbols/libc.ts";
 
 /** What must be settled before the library is opened. */

@@ -2,8 +2,8 @@ import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import process from "node:process";
 import { TensorFlowError } from "./error.ts";
 import { CURRENT, cacheFolder, folderFromEnv, homeFolder, isBuildName } from "./install/cache.ts";
-import { native } from "./native.ts";
 import { supportedPlatform } from "./platform.ts";
+import { native } from "./runtime/native.ts";
 
 // Python's package has no libtensorflow: there the C API is part of libtensorflow_cc.
 const FILE_NAMES = {

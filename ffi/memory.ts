@@ -1,6 +1,6 @@
 /** Moving strings, bytes and pointer arrays across the border. */
 import { invalid } from "./error.ts";
-import { native, type Pointer } from "./native.ts";
+import { native, type Pointer } from "./runtime/native.ts";
 import { copy } from "./symbols/libc.ts";
 
 const encoder = new TextEncoder();

@@ -9,7 +9,7 @@ import type { Arguments, JsTypes } from "./declare.ts";
 import { TensorFlowError } from "./error.ts";
 import { guardExit } from "./exit.ts";
 import { hasSymbol, libraryPath } from "./library.ts";
-import { type CType, type ForeignSymbol, type Lane, native } from "./native.ts";
+import { type CType, type ForeignSymbol, type Lane, native } from "./runtime/native.ts";
 
 /** Calls that may run at once. Deno has 32 threads for them, which it needs for files too. */
 export const MOST_LANES = 24;

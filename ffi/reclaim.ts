@@ -9,7 +9,7 @@
  */
 import process from "node:process";
 import type { Allocation, Handle } from "./handle.ts";
-import { native } from "./native.ts";
+import { native } from "./runtime/native.ts";
 
 /** The weak record of a handle that has outlived its job or a sweep. */
 export interface Watch {

@@ -1,6 +1,6 @@
 /** `TF_Status`, turned into exceptions. */
 import { type ErrorCode, STATUS_CODES, TensorFlowError } from "./error.ts";
-import { native, type Pointer } from "./native.ts";
+import { native, type Pointer } from "./runtime/native.ts";
 import { core } from "./symbols/core.ts";
 
 let shared: Pointer | undefined;

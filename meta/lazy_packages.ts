@@ -1,10 +1,12 @@
 /** npm packages, loaded synchronously by the first call that needs them. */
 import process from "node:process";
+import type * as Exif from "exifreader";
 import type * as Fflate from "fflate";
+import type * as Chardet from "jschardet";
 import type * as TextFormat from "protobufjs/ext/textformat.js";
 import type * as Light from "protobufjs/light.js";
 import type * as Minimal from "protobufjs/minimal.js";
-import { native } from "../ffi/native.ts";
+import { native } from "../ffi/runtime/native.ts";
 
 declare const require: (name: string) => unknown;
 
@@ -84,4 +86,39 @@ export const papaparse: () => Papa = lazily("papaparse", {
   // biome-ignore lint/suspicious/noTsIgnore: the package ships no types, which only some checkers mind.
   // @ts-ignore
   imported: () => import("papaparse"),
+});
+
+/** Names the encoding of text. */
+export const jschardet: () => typeof Chardet = lazily("jschardet", {
+  required: () => require("jschardet"),
+  resolved: () => import.meta.resolve("jschardet"),
+  imported: () => import("jschardet"),
+});
+
+/** Snappy. */
+export const snappy: () => { uncompress(compressed: Uint8Array, maxLength?: number): Uint8Array } = lazily(
+  "snappyjs",
+  {
+    required: () => require("snappyjs"),
+    resolved: () => import.meta.resolve("snappyjs"),
+    // biome-ignore lint/suspicious/noTsIgnore: the package ships no types.
+    // @ts-ignore
+    imported: () => import("snappyjs"),
+  },
+);
+
+/** EXIF. */
+export const exifReader: () => typeof Exif = lazily("exifreader", {
+  required: () => require("exifreader"),
+  resolved: () => import.meta.resolve("exifreader"),
+  imported: () => import("exifreader"),
+});
+
+/** HDF5. */
+export const jsfive: () => { File: new (buffer: ArrayBuffer, name: string) => unknown } = lazily("jsfive", {
+  required: () => require("jsfive"),
+  resolved: () => import.meta.resolve("jsfive"),
+  // biome-ignore lint/suspicious/noTsIgnore: the package ships no types.
+  // @ts-ignore
+  imported: () => import("jsfive"),
 });

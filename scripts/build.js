@@ -12,12 +12,7 @@ const DIST = join(ROOT, "dist");
 const { version, devDependencies } = JSON.parse(fs.readFileSync(join(ROOT, "package.json"), "utf8"));
 
 /** What tsc reads but does not write. */
-const COPIED = [
-  "meta/ops.d.ts",
-  "src/deferred/features.d.ts",
-  "src/deferred/features.js",
-  "src/deferred/bundled/routes.js",
-];
+const COPIED = ["meta/ops.d.ts"];
 
 /** `prepare` also runs in a clone that stays one: when it installs its dependencies, or a project links to it. */
 function staysClone() {

@@ -2,7 +2,7 @@
 import { fileURLToPath } from "node:url";
 import { bundledDeclarations } from "../meta/typegen/declarations.ts";
 import { opDef, opNames, version } from "../mod.ts";
-import { writeFileAtomic } from "../src/io/atomic.ts";
+import { writeFileAtomic } from "../src/base/atomic.ts";
 
 const path = fileURLToPath(new URL("../meta/ops.d.ts", import.meta.url));
 const defs = opNames().map((name) => opDef(name));

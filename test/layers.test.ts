@@ -4,10 +4,10 @@ import { join, posix } from "node:path";
 import { ROOT } from "./support/process.ts";
 
 const CONCEPTS =
-  "context tensor ops graph variable autodiff function io model data nn distribute train diagnostics deferred";
+  "base context tensor ops graphdef graph variable autodiff function library io data nn model distribute train serve diagnostics tfjs";
 /** A layer imports only itself and those before it. The command may use the public surface. */
 const LAYERS = ["ffi/", "meta/", ...CONCEPTS.split(" ").map((name) => `src/${name}/`), "mod.ts", "src/cli/"];
-const KNOWS_THE_RUNTIME = /^ffi\/(bun|deno|native|\w*worker\w*)\.ts$/;
+const KNOWS_THE_RUNTIME = /^ffi\/runtime\//;
 const SLOW_TO_LOAD = /^(?!\.|node:)|^node:(zlib|child_process|crypto|https?|worker_threads)$/;
 
 const layerOf = (path) => LAYERS.findIndex((prefix) => path.startsWith(prefix));

@@ -1,7 +1,7 @@
 /** The C library's file descriptors, which Deno's `node:fs` does not share. */
 import process from "node:process";
 import { declare } from "../declare.ts";
-import { native } from "../native.ts";
+import { native } from "../runtime/native.ts";
 
 export const descriptors = declare(
   {

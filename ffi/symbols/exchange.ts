@@ -2,7 +2,7 @@
 import process from "node:process";
 import { declare } from "../declare.ts";
 import { cString } from "../memory.ts";
-import { native } from "../native.ts";
+import { native } from "../runtime/native.ts";
 
 /** Linux's `RENAME_EXCHANGE` and macOS's `RENAME_SWAP`. */
 const SWAP = 2;

@@ -1,7 +1,7 @@
 /** The few functions of the C library that the runtimes do not offer. */
 import process from "node:process";
 import { declare } from "../declare.ts";
-import { native } from "../native.ts";
+import { native } from "../runtime/native.ts";
 
 /** Before glibc 2.34, the `dl` functions are in a library of their own. */
 function homeOf(name: string): string {

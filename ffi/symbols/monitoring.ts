@@ -1,6 +1,6 @@
 /** Counters, gauges and samplers: `eager/c_api_experimental.h`. */
 import { symbols } from "../library.ts";
-import type { CType, Pointer } from "../native.ts";
+import type { CType, Pointer } from "../runtime/native.ts";
 
 export const cells = symbols({
   TFE_MonitoringCounterCellIncrementBy: [["pointer", "i64"], "void"],

@@ -1,7 +1,7 @@
 import { invalid } from "../../ffi/error.ts";
 import { Handle } from "../../ffi/handle.ts";
 import { show } from "../../meta/show.ts";
-import { callSync, refuseAsync } from "../context/options.ts";
+import { callSync, refuseAsync } from "../base/options.ts";
 import { raw } from "../ops/raw.ts";
 import { inMode, mode } from "../ops/state.ts";
 import { asTensor } from "../tensor/convert.ts";

@@ -1,7 +1,7 @@
 import { invalid, TensorFlowError } from "../../ffi/error.ts";
 import { DTYPES, type DType } from "../../meta/dtypes.ts";
 import { show, showShape } from "../../meta/show.ts";
-import { callSync, checkOptions } from "../context/options.ts";
+import { callSync, checkOptions } from "../base/options.ts";
 import { raw } from "../ops/raw.ts";
 import { asTensor, compatibleShapes } from "../tensor/convert.ts";
 import type { Operand } from "../tensor/operand.ts";

@@ -1,7 +1,8 @@
 /** Whole Jacobians, a row at a time. */
 import { invalid } from "../../ffi/error.ts";
 import { showShape } from "../../meta/show.ts";
-import { refuseAsync } from "../context/options.ts";
+import { refuseAsync } from "../base/options.ts";
+import { staticShape } from "../graph/sizes.ts";
 import { raw } from "../ops/raw.ts";
 import { asTensor } from "../tensor/convert.ts";
 import type { Operand } from "../tensor/operand.ts";
@@ -11,7 +12,6 @@ import { partialShapeOf, type Tensor } from "../tensor/tensor.ts";
 import { elementCount } from "../tensor/values.ts";
 import { Variable } from "../variable/variable.ts";
 import { type GradientOf, GradientTape } from "./gradient_tape.ts";
-import { staticShape } from "./rules/steps.ts";
 import { gradientType } from "./step.ts";
 import { type Like, recorded } from "./transforms.ts";
 

@@ -3,7 +3,7 @@
  * Ops reach it as they reach a tape. Anything larger than an op runs unseen, and is then noted as a whole.
  */
 import { Handle } from "../../ffi/handle.ts";
-import { native } from "../../ffi/native.ts";
+import { native } from "../../ffi/runtime/native.ts";
 import { inMode, mode, type Recorder } from "../ops/state.ts";
 import type { Tensor } from "../tensor/tensor.ts";
 

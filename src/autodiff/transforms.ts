@@ -1,6 +1,6 @@
 /** Functions from functions to their derivatives. */
 import type { DType } from "../../meta/dtypes.ts";
-import { refuseAsync } from "../context/options.ts";
+import { refuseAsync } from "../base/options.ts";
 import { tuple } from "../ops/dispatch.ts";
 import { raw } from "../ops/raw.ts";
 import { asTensor } from "../tensor/convert.ts";

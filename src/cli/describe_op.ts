@@ -1,7 +1,7 @@
 /** An op's definition, laid out for reading. */
 import { type ArgDef, type AttrDef, attrKey, inferredAttrs, isList, type OpDef } from "../../meta/op_def.ts";
+import { table } from "../base/table.ts";
 import { stringifyJson } from "./json.ts";
-import { table } from "./table.ts";
 import { shortestFloat32 } from "./tensor_json.ts";
 
 /** Such as `TopKV2(input, k) -> values, indices`. */

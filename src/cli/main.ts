@@ -3,9 +3,9 @@
 import process from "node:process";
 import { didYouMean } from "../../meta/suggest.ts";
 import manifest from "../../package.json" with { type: "json" };
+import { table } from "../base/table.ts";
 import { parseArguments, wantsHelp } from "./arguments.ts";
 import { type Command, UsageError } from "./command.ts";
-import { table } from "./table.ts";
 import { isClosedPipe, print, printError } from "./terminal.ts";
 
 const COMMANDS: readonly [name: string, summary: string, load: () => Promise<{ command: Command }>][] = [

@@ -1,5 +1,5 @@
 /** Reads `--input name=value` at the dtype that a signature declares. */
-import { TensorFlowError } from "../../ffi/error.ts";
+import { restate, TensorFlowError } from "../../ffi/error.ts";
 import { DTYPES } from "../../meta/dtypes.ts";
 import { show } from "../../meta/show.ts";
 import { didYouMean } from "../../meta/suggest.ts";
@@ -40,9 +40,8 @@ function read(text: string, name: string, spec: SignatureTensor): Tensor {
   try {
     return fit(parseInput(text, { name, dtype: spec.dtype, isExact: true }) as Tensor, spec);
   } catch (cause) {
-    if (!(cause instanceof TensorFlowError) || cause.message.startsWith("Cannot read")) throw cause;
-    const reason = cause.message.replace(/^Cannot [^:]*: /, "");
-    throw new TensorFlowError(cause.code, `Cannot read input ${name} as ${spec.dtype}: ${reason}`, { cause });
+    if (cause instanceof TensorFlowError && cause.attempt?.startsWith("read")) throw cause;
+    throw restate(cause, `read input ${name} as ${spec.dtype}`);
   }
 }
 

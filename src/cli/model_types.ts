@@ -1,7 +1,7 @@
 /** TypeScript for one model's signatures. */
 
 import type { ModelInfo, Signature } from "../../mod.ts";
-import { escapeLine } from "../io/escape.ts";
+import { escapeLine } from "../base/escape.ts";
 
 /** How the generated file is written. */
 export interface ModelTypesOptions {

@@ -1,7 +1,7 @@
 /** Output that is safe to show in a terminal, and complete by the time the process ends. */
 
-import { writeAll } from "../io/atomic.ts";
-import { escapeText } from "../io/escape.ts";
+import { writeAll } from "../base/atomic.ts";
+import { escapeText } from "../base/escape.ts";
 
 /** Writes a line, escaped, to standard output. */
 export function print(text: string): void {

@@ -1,12 +1,12 @@
 /** Eager ops that return at once, and run in order on a thread of TensorFlow's. */
 import process from "node:process";
 import { TensorFlowError } from "../../ffi/error.ts";
-import type { Pointer } from "../../ffi/native.ts";
+import type { Pointer } from "../../ffi/runtime/native.ts";
 import { check, status, takeFailure } from "../../ffi/status.ts";
 import { eager } from "../../ffi/symbols/eager.ts";
+import { checkChoice } from "../base/options.ts";
 import { drainBacklog } from "./backlog.ts";
 import { context, nextEpoch } from "./context.ts";
-import { checkChoice } from "./options.ts";
 
 /** Like the context, these are never deleted. */
 let executors: { inline: Pointer; queued: Pointer } | undefined;

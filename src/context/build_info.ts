@@ -2,7 +2,7 @@
 import { takeBuffer } from "../../ffi/buffer.ts";
 import { hasSymbol } from "../../ffi/library.ts";
 import { cString } from "../../ffi/memory.ts";
-import { native } from "../../ffi/native.ts";
+import { native } from "../../ffi/runtime/native.ts";
 import { checked } from "../../ffi/status.ts";
 import { core } from "../../ffi/symbols/core.ts";
 import { opNames } from "../../meta/registry.ts";

@@ -1,9 +1,9 @@
 /** The eager context: one for each JS thread, made at first use. */
 import { libraryPath } from "../../ffi/library.ts";
-import type { Pointer } from "../../ffi/native.ts";
+import type { Pointer } from "../../ffi/runtime/native.ts";
 import { checked } from "../../ffi/status.ts";
 import { eager } from "../../ffi/symbols/eager.ts";
-import { callSync } from "./options.ts";
+import { callSync } from "../base/options.ts";
 import { baseConfig } from "./settings.ts";
 
 let pointer: Pointer | undefined;

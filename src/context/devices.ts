@@ -1,12 +1,12 @@
 /** Devices, and where ops are placed. */
 import { invalid } from "../../ffi/error.ts";
-import { native, type Pointer } from "../../ffi/native.ts";
+import { native, type Pointer } from "../../ffi/runtime/native.ts";
 import { checked, status } from "../../ffi/status.ts";
 import { core } from "../../ffi/symbols/core.ts";
 import { eager } from "../../ffi/symbols/eager.ts";
 import { show } from "../../meta/show.ts";
+import { callSync, checkChoice, checkOptions } from "../base/options.ts";
 import { clearCaches, context, contextEpoch } from "./context.ts";
-import { callSync, checkChoice, checkOptions } from "./options.ts";
 
 /** A device that ops can run on. */
 export interface Device {

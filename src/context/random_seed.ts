@@ -1,6 +1,7 @@
 /** The seed of the random ops that are given none of their own. */
+
+import { checkInteger } from "../base/options.ts";
 import { clearCaches } from "./context.ts";
-import { checkInteger } from "./options.ts";
 
 let seed: number | undefined;
 let streams = 0;

@@ -3,7 +3,7 @@ import { invalid, TensorFlowError } from "../../ffi/error.ts";
 import { isOpen, openOptions } from "../../ffi/library.ts";
 import { show } from "../../meta/show.ts";
 import { WireWriter } from "../../meta/wire.ts";
-import { checkChoice, checkInteger, checkOptions } from "./options.ts";
+import { checkChoice, checkInteger, checkOptions } from "../base/options.ts";
 
 const LOG_LEVELS = ["info", "warning", "error", "quiet"] as const;
 

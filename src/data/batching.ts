@@ -2,7 +2,7 @@
 import { invalid } from "../../ffi/error.ts";
 import { checkPartialShape } from "../../meta/attrs.ts";
 import { show, showShape } from "../../meta/show.ts";
-import { checkChoice, checkInteger, checkOptions } from "../context/options.ts";
+import { checkChoice, checkInteger, checkOptions } from "../base/options.ts";
 import { raw } from "../ops/raw.ts";
 import { asTensor } from "../tensor/convert.ts";
 import { tidy } from "../tensor/scope.ts";

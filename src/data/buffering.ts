@@ -1,7 +1,7 @@
 /** The stages that keep elements: shuffle and cache. */
 import { invalid, TensorFlowError } from "../../ffi/error.ts";
 import { show } from "../../meta/show.ts";
-import { checkChoice, checkInteger, checkOptions } from "../context/options.ts";
+import { checkChoice, checkInteger, checkOptions } from "../base/options.ts";
 import { nextSeeds, seedEpoch } from "../context/random_seed.ts";
 import { currentBuilder } from "../graph/builder.ts";
 import { raw } from "../ops/raw.ts";

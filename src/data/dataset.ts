@@ -1,7 +1,7 @@
 import { invalid, TensorFlowError } from "../../ffi/error.ts";
 import type { Handle } from "../../ffi/handle.ts";
 import { show } from "../../meta/show.ts";
-import { refuseAsync } from "../context/options.ts";
+import { refuseAsync } from "../base/options.ts";
 import type { TensorSpec } from "../function/arguments.ts";
 import type { Operand } from "../tensor/operand.ts";
 import { dispose } from "../tensor/scope.ts";

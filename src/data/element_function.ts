@@ -1,6 +1,6 @@
 /** A user's function of one element, traced. */
 
-import { callSync } from "../context/options.ts";
+import { callSync } from "../base/options.ts";
 import { callProgram } from "../function/call.ts";
 import { executeAsync } from "../function/execute_async.ts";
 import { Traced } from "../function/program.ts";

@@ -1,8 +1,8 @@
 /** The datasets that start from files. */
 import { closeSync, openSync, readSync } from "node:fs";
 import { invalid } from "../../ffi/error.ts";
-import { fileError } from "../context/file_errors.ts";
-import { checkChoice, checkOptions } from "../context/options.ts";
+import { fileError } from "../base/file_errors.ts";
+import { checkChoice, checkOptions } from "../base/options.ts";
 import { detectCompression } from "../io/records/detect.ts";
 import { expandPattern } from "../io/records/paths.ts";
 import { raw } from "../ops/raw.ts";

@@ -1,6 +1,6 @@
 /** The stages that turn each element into a dataset, and read those. */
 import { invalid } from "../../ffi/error.ts";
-import { checkInteger, checkOptions } from "../context/options.ts";
+import { checkInteger, checkOptions } from "../base/options.ts";
 import { raw } from "../ops/raw.ts";
 import { ElementFunction } from "./element_function.ts";
 import { checkParallel, PARALLEL_OPTIONS } from "./mapping.ts";

@@ -4,7 +4,7 @@
  */
 import { invalid, TensorFlowError } from "../../ffi/error.ts";
 import { show, showShape } from "../../meta/show.ts";
-import { checkOptions } from "../context/options.ts";
+import { checkOptions } from "../base/options.ts";
 import { asTensor, compatibleShapes } from "../tensor/convert.ts";
 import { outsideTidy, tidy } from "../tensor/scope.ts";
 import type { Tensor } from "../tensor/tensor.ts";

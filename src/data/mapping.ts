@@ -1,7 +1,7 @@
 /** The stages that run a traced function on each element. */
 import { invalid } from "../../ffi/error.ts";
 import { show } from "../../meta/show.ts";
-import { checkChoice, checkInteger, checkOptions, refuseAsync } from "../context/options.ts";
+import { checkChoice, checkInteger, checkOptions, refuseAsync } from "../base/options.ts";
 import { raw } from "../ops/raw.ts";
 import { Operand } from "../tensor/operand.ts";
 import { retain, type Tensor } from "../tensor/tensor.ts";

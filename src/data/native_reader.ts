@@ -80,9 +80,7 @@ export class NativeReader implements Disposable {
 
   #explain(error: unknown): unknown {
     if (!(error instanceof TensorFlowError)) return error;
-    const problem = error.message
-      .replace(/^Cannot run \w+: /, "")
-      .replace(/\s*\[\[node IteratorGetNext\S*\]\]/, "");
+    const problem = error.reason.replace(/\s*\[\[node IteratorGetNext\S*\]\]/, "");
     const blamed = error.code === "DATA_LOSS" ? blameFile(this.#files, problem) : undefined;
     return (
       blamed ??
@@ -98,6 +96,6 @@ function isEnd(error: unknown): boolean {
   return (
     error instanceof TensorFlowError &&
     error.code === "OUT_OF_RANGE" &&
-    /^Cannot run \w+: End of sequence/.test(error.message)
+    error.reason.startsWith("End of sequence")
   );
 }

@@ -1,7 +1,7 @@
 import { invalid } from "../../ffi/error.ts";
 import { checkPartialShape } from "../../meta/attrs.ts";
 import { show } from "../../meta/show.ts";
-import { checkChoice, checkOptions } from "../context/options.ts";
+import { checkChoice, checkOptions } from "../base/options.ts";
 import { raw } from "../ops/raw.ts";
 import { asTensor } from "../tensor/convert.ts";
 import type { Operand } from "../tensor/operand.ts";

@@ -1,6 +1,6 @@
 /** What stands behind a Dataset: a stage, which keeps alive the stages and functions that it is built on. */
 import { Allocation, Handle } from "../../ffi/handle.ts";
-import { native } from "../../ffi/native.ts";
+import { native } from "../../ffi/runtime/native.ts";
 import { currentBuilder } from "../graph/builder.ts";
 import { eagerly } from "../ops/state.ts";
 import { outsideTidy, tidy } from "../tensor/scope.ts";

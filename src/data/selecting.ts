@@ -1,6 +1,6 @@
 /** The stages that choose and join elements, and leave them as they are. */
 import { invalid } from "../../ffi/error.ts";
-import { checkInteger } from "../context/options.ts";
+import { checkInteger } from "../base/options.ts";
 import { raw } from "../ops/raw.ts";
 import { commonShape } from "../tensor/convert.ts";
 import { leavesOf, mapLeaves } from "../tensor/structure.ts";

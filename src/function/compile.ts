@@ -1,5 +1,5 @@
 import type { Like } from "../autodiff/transforms.ts";
-import { checkChoice, checkOptions, refuseAsync } from "../context/options.ts";
+import { checkChoice, checkOptions, refuseAsync } from "../base/options.ts";
 import { RUN_OP } from "../ops/dispatch.ts";
 import { tidy } from "../tensor/scope.ts";
 import type { Structure } from "../tensor/structure.ts";

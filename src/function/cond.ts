@@ -2,7 +2,7 @@
 import { invalid } from "../../ffi/error.ts";
 import type { DType } from "../../meta/dtypes.ts";
 import { show, showShape } from "../../meta/show.ts";
-import { callSync, checkOptions, refuseAsync } from "../context/options.ts";
+import { callSync, checkOptions, refuseAsync } from "../base/options.ts";
 import { raw } from "../ops/raw.ts";
 import type { Input } from "../ops/types.ts";
 import { asTensor } from "../tensor/convert.ts";

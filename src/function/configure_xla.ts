@@ -1,6 +1,6 @@
 import { cString } from "../../ffi/memory.ts";
 import { xla } from "../../ffi/symbols/xla.ts";
-import { checkChoice, checkInteger, checkOptions } from "../context/options.ts";
+import { checkChoice, checkInteger, checkOptions } from "../base/options.ts";
 
 /** XLA's flags, which hold for the whole process. */
 export interface XlaSettings {

@@ -6,7 +6,7 @@
  * functions. So a small program is called through a `StatefulPartitionedCall` with that switch on.
  */
 
-import { TensorFlowError } from "../../ffi/error.ts";
+import { cannot, TensorFlowError } from "../../ffi/error.ts";
 import { cString } from "../../ffi/memory.ts";
 import { status, takeFailure } from "../../ffi/status.ts";
 import { functions } from "../../ffi/symbols/function.ts";
@@ -56,9 +56,9 @@ export function executeUnwatched(program: Program, inputs: readonly Tensor[], xl
 /** Puts the JS function's name in the place of the op that ran it. */
 export function inProgram(error: unknown, { trace }: Program): unknown {
   if (!(error instanceof TensorFlowError)) return error;
-  const message = error.message.replace(/^Cannot run \w+/, () => `Cannot run ${trace.name}`);
-  return new TensorFlowError(error.code, message, {
-    op: /\[\[node (?:\S*\/)?([A-Za-z0-9]+)/.exec(message)?.[1] ?? error.op,
+  return cannot(`run ${trace.name}`, error.reason, {
+    code: error.code,
+    op: /\[\[node (?:\S*\/)?([A-Za-z0-9]+)/.exec(error.reason)?.[1] ?? error.op,
   });
 }
 

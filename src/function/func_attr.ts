@@ -1,10 +1,11 @@
 /** Runs an op that was given compiled functions in its `func` attrs. */
+
 import { invalid } from "../../ffi/error.ts";
 import { isList, type OpDef } from "../../meta/op_def.ts";
 import { showShape } from "../../meta/show.ts";
 import { currentBuilder } from "../graph/builder.ts";
-import { Inputs } from "../ops/bind.ts";
-import { dispatch } from "../ops/dispatch.ts";
+import type { Inputs } from "../ops/bind.ts";
+import { bind, dispatch } from "../ops/dispatch.ts";
 import type { GivenAttrs, Plan } from "../ops/plan.ts";
 import { splitByCounts } from "../ops/settle.ts";
 import { compatibleShapes } from "../tensor/convert.ts";
@@ -32,7 +33,7 @@ interface Use extends Source {
 }
 
 export function runWithFunctions(plan: Plan, args: readonly unknown[], given: GivenAttrs): unknown {
-  const bound = new Inputs(plan, args, given);
+  const bound = bind(plan, args, given);
   let op: OpWithFunctions | undefined;
   try {
     op = new OpWithFunctions(plan.def, bound, given);

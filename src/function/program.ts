@@ -1,15 +1,15 @@
 /** A finished trace: it can be called as a TensorFlow function, or replayed op by op into another graph. */
 
 import { Allocation, Handle } from "../../ffi/handle.ts";
-import { native } from "../../ffi/native.ts";
+import { native } from "../../ffi/runtime/native.ts";
 import { idOf } from "../autodiff/backprop.ts";
 import type { Lookup } from "../autodiff/journal.ts";
-import { staticShape } from "../autodiff/rules/steps.ts";
 import { withDevice } from "../context/devices.ts";
 import { constant } from "../graph/constants.ts";
 import { type Endpoint, endpointOf } from "../graph/endpoints.ts";
 import { functionFromGraph, type GraphFunction } from "../graph/graph_function.ts";
 import { controlDependencies } from "../graph/scopes.ts";
+import { staticShape } from "../graph/sizes.ts";
 import { raw } from "../ops/raw.ts";
 import { adopt, dispose, gathering } from "../tensor/scope.ts";
 import { isEager, retain, type Tensor } from "../tensor/tensor.ts";

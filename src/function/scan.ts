@@ -1,6 +1,6 @@
 import { invalid } from "../../ffi/error.ts";
 import { show, showShape } from "../../meta/show.ts";
-import { callSync, refuseAsync } from "../context/options.ts";
+import { callSync, refuseAsync } from "../base/options.ts";
 import { currentBuilder } from "../graph/builder.ts";
 import { raw } from "../ops/raw.ts";
 import { asTensor, compatibleShapes } from "../tensor/convert.ts";

@@ -2,8 +2,8 @@
 import { invalid, TensorFlowError } from "../../ffi/error.ts";
 import { mapParts } from "../autodiff/backprop.ts";
 import { IndexedSlices } from "../autodiff/indexed_slices.ts";
+import { callSync } from "../base/options.ts";
 import { currentDevice } from "../context/devices.ts";
-import { callSync } from "../context/options.ts";
 import { seedEpoch } from "../context/random_seed.ts";
 import { asTensor } from "../tensor/convert.ts";
 import { Operand } from "../tensor/operand.ts";

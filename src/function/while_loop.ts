@@ -1,6 +1,6 @@
 import { invalid } from "../../ffi/error.ts";
 import type { DType } from "../../meta/dtypes.ts";
-import { callSync, checkInteger, checkOptions, refuseAsync } from "../context/options.ts";
+import { callSync, checkInteger, checkOptions, refuseAsync } from "../base/options.ts";
 import { currentBuilder } from "../graph/builder.ts";
 import { constant } from "../graph/constants.ts";
 import { raw } from "../ops/raw.ts";

@@ -1,7 +1,7 @@
 /** The native side of functions: which graphs hold them, and which the eager context knows. */
 import { Allocation, Handle } from "../../ffi/handle.ts";
 import { cString } from "../../ffi/memory.ts";
-import { native, type Pointer } from "../../ffi/native.ts";
+import { native, type Pointer } from "../../ffi/runtime/native.ts";
 import { checked, status, takeFailure } from "../../ffi/status.ts";
 import { functions } from "../../ffi/symbols/function.ts";
 import { context } from "../context/context.ts";

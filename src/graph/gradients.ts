@@ -4,7 +4,7 @@ import { cString, Slots } from "../../ffi/memory.ts";
 import { checked } from "../../ffi/status.ts";
 import { edits } from "../../ffi/symbols/graph_edit.ts";
 import { showShape } from "../../meta/show.ts";
-import { checkOptions } from "../context/options.ts";
+import { checkOptions } from "../base/options.ts";
 import type { Tensor } from "../tensor/tensor.ts";
 import { checkNodeName } from "./builder.ts";
 import { type Endpoint, endpointArray, outputOf } from "./endpoints.ts";

@@ -3,7 +3,7 @@ import type { Handle } from "../../ffi/handle.ts";
 import { checkPartialShape } from "../../meta/attrs.ts";
 import { decode, formatText } from "../../meta/protos/mod.ts";
 import { show } from "../../meta/show.ts";
-import { callSync } from "../context/options.ts";
+import { callSync } from "../base/options.ts";
 import { inMode, mode } from "../ops/state.ts";
 import { adopt } from "../tensor/scope.ts";
 import type { Tensor } from "../tensor/tensor.ts";

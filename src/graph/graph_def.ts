@@ -10,7 +10,7 @@ import { LIMITS } from "../../meta/limits.ts";
 import { decode, encode, parseText } from "../../meta/protos/mod.ts";
 import { show } from "../../meta/show.ts";
 import { WireReader } from "../../meta/wire.ts";
-import { fileError } from "../context/file_errors.ts";
+import { fileError } from "../base/file_errors.ts";
 import type { GraphState } from "./graph_state.ts";
 
 /** A GraphDef, binary or text: its bytes, or the path or URL of its file. */

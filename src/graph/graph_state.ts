@@ -2,7 +2,7 @@
 import { TensorFlowError } from "../../ffi/error.ts";
 import { type Allocation, Handle } from "../../ffi/handle.ts";
 import { cString } from "../../ffi/memory.ts";
-import type { Pointer } from "../../ffi/native.ts";
+import type { Pointer } from "../../ffi/runtime/native.ts";
 import { graphs } from "../../ffi/symbols/graph.ts";
 import type { NativeFunction } from "./function_library.ts";
 import type { Graph } from "./graph.ts";

@@ -2,13 +2,13 @@
 import { withBuffer } from "../../ffi/buffer.ts";
 import { invalid, TensorFlowError } from "../../ffi/error.ts";
 import { cString, readBytes, Slots } from "../../ffi/memory.ts";
-import type { Pointer } from "../../ffi/native.ts";
+import type { Pointer } from "../../ffi/runtime/native.ts";
 import { status, takeFailure } from "../../ffi/status.ts";
 import { imports } from "../../ffi/symbols/graph_import.ts";
 import { show } from "../../meta/show.ts";
 import { didYouMean } from "../../meta/suggest.ts";
 import { WireReader } from "../../meta/wire.ts";
-import { checkChoice, checkOptions } from "../context/options.ts";
+import { checkChoice, checkOptions } from "../base/options.ts";
 import type { Tensor } from "../tensor/tensor.ts";
 import { checkNodeName } from "./builder.ts";
 import { checkDeviceName } from "./device_name.ts";

@@ -1,5 +1,5 @@
 import { cString, Slots } from "../../ffi/memory.ts";
-import { native, type Pointer } from "../../ffi/native.ts";
+import { native, type Pointer } from "../../ffi/runtime/native.ts";
 import { graphs } from "../../ffi/symbols/graph.ts";
 import { edits } from "../../ffi/symbols/graph_edit.ts";
 import type { AttrValue } from "../../meta/op_def.ts";

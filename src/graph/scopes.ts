@@ -1,7 +1,7 @@
 /** Scopes that shape the nodes added inside them. In eager code they only run their callback. */
 import { invalid } from "../../ffi/error.ts";
 import { show } from "../../meta/show.ts";
-import { callSync } from "../context/options.ts";
+import { callSync } from "../base/options.ts";
 import type { Tensor } from "../tensor/tensor.ts";
 import { checkNodeName, currentBuilder, type GraphBuilder, type NodeScope } from "./builder.ts";
 import { operationOf } from "./endpoints.ts";

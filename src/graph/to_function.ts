@@ -2,7 +2,7 @@
 import { invalid } from "../../ffi/error.ts";
 import { findOpDef } from "../../meta/registry.ts";
 import { show } from "../../meta/show.ts";
-import { checkOptions } from "../context/options.ts";
+import { checkOptions } from "../base/options.ts";
 import { type AttrPlaceholders, withPlaceholders } from "./attr_placeholders.ts";
 import { checkList, type Endpoint, operationOf, outputOf } from "./endpoints.ts";
 import { functionFromGraph, type GraphFunction } from "./graph_function.ts";

@@ -1,7 +1,7 @@
 /** Tells what a file is from its first bytes, whatever it is called. */
 import { Buffer } from "node:buffer";
 import { closeSync, openSync, readSync } from "node:fs";
-import { fileError } from "../context/file_errors.ts";
+import { fileError } from "../base/file_errors.ts";
 
 /** `text` and `binary` are what is left: protobuf's formats have no mark of their own. */
 export type Format =

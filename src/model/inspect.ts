@@ -1,10 +1,10 @@
 /** What a model holds, as plain data. */
-import { checkOptions } from "../context/options.ts";
+import { checkOptions } from "../base/options.ts";
+import { chooseMetaGraph, findTagSet, readSavedModel } from "./formats/saved_model/meta_graph.ts";
+import { savedVariables, type VariableInfo } from "./formats/saved_model/saved_variables.ts";
 import type { GraphOutline } from "./graph_outline.ts";
-import { chooseMetaGraph, findTagSet, readSavedModel } from "./meta_graph.ts";
 import { blaming } from "./read_message.ts";
 import { missingOps } from "./required_ops.ts";
-import { savedVariables, type VariableInfo } from "./saved_variables.ts";
 import { publicSignatures, type Signature } from "./signature.ts";
 
 /** A model, described. */

@@ -4,7 +4,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { invalid, TensorFlowError } from "../../ffi/error.ts";
 import { show } from "../../meta/show.ts";
-import { fileError } from "../context/file_errors.ts";
+import { fileError } from "../base/file_errors.ts";
 import { sniffFile } from "../io/sniff.ts";
 import { isForeignModel, refuseForeign } from "./foreign_formats.ts";
 

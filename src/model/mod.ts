@@ -1,9 +1,11 @@
-export type { ModelOutputs } from "./endpoint.ts";
-export { type GraphModelOptions, inspectGraphModel, loadGraphModel } from "./graph_model.ts";
-export type { TensorNames } from "./graph_signature.ts";
+export * from "./export/mod.ts";
+export type { TensorNames } from "./formats/frozen/graph_signature.ts";
+export { type GraphModelOptions, inspectGraphModel, loadGraphModel } from "./formats/frozen/load.ts";
+export { loadSavedModel, type SavedModelOptions } from "./formats/saved_model/load.ts";
+export type { VariableInfo } from "./formats/saved_model/saved_variables.ts";
 export { type InspectOptions, inspectSavedModel, type ModelInfo } from "./inspect.ts";
-export type { ModelFunction } from "./live/functions.ts";
 export type { Model, ModelInputs, ModelRunAsyncOptions, ModelRunOptions } from "./model.ts";
-export { loadSavedModel, type SavedModelOptions } from "./saved_model.ts";
-export type { VariableInfo } from "./saved_variables.ts";
+export * from "./optimize/mod.ts";
+export type { ModelOutputs } from "./run/endpoint.ts";
+export type { ModelFunction } from "./run/live/functions.ts";
 export type { Signature, SignatureTensor } from "./signature.ts";

@@ -1,18 +1,18 @@
 /** A loaded model, whatever it was loaded from. */
 import { TensorFlowError } from "../../ffi/error.ts";
-import { checkOptions } from "../context/options.ts";
+import { checkOptions } from "../base/options.ts";
 import { currentBuilder } from "../graph/builder.ts";
 import { mode } from "../ops/state.ts";
 import type { Operand } from "../tensor/operand.ts";
 import type { TensorLike } from "../tensor/values.ts";
 import type { HasVariables } from "../variable/stateful.ts";
 import type { Variable } from "../variable/variable.ts";
-import { Endpoint, type ModelOutputs } from "./endpoint.ts";
-import { type ModelFunction, savedFunctions } from "./live/functions.ts";
-import { LiveRunner } from "./live/runner.ts";
-import type { MetaGraph } from "./meta_graph.ts";
-import type { Runner } from "./runner.ts";
-import type { SessionRunner } from "./session_runner.ts";
+import type { MetaGraph } from "./formats/saved_model/meta_graph.ts";
+import { Endpoint, type ModelOutputs } from "./run/endpoint.ts";
+import { type ModelFunction, savedFunctions } from "./run/live/functions.ts";
+import { LiveRunner } from "./run/live/runner.ts";
+import type { Runner } from "./run/runner.ts";
+import type { SessionRunner } from "./run/session_runner.ts";
 import {
   DEFAULT_SIGNATURE,
   noSuchSignature,

@@ -1,5 +1,5 @@
 import { invalid } from "../../ffi/error.ts";
-import { checkInteger, checkOptions } from "../context/options.ts";
+import { checkInteger, checkOptions } from "../base/options.ts";
 import { raw } from "../ops/raw.ts";
 import type { Input } from "../ops/types.ts";
 import { tidy } from "../tensor/scope.ts";

@@ -1,7 +1,7 @@
 import { invalid } from "../../ffi/error.ts";
 import { show } from "../../meta/show.ts";
-import { checkOptions } from "../context/options.ts";
-import { dropout } from "../graph/random.ts";
+import { checkOptions } from "../base/options.ts";
+import { dropout } from "../library/random/released.ts";
 import { raw } from "../ops/raw.ts";
 import { eagerly } from "../ops/state.ts";
 import type { Input } from "../ops/types.ts";

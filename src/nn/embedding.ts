@@ -1,4 +1,4 @@
-import { checkInteger, checkOptions } from "../context/options.ts";
+import { checkInteger, checkOptions } from "../base/options.ts";
 import type { Input } from "../ops/types.ts";
 import { tidy } from "../tensor/scope.ts";
 import { asIndices } from "./indices.ts";

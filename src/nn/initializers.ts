@@ -2,7 +2,7 @@
 
 import { invalid } from "../../ffi/error.ts";
 import { show, showShape } from "../../meta/show.ts";
-import { checkInteger, checkOptions } from "../context/options.ts";
+import { checkInteger, checkOptions } from "../base/options.ts";
 import { raw } from "../ops/raw.ts";
 import type { Input } from "../ops/types.ts";
 import { tidy } from "../tensor/scope.ts";

@@ -1,6 +1,6 @@
 /** Each loss takes the labels and then the model's outputs, and gives the mean as a scalar. */
 import type { DType } from "../../meta/dtypes.ts";
-import { checkOptions } from "../context/options.ts";
+import { checkOptions } from "../base/options.ts";
 import { raw } from "../ops/raw.ts";
 import type { Input } from "../ops/types.ts";
 import { tidy } from "../tensor/scope.ts";

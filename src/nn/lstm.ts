@@ -1,4 +1,4 @@
-import { checkInteger, checkOptions } from "../context/options.ts";
+import { checkInteger, checkOptions } from "../base/options.ts";
 import { scan } from "../function/scan.ts";
 import { raw } from "../ops/raw.ts";
 import type { Input } from "../ops/types.ts";

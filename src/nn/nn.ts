@@ -1,4 +1,5 @@
 /** The members of `tf.nn`. */
+export * from "../library/nn/mod.ts";
 export { accuracy } from "./accuracy.ts";
 export * from "./activations.ts";
 export { type AttentionInputs, type AttentionOptions, MultiHeadAttention } from "./attention.ts";

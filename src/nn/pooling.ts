@@ -1,4 +1,4 @@
-import { checkOptions } from "../context/options.ts";
+import { checkOptions } from "../base/options.ts";
 import { raw } from "../ops/raw.ts";
 import type { Input } from "../ops/types.ts";
 import { tidy } from "../tensor/scope.ts";

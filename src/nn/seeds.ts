@@ -1,4 +1,4 @@
-import { checkInteger } from "../context/options.ts";
+import { checkInteger } from "../base/options.ts";
 import { nextSeeds } from "../context/random_seed.ts";
 
 /** An integer, or a pair of them as stateless ops take. */

@@ -1,7 +1,7 @@
 /** The window that convolution and pooling slide over images. */
 import { invalid } from "../../ffi/error.ts";
 import { showShape } from "../../meta/show.ts";
-import { checkChoice, checkInteger } from "../context/options.ts";
+import { checkChoice, checkInteger } from "../base/options.ts";
 import type { Input } from "../ops/types.ts";
 import type { Tensor } from "../tensor/tensor.ts";
 import { checkInput } from "./layer.ts";

@@ -35,7 +35,7 @@ type ElementOf<D extends DType> = D extends "string"
 
 /** An input: an operand of an `Allowed` dtype that agrees with `Like`, or JS values of a fitting kind. */
 export type Arg<Allowed extends DType = DType, Like extends DType = DType> =
-  MayBe<Allowed, Like> | Nested<ElementOf<Allowed>>;
+  MayBe<Allowed, Like> | Nested<ElementOf<Allowed> | MayBe<Allowed, Like>>;
 
 /** A `resource` input: a handle, or a Variable, which is told from a Tensor by `trainable`. */
 export type ResourceArg = MayBe<"resource"> | (MayBe<DType> & { readonly trainable: boolean });

@@ -6,10 +6,12 @@ import { type AttrDef, isList } from "../../meta/op_def.ts";
 import { show } from "../../meta/show.ts";
 import { fits } from "../tensor/elements.ts";
 import { type Flat, flatten, inContext } from "../tensor/flatten.ts";
-import { AS_TENSOR, Operand } from "../tensor/operand.ts";
+import { AS_TENSOR, holdsOperand, Operand } from "../tensor/operand.ts";
 import { Tensor } from "../tensor/tensor.ts";
 import type { GivenAttrs, Plan } from "./plan.ts";
 import { mode } from "./state.ts";
+
+type Stack = (items: unknown[]) => Tensor;
 
 /** An op's inputs with lists spread out, and the tensors that were made for them. */
 export class Inputs {
@@ -24,14 +26,15 @@ export class Inputs {
   readonly #args: number[] = [];
   readonly #starts: number[] = [];
 
-  constructor(plan: Plan, args: readonly unknown[], given: GivenAttrs | undefined) {
+  /** `stack` makes one tensor of an array that holds tensors, such as the shape `[x.dim(0), -1]`. */
+  constructor(plan: Plan, args: readonly unknown[], given: GivenAttrs | undefined, stack: Stack) {
     this.#plan = plan;
     this.#given = given;
     this.counts = plan.hasListInput ? [] : undefined;
     const arity = plan.def.inputs.length;
     for (let arg = 0; arg < arity; arg++) this.#spread(arg, args[arg]);
     try {
-      for (let at = 0; at < this.tensors.length; at++) this.#readOperand(at);
+      for (let at = 0; at < this.tensors.length; at++) this.#readOperand(at, stack);
       for (let arg = 0; arg < arity; arg++) this.#convert(arg);
     } catch (error) {
       this.dispose();
@@ -76,8 +79,9 @@ export class Inputs {
     this.#made.push(made);
   }
 
-  #readOperand(at: number): void {
+  #readOperand(at: number, stack: Stack): void {
     const value: unknown = this.tensors[at];
+    if (holdsOperand(value)) this.#replace(at, stack(value));
     if (value instanceof Tensor || !(value instanceof Operand)) return;
     const wantsResource =
       this.#plan.def.inputs[this.#args[at]!]!.dtype === "resource" || this.#askedDType(at) === "resource";

@@ -1,14 +1,18 @@
 /** The one path that every op takes: bind, settle, guard, execute, record. */
+
 import { invalid } from "../../ffi/error.ts";
 import { relieve } from "../../ffi/reclaim.ts";
+import type { DType } from "../../meta/dtypes.ts";
 import { isList } from "../../meta/op_def.ts";
 import { show } from "../../meta/show.ts";
 import { adopt, group } from "../tensor/scope.ts";
 import { Tensor } from "../tensor/tensor.ts";
 import { Inputs } from "./bind.ts";
 import type { Call, GivenAttrs, Plan } from "./plan.ts";
+import { planFor } from "./plans.ts";
 import { settle, splitByCounts } from "./settle.ts";
 import { mode } from "./state.ts";
+import { adaptSizes } from "./weak_sizes.ts";
 
 /** One output arg: a tensor, or a list. */
 export type Output = Tensor | Tensor[];
@@ -35,12 +39,20 @@ export function dispatch(
   }
   if (!plan.hasListInput && areTensors(args, plan.def.inputs.length))
     return run(plan, args, undefined, given);
-  const inputs = new Inputs(plan, args, given);
+  const inputs = bind(plan, args, given);
   try {
     return run(plan, inputs.tensors, inputs.counts, given);
   } finally {
     inputs.dispose();
   }
+}
+
+const stack = (items: unknown[]) => dispatch(planFor("Pack"), [items], undefined) as Tensor;
+const cast = (x: Tensor, DstT: DType) => dispatch(planFor("Cast"), [x], { DstT }) as Tensor;
+
+/** An op's arguments as tensors. */
+export function bind(plan: Plan, args: readonly unknown[], given: GivenAttrs | undefined): Inputs {
+  return new Inputs(plan, args, given, stack);
 }
 
 function areTensors(args: readonly unknown[], count: number): args is Tensor[] {
@@ -61,6 +73,8 @@ function run(
   let call = plan.recall(inputs, counts, given);
   let remembered = true;
   if (!call) {
+    const adapted = adaptSizes(plan, inputs, counts, cast);
+    if (adapted) return run(plan, adapted, counts, given);
     call = settle(plan.def, inputs, counts, given);
     remembered = plan.remember(call, given);
   }

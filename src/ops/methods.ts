@@ -1,4 +1,5 @@
 /** Installs the chainable methods on tensors and variables. `method_types.ts` documents them. */
+
 import { TensorFlowError } from "../../ffi/error.ts";
 import type { DType } from "../../meta/dtypes.ts";
 import { Operand } from "../tensor/operand.ts";
@@ -7,11 +8,12 @@ import type { Tensor } from "../tensor/tensor.ts";
 import type { CumsumOptions, MatMulOptions, Methods, ReduceOptions } from "./method_types.ts";
 import { raw } from "./raw.ts";
 import { slice } from "./slice.ts";
+import { markAsSize } from "./weak_sizes.ts";
 
 const { AddV2 } = raw;
 
 type Op = (...args: unknown[]) => Tensor;
-type Method = (this: Operand, ...args: never[]) => Tensor | Tensor[];
+type Method = (this: Operand, ...args: never[]) => Tensor | Tensor[] | number;
 
 const unary = (op: Op): Method =>
   function () {
@@ -128,6 +130,11 @@ const METHODS: Record<keyof Methods<DType> & string, Method> = {
     return raw.Cumsum(this, axis, options);
   },
 
+  dim(axis: number) {
+    const size = this.rank === null ? -1 : this.shape[checkedAxis(this, axis, "read the size")]!;
+    if (size >= 0) return size;
+    return markAsSize(raw.StridedSlice(raw.Shape(this), [axis], [axis + 1], [1], { shrink_axis_mask: 1 }));
+  },
   reshape: binary(raw.Reshape),
   flatten() {
     return raw.Reshape(this, [-1]);

@@ -1,5 +1,5 @@
 /** TensorFlow's report of a failed op, reworded for the caller. */
-import { type ErrorCode, TensorFlowError } from "../../ffi/error.ts";
+import { cannot, type ErrorCode, type TensorFlowError } from "../../ffi/error.ts";
 import { currentDevice } from "../context/devices.ts";
 import type { Call } from "./plan.ts";
 
@@ -11,7 +11,7 @@ export function explainFailure(
   const problem = message.includes("Could not find device for node")
     ? noKernel(call, message)
     : tidyMessage(message, op);
-  return new TensorFlowError(code, `Cannot run ${op}: ${problem}`, { op });
+  return cannot(`run ${op}`, problem, { code, op });
 }
 
 /** Takes out the markers that only Python's error handling reads. */

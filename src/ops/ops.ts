@@ -1,29 +1,17 @@
 /** `tf.ops` and `tf.call`: every op of the library, resolved by name at first use. */
+
 import { invalid } from "../../ffi/error.ts";
 import type { OpDef } from "../../meta/op_def.ts";
 import type { Ops } from "../../meta/ops.d.ts";
-import { findOpDef, opDef, opDefBytes, opNames, unknownOp } from "../../meta/registry.ts";
+import { findOpDef, opDefBytes, opNames, unknownOp } from "../../meta/registry.ts";
 import { show } from "../../meta/show.ts";
 import { didYouMean } from "../../meta/suggest.ts";
 import { dispatch, type Output, tuple } from "./dispatch.ts";
-import { type GivenAttrs, Plan } from "./plan.ts";
+import type { GivenAttrs, Plan } from "./plan.ts";
+import { planFor } from "./plans.ts";
 import type { Call } from "./types.ts";
 
 type OpFunction = (...args: unknown[]) => unknown;
-
-/** By every spelling that has been used. */
-const plans = new Map<string, Plan>();
-const MOST_SPELLINGS = 20_000;
-
-export function planFor(name: string): Plan {
-  let plan = plans.get(name);
-  if (plan) return plan;
-  const def = opDef(name);
-  plan = plans.get(def.name) ?? new Plan(def);
-  plans.set(def.name, plan);
-  if (plans.size < MOST_SPELLINGS) plans.set(name, plan);
-  return plan;
-}
 
 function isPlainObject(value: unknown): value is GivenAttrs {
   if (typeof value !== "object" || value === null) return false;

@@ -1,4 +1,5 @@
-import { opFunction, planFor } from "./ops.ts";
+import { opFunction } from "./ops.ts";
+import { planFor } from "./plans.ts";
 import type { RawOps } from "./types.ts";
 
 /**

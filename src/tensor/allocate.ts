@@ -1,6 +1,6 @@
 import { checkPartialShape } from "../../meta/attrs.ts";
 import type { DType } from "../../meta/dtypes.ts";
-import { callSync, checkOptions, refuseAsync } from "../context/options.ts";
+import { callSync, checkOptions, refuseAsync } from "../base/options.ts";
 import { checkDType, tensorOfHost } from "./create.ts";
 import { inContext, ValueError } from "./flatten.ts";
 import { allocateHost } from "./host.ts";

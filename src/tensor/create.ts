@@ -1,8 +1,8 @@
 /** Making eager tensors from JS values, bytes and host tensors. */
 import { TensorFlowError } from "../../ffi/error.ts";
 import type { Kind } from "../../ffi/handle.ts";
-import type { Pointer } from "../../ffi/native.ts";
 import { relieve } from "../../ffi/reclaim.ts";
+import type { Pointer } from "../../ffi/runtime/native.ts";
 import { check, status } from "../../ffi/status.ts";
 import { eager } from "../../ffi/symbols/eager.ts";
 import { host } from "../../ffi/symbols/tensor.ts";
@@ -10,7 +10,7 @@ import { checkPartialShape, suggestDType } from "../../meta/attrs.ts";
 import { DTYPES, type DType, dtypeOfCode, isDType } from "../../meta/dtypes.ts";
 import type { TensorData } from "../../meta/op_def.ts";
 import { show, showShape } from "../../meta/show.ts";
-import { checkOptions } from "../context/options.ts";
+import { checkOptions } from "../base/options.ts";
 import { EagerValue } from "./eager_value.ts";
 import { encodeElements } from "./elements.ts";
 import { type Flat, flatten, inContext, ValueError } from "./flatten.ts";

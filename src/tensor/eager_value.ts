@@ -1,7 +1,7 @@
 /** A `TFE_TensorHandle`, and the count of the memory that such handles hold. */
 import { TensorFlowError } from "../../ffi/error.ts";
 import { Allocation, Handle, type Kind } from "../../ffi/handle.ts";
-import { native, type Pointer } from "../../ffi/native.ts";
+import { native, type Pointer } from "../../ffi/runtime/native.ts";
 import { status, takeFailure } from "../../ffi/status.ts";
 import { eager } from "../../ffi/symbols/eager.ts";
 import { host } from "../../ffi/symbols/tensor.ts";

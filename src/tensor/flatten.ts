@@ -1,5 +1,5 @@
 /** Reads nested JS values into a shape and a flat run of elements. */
-import { TensorFlowError } from "../../ffi/error.ts";
+import { cannot, TensorFlowError } from "../../ffi/error.ts";
 import type { DType } from "../../meta/dtypes.ts";
 import { LIMITS } from "../../meta/limits.ts";
 import { show, showShape } from "../../meta/show.ts";
@@ -33,7 +33,7 @@ export class ValueError extends TensorFlowError {
 /** Gives a `ValueError` its context, and passes any other error on. */
 export function inContext(error: unknown, attempt: string, op?: string): unknown {
   if (!(error instanceof ValueError)) return error;
-  return new TensorFlowError(error.code, `Cannot ${attempt}: ${error.message}`, { op });
+  return cannot(attempt, error.message, { code: error.code, op });
 }
 
 function naturalDType(element: unknown): DType | undefined {

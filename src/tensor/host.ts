@@ -4,7 +4,7 @@
  */
 import { TensorFlowError } from "../../ffi/error.ts";
 import { int64Array, readBytes, writeBytes } from "../../ffi/memory.ts";
-import { native, type Pointer } from "../../ffi/native.ts";
+import { native, type Pointer } from "../../ffi/runtime/native.ts";
 import { checked } from "../../ffi/status.ts";
 import { eager } from "../../ffi/symbols/eager.ts";
 import { host } from "../../ffi/symbols/tensor.ts";

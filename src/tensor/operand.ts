@@ -1,4 +1,5 @@
 import type { DType } from "../../meta/dtypes.ts";
+import { LIMITS } from "../../meta/limits.ts";
 import type { Methods } from "../ops/method_types.ts";
 import type { Tensor } from "./tensor.ts";
 
@@ -19,3 +20,18 @@ export abstract class Operand<D extends DType = DType> {
   abstract get rank(): number | null;
   abstract [AS_TENSOR](wantsResource: boolean): Tensor;
 }
+
+/** Whether a value is an array with a tensor or a Variable somewhere in it. */
+export function holdsOperand(value: unknown, depth = 0): value is unknown[] {
+  if (!Array.isArray(value) || depth > DEEPEST_OPERAND || value.length > LIMITS.listLength) return false;
+  for (let i = 0; i < value.length; i++) {
+    const item: unknown = value[i];
+    if (typeof item === "object" && (item instanceof Operand || holdsOperand(item, depth + 1))) return true;
+    // Shapes and paddings are small, and a search of all of a huge array would slow its refusal.
+    if (i === WIDEST_NESTING && Array.isArray(item)) break;
+  }
+  return false;
+}
+
+const DEEPEST_OPERAND = 3;
+const WIDEST_NESTING = 32;

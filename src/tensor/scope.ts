@@ -1,5 +1,5 @@
 /** `tidy`: scopes that free the tensors made in them. */
-import { callSync } from "../context/options.ts";
+import { callSync } from "../base/options.ts";
 import { Operand } from "./operand.ts";
 import { Tensor } from "./tensor.ts";
 

@@ -1,6 +1,6 @@
 /** Typed arrays over TensorFlow's own memory. */
 import { Handle, type Kind } from "../../ffi/handle.ts";
-import { native, type Pointer } from "../../ffi/native.ts";
+import { native, type Pointer } from "../../ffi/runtime/native.ts";
 import { host } from "../../ffi/symbols/tensor.ts";
 import { DTYPES, type DType } from "../../meta/dtypes.ts";
 import { LIMITS } from "../../meta/limits.ts";

@@ -1,6 +1,6 @@
 /** Arrays of `TF_TString`, whose layout `ctstring_internal.h` fixes. */
 import { readBytes, writeBytes } from "../../ffi/memory.ts";
-import { native, type Pointer } from "../../ffi/native.ts";
+import { native, type Pointer } from "../../ffi/runtime/native.ts";
 import { host } from "../../ffi/symbols/tensor.ts";
 
 export const TSTRING_BYTES = 24;

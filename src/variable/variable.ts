@@ -1,9 +1,9 @@
-import { invalid, TensorFlowError } from "../../ffi/error.ts";
+import { invalid, restate, TensorFlowError } from "../../ffi/error.ts";
 import { checkPartialShape } from "../../meta/attrs.ts";
 import { DTYPES, type DType } from "../../meta/dtypes.ts";
 import type { PartialShape } from "../../meta/op_def.ts";
 import { show, showShape } from "../../meta/show.ts";
-import { checkOptions } from "../context/options.ts";
+import { checkOptions } from "../base/options.ts";
 import { currentBuilder } from "../graph/builder.ts";
 import { raw } from "../ops/raw.ts";
 import { eagerly } from "../ops/state.ts";
@@ -242,10 +242,7 @@ export class Variable<D extends DType = DType> extends Operand<D> implements Dis
       eagerly(() => this.sparseRead(indices as Input)).dispose();
     } catch (cause) {
       if (!(cause instanceof TensorFlowError) || cause.code !== "INVALID_ARGUMENT") throw cause;
-      const found = cause.message.replace(/^Cannot run \w+: /, "");
-      throw new TensorFlowError(cause.code, `Cannot scatter into the Variable ${show(this.name)}: ${found}`, {
-        cause,
-      });
+      throw restate(cause, `scatter into the Variable ${show(this.name)}`);
     }
   }
 

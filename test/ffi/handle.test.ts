@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { Handle } from "../../ffi/handle.ts";
-import { native } from "../../ffi/native.ts";
+import { native } from "../../ffi/runtime/native.ts";
 import { expectError } from "../support/shared.ts";
 
 const own = (name, freed, options) =>

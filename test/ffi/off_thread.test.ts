@@ -3,8 +3,8 @@ import { spawnSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import process from "node:process";
-import { native } from "../../ffi/native.ts";
 import { MOST_LANES, offThread } from "../../ffi/off_thread.ts";
+import { native } from "../../ffi/runtime/native.ts";
 import { core } from "../../ffi/symbols/core.ts";
 import { isDeno, ROOT, scratch } from "../support/process.ts";
 

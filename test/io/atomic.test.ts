@@ -8,7 +8,7 @@ import {
   symlinkSync,
   writeFileSync,
 } from "node:fs";
-import { writeFileAtomic } from "../../src/io/atomic.ts";
+import { writeFileAtomic } from "../../src/base/atomic.ts";
 import { scratch } from "../support/process.ts";
 
 describe("writeFileAtomic", () => {

@@ -64,7 +64,8 @@ test("10,000 strings of 100 kB, and as many failing calls on them, leak nothing"
 });
 
 test("one warning names tidy and using if the engine collects nothing", () => {
-  const { status, stderr } = runScript(`import { native } from "${pathToFileURL(`${ROOT}ffi/native.ts`)}";
+  const { status, stderr } =
+    runScript(`import { native } from "${pathToFileURL(`${ROOT}ffi/runtime/native.ts`)}";
     native.collect = native.releaseWeakTargets = () => {};
     for (let i = 0; i < 160; i++) tf.ops.Fill([1e6], 0.5);`);
   expect(status).toBe(0);

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test";
-import { native } from "../../ffi/native.ts";
+import { native } from "../../ffi/runtime/native.ts";
 import * as tf from "../../mod.ts";
 import { expectError } from "../support/shared.ts";
 

@@ -1,28 +1,11 @@
 /** Steps that many rules share. Each uses a static shape where there is one, and adds ops only where not. */
+
 import { endpointOf } from "../../graph/endpoints.ts";
+import { shapeOf, staticShape } from "../../graph/sizes.ts";
 import { raw } from "../../ops/raw.ts";
 import { partialShapeOf, type Tensor } from "../../tensor/tensor.ts";
 
-const { BroadcastGradientArgs, Cast, Conj, Fill, Reshape, Shape, Sum, ZerosLike } = raw;
-
-/** The shape, if all of it is known. */
-export function staticShape(x: Tensor): readonly number[] | undefined {
-  const shape = partialShapeOf(x);
-  return shape && !shape.includes(-1) ? shape : undefined;
-}
-
-/** The shape in a form that any op takes: numbers, or else an int32 vector. */
-export function shapeOf(x: Tensor): readonly number[] | Tensor {
-  return staticShape(x) ?? Shape(x);
-}
-
-/** The elements of a small tensor such as an axis, if they are known: always so in eager code. */
-export function staticValues(x: Tensor): number[] | undefined {
-  const endpoint = endpointOf(x);
-  using folded = endpoint?.constant();
-  const known = endpoint ? folded : x;
-  return known && Array.from(known.data() as ArrayLike<number | bigint>, Number);
-}
+const { BroadcastGradientArgs, Cast, Conj, Fill, Reshape, Sum, ZerosLike } = raw;
 
 export function reshapeLike(g: Tensor, x: Tensor): Tensor {
   return Reshape(g, shapeOf(x));

@@ -1,14 +1,14 @@
 /** `tfi doctor`: what a bug report needs, and proof that the library works. */
 import process from "node:process";
 import { libraryPath } from "../../../ffi/library.ts";
-import { native } from "../../../ffi/native.ts";
+import { native } from "../../../ffi/runtime/native.ts";
 import { devices, ops, version } from "../../../mod.ts";
 import manifest from "../../../package.json" with { type: "json" };
+import { table } from "../../base/table.ts";
 import { buildInfo } from "../../context/build_info.ts";
 import { expectAtMost } from "../arguments.ts";
 import type { Command } from "../command.ts";
 import { stringifyJson } from "../json.ts";
-import { table } from "../table.ts";
 import { print } from "../terminal.ts";
 
 const options = { json: { type: "boolean" } } as const;

@@ -15,11 +15,12 @@ import {
   type Tensor,
   tidy,
 } from "../../../mod.ts";
+import { writeFileAtomic } from "../../base/atomic.ts";
+import { escapeLine } from "../../base/escape.ts";
+import { table } from "../../base/table.ts";
 import { madeUpExample } from "../../diagnostics/profile/made_up_example.ts";
 import { guesses, madeUpInputs } from "../../diagnostics/profile/made_up_inputs.ts";
 import { Session } from "../../graph/session/session.ts";
-import { writeFileAtomic } from "../../io/atomic.ts";
-import { escapeLine } from "../../io/escape.ts";
 import { Fields } from "../../model/fields.ts";
 import { outlineGraph } from "../../model/graph_outline.ts";
 import { absolutePath, locateSavedModel } from "../../model/locate.ts";
@@ -32,7 +33,6 @@ import { type Command, UsageError } from "../command.ts";
 import { stringifyJson } from "../json.ts";
 import { parseModelInputs } from "../model_inputs.ts";
 import { chooseSignature, inspectModel, isFrozen } from "../models.ts";
-import { table } from "../table.ts";
 import { print, printError } from "../terminal.ts";
 import { showBytes } from "../wording.ts";
 

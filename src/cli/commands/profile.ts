@@ -9,6 +9,7 @@ import {
   type Tensor,
   tidy,
 } from "../../../mod.ts";
+import { table } from "../../base/table.ts";
 import { LONGEST_RECORDING_MS, requestProfile, socketOf } from "../../diagnostics/profile/attach.ts";
 import { showAmount, showMs, summary, tables } from "../../diagnostics/profile/format.ts";
 import { madeUpExample } from "../../diagnostics/profile/made_up_example.ts";
@@ -20,7 +21,6 @@ import { countFlag, expectAtMost } from "../arguments.ts";
 import { type Command, UsageError, type Values } from "../command.ts";
 import { parseModelInputs } from "../model_inputs.ts";
 import { chooseSignature, inspectModel, isFrozen } from "../models.ts";
-import { table } from "../table.ts";
 import { print } from "../terminal.ts";
 
 const options = {

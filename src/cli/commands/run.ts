@@ -1,7 +1,7 @@
 /** `tfi run`: runs one signature of a model. */
 
 import { loadGraphModel, loadOpLibrary, loadSavedModel, tidy } from "../../../mod.ts";
-import { escapeLine } from "../../io/escape.ts";
+import { escapeLine } from "../../base/escape.ts";
 import { expectAtMost } from "../arguments.ts";
 import { type Command, UsageError } from "../command.ts";
 import { parseModelInputs } from "../model_inputs.ts";

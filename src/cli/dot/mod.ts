@@ -1,7 +1,7 @@
 /** A graph in Graphviz's DOT language. */
 
 import type { GraphDef } from "../../../meta/protos/mod.ts";
-import { escapeLine } from "../../io/escape.ts";
+import { escapeLine } from "../../base/escape.ts";
 import { type Arrow, type Box, FlatGraph } from "./flatten.ts";
 
 /** A signature's input or output. */

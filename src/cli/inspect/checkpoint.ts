@@ -2,8 +2,8 @@
 
 import { inspect as display } from "node:util";
 import { showShape } from "../../../meta/show.ts";
+import { escapeLine } from "../../base/escape.ts";
 import { readCheckpoint } from "../../io/checkpoint/mod.ts";
-import { escapeLine } from "../../io/escape.ts";
 import { elementCount } from "../../tensor/values.ts";
 import { section } from "../describe_op.ts";
 import { tensorToJson } from "../tensor_json.ts";

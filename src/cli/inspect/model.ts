@@ -2,8 +2,8 @@
 
 import { decode } from "../../../meta/protos/mod.ts";
 import type { ModelInfo, Signature, SignatureTensor } from "../../../mod.ts";
-import { escapeLine } from "../../io/escape.ts";
-import { chooseMetaGraph, readSavedModel } from "../../model/meta_graph.ts";
+import { escapeLine } from "../../base/escape.ts";
+import { chooseMetaGraph, readSavedModel } from "../../model/formats/saved_model/meta_graph.ts";
 import { blaming, readMessage } from "../../model/read_message.ts";
 import { DEFAULT_SIGNATURE, type Port } from "../../model/signature.ts";
 import { section } from "../describe_op.ts";

@@ -1,7 +1,7 @@
 /** What a caller may say about a CSV file. */
 import { invalid } from "../../../ffi/error.ts";
 import { show } from "../../../meta/show.ts";
-import { checkChoice, checkInteger, checkOptions } from "../../context/options.ts";
+import { checkChoice, checkInteger, checkOptions } from "../../base/options.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
 
 /** The dtypes that a column may have. */

@@ -1,7 +1,7 @@
 /** A graph's shapes, cost and memory, without running it. */
-import { TensorFlowError } from "../../../ffi/error.ts";
+import { restate, TensorFlowError } from "../../../ffi/error.ts";
 import { DTYPES } from "../../../meta/dtypes.ts";
-import { checkOptions } from "../../context/options.ts";
+import { checkOptions } from "../../base/options.ts";
 import { Graph } from "../../graph/graph.ts";
 import type { Endpoint } from "../../graph/node_output.ts";
 import { inputEndpoints, nodeOf, type Operation } from "../../graph/operation.ts";
@@ -63,9 +63,7 @@ function importFlat(subject: Subject, graph: Graph, openBodies = true): Flat {
   } catch (cause) {
     if (!(cause instanceof TensorFlowError)) throw cause;
     if (flat.opened.size > 0) return importFlat(subject, graph, false);
-    throw new TensorFlowError(cause.code, cause.message.replace(/^Cannot [^:]*/, `Cannot ${ATTEMPT}`), {
-      cause,
-    });
+    throw restate(cause, ATTEMPT);
   }
 }
 

@@ -2,7 +2,7 @@
 
 import type { DType } from "../../../meta/dtypes.ts";
 import { showShape } from "../../../meta/show.ts";
-import { escapeInvisible } from "../../io/escape.ts";
+import { escapeInvisible } from "../../base/escape.ts";
 
 /** One output of a node. `null` is an unknown size, rank or number of bytes. */
 export interface AnalyzedTensor {

@@ -4,18 +4,18 @@ import { checkPartialShape } from "../../../meta/attrs.ts";
 import type { PartialShape } from "../../../meta/op_def.ts";
 import { decode, type GraphDef } from "../../../meta/protos/mod.ts";
 import { show, showShape } from "../../../meta/show.ts";
-import { checkChoice } from "../../context/options.ts";
+import { checkChoice } from "../../base/options.ts";
 import { Graph } from "../../graph/graph.ts";
 import { readGraphDef } from "../../graph/graph_def.ts";
 import { Fields } from "../../model/fields.ts";
-import { readGraph } from "../../model/graph_model.ts";
+import { graphSignature } from "../../model/formats/frozen/graph_signature.ts";
+import { readGraph } from "../../model/formats/frozen/load.ts";
+import { chooseMetaGraph, readSavedModel } from "../../model/formats/saved_model/meta_graph.ts";
 import { outlineGraph } from "../../model/graph_outline.ts";
-import { graphSignature } from "../../model/graph_signature.ts";
-import { LiveRunner } from "../../model/live/runner.ts";
 import { isSavedModelPath } from "../../model/locate.ts";
-import { chooseMetaGraph, readSavedModel } from "../../model/meta_graph.ts";
 import { Model, partsOf } from "../../model/model.ts";
-import type { SessionRunner } from "../../model/session_runner.ts";
+import { LiveRunner } from "../../model/run/live/runner.ts";
+import type { SessionRunner } from "../../model/run/session_runner.ts";
 import { DEFAULT_SIGNATURE, noSuchSignature, type Port, type Wiring } from "../../model/signature.ts";
 
 /** A Graph, a Model, a GraphDef's bytes, or the path of a SavedModel or a frozen graph. */

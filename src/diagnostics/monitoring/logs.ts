@@ -8,8 +8,8 @@ import process from "node:process";
 import { TensorFlowError } from "../../../ffi/error.ts";
 import { cString } from "../../../ffi/memory.ts";
 import { descriptors } from "../../../ffi/symbols/descriptors.ts";
-import { fileError } from "../../context/file_errors.ts";
-import { callSync } from "../../context/options.ts";
+import { fileError } from "../../base/file_errors.ts";
+import { callSync } from "../../base/options.ts";
 
 /** One of TensorFlow's log messages. */
 export interface LogMessage {

@@ -1,7 +1,7 @@
 /** What all metrics share: a name in TensorFlow's registry, and a cell for each combination of labels. */
 import { invalid, TensorFlowError } from "../../../ffi/error.ts";
 import { cString } from "../../../ffi/memory.ts";
-import type { Pointer } from "../../../ffi/native.ts";
+import type { Pointer } from "../../../ffi/runtime/native.ts";
 import { checked } from "../../../ffi/status.ts";
 import { type MetricKind, metricSymbols } from "../../../ffi/symbols/monitoring.ts";
 import { show } from "../../../meta/show.ts";

@@ -4,7 +4,7 @@ import { invalid } from "../../../ffi/error.ts";
 import { cells } from "../../../ffi/symbols/monitoring.ts";
 import { decode } from "../../../meta/protos/mod.ts";
 import { show } from "../../../meta/show.ts";
-import { checkOptions } from "../../context/options.ts";
+import { checkOptions } from "../../base/options.ts";
 import { type Labels, type Metric, type MetricOptions, register } from "./metric.ts";
 
 /** The options of `monitoring.sampler`. */

@@ -2,10 +2,10 @@
 import { fillBuffer } from "../../../ffi/buffer.ts";
 import { invalid } from "../../../ffi/error.ts";
 import { cString } from "../../../ffi/memory.ts";
-import type { Pointer } from "../../../ffi/native.ts";
+import type { Pointer } from "../../../ffi/runtime/native.ts";
 import { cells, type MetricKind } from "../../../ffi/symbols/monitoring.ts";
 import { show } from "../../../meta/show.ts";
-import { checkOptions } from "../../context/options.ts";
+import { checkOptions } from "../../base/options.ts";
 import { type Labels, type Metric, type MetricOptions, register } from "./metric.ts";
 
 /** A total that only grows. */

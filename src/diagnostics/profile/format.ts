@@ -1,5 +1,5 @@
 /** A profile as tables for a terminal. */
-import { escapeLine } from "../../io/escape.ts";
+import { escapeLine } from "../../base/escape.ts";
 import type { OpProfile } from "./recording.ts";
 import type { Profile } from "./report.ts";
 

@@ -1,8 +1,8 @@
 /** The nodes of a model's files. */
 import { decode } from "../../../meta/protos/mod.ts";
 import type { NodeDef } from "../../../meta/protos/types.ts";
+import { chooseMetaGraph, readSavedModel } from "../../model/formats/saved_model/meta_graph.ts";
 import type { ModelInfo } from "../../model/inspect.ts";
-import { chooseMetaGraph, readSavedModel } from "../../model/meta_graph.ts";
 import { readMessage } from "../../model/read_message.ts";
 
 /** Those of the graph, then those of each function. */

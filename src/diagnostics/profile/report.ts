@@ -1,6 +1,6 @@
 import { invalid } from "../../../ffi/error.ts";
 import { show } from "../../../meta/show.ts";
-import { writeFileAtomic } from "../../io/atomic.ts";
+import { writeFileAtomic } from "../../base/atomic.ts";
 import { chromeTrace } from "./chrome_trace.ts";
 import { summary, tables } from "./format.ts";
 import {

@@ -4,7 +4,7 @@ import { invalid, TensorFlowError } from "../../../ffi/error.ts";
 import { decode, encode, type Init, type Messages } from "../../../meta/protos/mod.ts";
 import { show } from "../../../meta/show.ts";
 import { didYouMean } from "../../../meta/suggest.ts";
-import { checkInteger } from "../../context/options.ts";
+import { checkInteger } from "../../base/options.ts";
 import { baseConfig } from "../../context/settings.ts";
 
 /** The "host:port" of each task, by job: `{ worker: ["10.0.0.1:2222", "10.0.0.2:2222"] }`. */

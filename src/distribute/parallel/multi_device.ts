@@ -1,7 +1,7 @@
 import { invalid } from "../../../ffi/error.ts";
 import { show } from "../../../meta/show.ts";
+import { checkOptions } from "../../base/options.ts";
 import { deviceName, devices, withDevice } from "../../context/devices.ts";
-import { checkOptions } from "../../context/options.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
 import { checkTimeout, reduceIn } from "./group.ts";
 

@@ -2,7 +2,7 @@
 import { takeBuffer } from "../../../ffi/buffer.ts";
 import { TensorFlowError } from "../../../ffi/error.ts";
 import { Slots } from "../../../ffi/memory.ts";
-import { native, type Pointer } from "../../../ffi/native.ts";
+import { native, type Pointer } from "../../../ffi/runtime/native.ts";
 import { takeFailure } from "../../../ffi/status.ts";
 import { core } from "../../../ffi/symbols/core.ts";
 import { host } from "../../../ffi/symbols/tensor.ts";

@@ -3,7 +3,7 @@
  * pool, which costs more than a small model does, and gains nothing once every core has a run.
  */
 import process from "node:process";
-import type { Pointer } from "../../../ffi/native.ts";
+import type { Pointer } from "../../../ffi/runtime/native.ts";
 import { core } from "../../../ffi/symbols/core.ts";
 import { WireReader, WireWriter } from "../../../meta/wire.ts";
 

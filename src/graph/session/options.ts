@@ -1,14 +1,14 @@
 /** What a session and a run can be told, checked and serialized. */
 import { invalid } from "../../../ffi/error.ts";
 import { cString } from "../../../ffi/memory.ts";
-import type { Pointer } from "../../../ffi/native.ts";
+import type { Pointer } from "../../../ffi/runtime/native.ts";
 import { checked } from "../../../ffi/status.ts";
 import { sessions } from "../../../ffi/symbols/session.ts";
 import { encode, type Init } from "../../../meta/protos/mod.ts";
 import type { Messages } from "../../../meta/protos/types.ts";
 import { show } from "../../../meta/show.ts";
 import { WireWriter } from "../../../meta/wire.ts";
-import { checkInteger, checkOptions } from "../../context/options.ts";
+import { checkInteger, checkOptions } from "../../base/options.ts";
 import { baseConfig } from "../../context/settings.ts";
 
 /** The options of `new Session`. */

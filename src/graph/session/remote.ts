@@ -1,13 +1,13 @@
 /** Sessions whose engine is a server. gRPC waits for a missing one for ever, so every call gets a deadline. */
 import { invalid, TensorFlowError } from "../../../ffi/error.ts";
 import { cString, Slots } from "../../../ffi/memory.ts";
-import { native } from "../../../ffi/native.ts";
+import { native } from "../../../ffi/runtime/native.ts";
 import { checked, status, takeFailure } from "../../../ffi/status.ts";
 import { cluster } from "../../../ffi/symbols/cluster.ts";
 import { sessions } from "../../../ffi/symbols/session.ts";
 import { show } from "../../../meta/show.ts";
+import { checkOptions } from "../../base/options.ts";
 import { takeDeviceList } from "../../context/devices.ts";
-import { checkOptions } from "../../context/options.ts";
 import { Graph, graphHandle } from "../graph.ts";
 import { connectTimeoutOf, isRemote, type SessionOptions, withConnectOptions } from "./options.ts";
 

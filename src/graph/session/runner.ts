@@ -2,8 +2,8 @@
 
 import { TensorFlowError } from "../../../ffi/error.ts";
 import { Handle, type Kind } from "../../../ffi/handle.ts";
-import type { Pointer } from "../../../ffi/native.ts";
 import type { OffThreadCall } from "../../../ffi/off_thread.ts";
+import type { Pointer } from "../../../ffi/runtime/native.ts";
 import { status, takeFailure } from "../../../ffi/status.ts";
 import { core } from "../../../ffi/symbols/core.ts";
 import { sessionRunOffThread, sessions } from "../../../ffi/symbols/session.ts";

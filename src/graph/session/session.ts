@@ -1,11 +1,11 @@
 import { invalid } from "../../../ffi/error.ts";
-import type { Pointer } from "../../../ffi/native.ts";
 import { relieve } from "../../../ffi/reclaim.ts";
+import type { Pointer } from "../../../ffi/runtime/native.ts";
 import { checked } from "../../../ffi/status.ts";
 import { sessions } from "../../../ffi/symbols/session.ts";
 import { show } from "../../../meta/show.ts";
+import { checkOptions } from "../../base/options.ts";
 import { type Device, takeDeviceList } from "../../context/devices.ts";
-import { checkOptions } from "../../context/options.ts";
 import { Tensor } from "../../tensor/tensor.ts";
 import { Graph, graphHandle } from "../graph.ts";
 import { type Feeds, splitFeeds } from "./feeds.ts";

@@ -1,8 +1,8 @@
 /** Values on their way into and out of a run. */
 import { invalid } from "../../../ffi/error.ts";
 import { writeBytes } from "../../../ffi/memory.ts";
-import type { Pointer } from "../../../ffi/native.ts";
-import { native } from "../../../ffi/native.ts";
+import type { Pointer } from "../../../ffi/runtime/native.ts";
+import { native } from "../../../ffi/runtime/native.ts";
 import { sessions } from "../../../ffi/symbols/session.ts";
 import { host } from "../../../ffi/symbols/tensor.ts";
 import { DTYPES, type DType } from "../../../meta/dtypes.ts";

@@ -1,6 +1,6 @@
 /** The names of a checkpoint's files. */
 import { readdirSync, type Stats, statSync } from "node:fs";
-import { fileError } from "../../context/file_errors.ts";
+import { fileError } from "../../base/file_errors.ts";
 
 /** What follows the prefix in the name of a data file. */
 export const SHARD_SUFFIX = /\.data-\d{5,}-of-\d{5,}$/;

@@ -9,7 +9,7 @@ import { TensorFlowError } from "../../../ffi/error.ts";
 import { DTYPES, type DType, dtypeOfCode, REF_OFFSET } from "../../../meta/dtypes.ts";
 import { LIMITS } from "../../../meta/limits.ts";
 import { type BundleEntryProto, decode } from "../../../meta/protos/mod.ts";
-import { fileError } from "../../context/file_errors.ts";
+import { fileError } from "../../base/file_errors.ts";
 import { elementCount } from "../../tensor/values.ts";
 import { sniff } from "../sniff.ts";
 import { statIfAny } from "./files.ts";

@@ -14,7 +14,7 @@ import {
   rmSync,
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { writeFileAtomic } from "../atomic.ts";
+import { writeFileAtomic } from "../../base/atomic.ts";
 import { indexFile, isFile, namesIn, SHARD_SUFFIX, shardFile } from "./files.ts";
 import { readIndex } from "./index_file.ts";
 import { editRows } from "./table.ts";

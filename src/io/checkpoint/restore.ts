@@ -4,7 +4,7 @@ import { join } from "node:path";
 import process from "node:process";
 import { TensorFlowError } from "../../../ffi/error.ts";
 import { DTYPES } from "../../../meta/dtypes.ts";
-import { fileError } from "../../context/file_errors.ts";
+import { fileError } from "../../base/file_errors.ts";
 import { raw } from "../../ops/raw.ts";
 import { eagerly } from "../../ops/state.ts";
 import { tensor } from "../../tensor/create.ts";

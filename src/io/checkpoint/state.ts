@@ -3,8 +3,8 @@ import { readFileSync } from "node:fs";
 import { isAbsolute, join, relative, resolve } from "node:path";
 import { TensorFlowError } from "../../../ffi/error.ts";
 import { formatText, parseText } from "../../../meta/protos/mod.ts";
-import { fileError } from "../../context/file_errors.ts";
-import { writeFileAtomic } from "../atomic.ts";
+import { writeFileAtomic } from "../../base/atomic.ts";
+import { fileError } from "../../base/file_errors.ts";
 import { indexFile, isFile, statIfAny } from "./files.ts";
 
 const MAX_STATE_BYTES = 2 ** 24;

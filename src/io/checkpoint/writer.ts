@@ -5,7 +5,8 @@ import { dirname, join, resolve } from "node:path";
 import { invalid } from "../../../ffi/error.ts";
 import { DTYPES } from "../../../meta/dtypes.ts";
 import { show } from "../../../meta/show.ts";
-import { fileError } from "../../context/file_errors.ts";
+import { fileError } from "../../base/file_errors.ts";
+import { localPath } from "../../base/paths.ts";
 import { raw } from "../../ops/raw.ts";
 import { eagerly } from "../../ops/state.ts";
 import { asTensor } from "../../tensor/convert.ts";
@@ -15,7 +16,6 @@ import type { Operand } from "../../tensor/operand.ts";
 import { tidy } from "../../tensor/scope.ts";
 import { isEager, type Tensor } from "../../tensor/tensor.ts";
 import type { TensorLike } from "../../tensor/values.ts";
-import { localPath } from "../local_path.ts";
 import { install } from "./install.ts";
 
 /** Tensors, variables or JS values, by name. */

@@ -1,7 +1,7 @@
 /** Finds the event files of a log folder. */
 import { readdirSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { fileError } from "../../context/file_errors.ts";
+import { fileError } from "../../base/file_errors.ts";
 
 /** Runs have few levels. Deeper than this, the folder is not a log. */
 const MAX_DEPTH = 32;

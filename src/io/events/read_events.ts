@@ -3,8 +3,8 @@
 import { statSync } from "node:fs";
 import { TensorFlowError } from "../../../ffi/error.ts";
 import { decode } from "../../../meta/protos/mod.ts";
-import { fileError } from "../../context/file_errors.ts";
-import { localPath } from "../local_path.ts";
+import { fileError } from "../../base/file_errors.ts";
+import { localPath } from "../../base/paths.ts";
 import { RecordReader } from "../records/reader.ts";
 import { decodeSummary } from "./decode_summary.ts";
 import { eventFilesIn } from "./event_files.ts";

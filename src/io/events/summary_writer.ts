@@ -6,12 +6,12 @@ import process from "node:process";
 import { invalid, TensorFlowError } from "../../../ffi/error.ts";
 import { type Event, encode, type Init, type Summary_Value } from "../../../meta/protos/mod.ts";
 import { show } from "../../../meta/show.ts";
-import { fileError } from "../../context/file_errors.ts";
-import { checkInteger, checkOptions } from "../../context/options.ts";
+import { fileError } from "../../base/file_errors.ts";
+import { checkInteger, checkOptions } from "../../base/options.ts";
+import { localPath } from "../../base/paths.ts";
 import { eagerly } from "../../ops/state.ts";
 import type { Input } from "../../ops/types.ts";
 import { tidy } from "../../tensor/scope.ts";
-import { localPath } from "../local_path.ts";
 import { RecordWriter } from "../records/mod.ts";
 import { histogramSummary, imageSummary, oneNumber, scalarSummary, textSummary } from "./encode_summary.ts";
 

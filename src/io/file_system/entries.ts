@@ -3,9 +3,9 @@ import { lstatSync, mkdirSync, realpathSync, rmSync } from "node:fs";
 import { invalid, TensorFlowError } from "../../../ffi/error.ts";
 import { LIMITS } from "../../../meta/limits.ts";
 import { show } from "../../../meta/show.ts";
-import { fileError } from "../../context/file_errors.ts";
-import { checkChoice, checkOptions } from "../../context/options.ts";
-import { writeFileAtomic } from "../atomic.ts";
+import { writeFileAtomic } from "../../base/atomic.ts";
+import { fileError } from "../../base/file_errors.ts";
+import { checkChoice, checkOptions } from "../../base/options.ts";
 import * as env from "./env.ts";
 import { childOf, isLocal, type Path, parentOf, pathOf } from "./paths.ts";
 

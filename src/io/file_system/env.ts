@@ -1,7 +1,7 @@
 /** TensorFlow's file system, one call at a time. Reading and matching are ops; the rest is in `env.h`. */
 import { TensorFlowError } from "../../../ffi/error.ts";
 import { cString, Slots } from "../../../ffi/memory.ts";
-import { native } from "../../../ffi/native.ts";
+import { native } from "../../../ffi/runtime/native.ts";
 import { check, checked, status, takeFailure } from "../../../ffi/status.ts";
 import { files } from "../../../ffi/symbols/file_system.ts";
 import { raw } from "../../ops/raw.ts";

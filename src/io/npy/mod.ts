@@ -1,11 +1,11 @@
 /** NumPy's .npy and .npz files. */
 import { Buffer } from "node:buffer";
 import { fflate } from "../../../meta/lazy_packages.ts";
+import { writeFileAtomic } from "../../base/atomic.ts";
 import { tensor } from "../../tensor/create.ts";
 import { AS_TENSOR, Operand } from "../../tensor/operand.ts";
 import { Tensor } from "../../tensor/tensor.ts";
 import type { TensorLike } from "../../tensor/values.ts";
-import { writeFileAtomic } from "../atomic.ts";
 import { decodeArray, encodeArray } from "./array.ts";
 import { startsLikeNpy } from "./header.ts";
 import { checkSize, load, pathOf, type Refuse, refusing, type Source } from "./source.ts";

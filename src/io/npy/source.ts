@@ -3,7 +3,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { TensorFlowError } from "../../../ffi/error.ts";
-import { fileError } from "../../context/file_errors.ts";
+import { fileError } from "../../base/file_errors.ts";
 
 /** The most bytes in a file, and in all of its arrays once unpacked. */
 const MAX_BYTES = 2 ** 31 - 1;

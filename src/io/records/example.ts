@@ -2,7 +2,7 @@
 import { invalid } from "../../../ffi/error.ts";
 import { decode, encode, type Features, type Init } from "../../../meta/protos/mod.ts";
 import { show } from "../../../meta/show.ts";
-import { checkOptions } from "../../context/options.ts";
+import { checkOptions } from "../../base/options.ts";
 import { type FeatureInput, type FeatureValues, fromFeature, toFeature } from "./feature.ts";
 
 /** A SequenceExample: features of the whole, and lists that have one feature for each step. */

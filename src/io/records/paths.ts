@@ -2,7 +2,7 @@
 import { existsSync, globSync, statSync } from "node:fs";
 import { invalid, TensorFlowError } from "../../../ffi/error.ts";
 import { show } from "../../../meta/show.ts";
-import { fileError } from "../../context/file_errors.ts";
+import { fileError } from "../../base/file_errors.ts";
 
 /**
  * The files that a path, a glob or `name@N` stands for, sorted; for a list, each one's in turn. A path that

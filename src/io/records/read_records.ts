@@ -1,4 +1,4 @@
-import { checkChoice, checkInteger, checkOptions } from "../../context/options.ts";
+import { checkChoice, checkInteger, checkOptions } from "../../base/options.ts";
 import { COMPRESSIONS, MAX_RECORD_BYTES, type RecordCompression } from "./format.ts";
 import { expandPattern } from "./paths.ts";
 import { RecordReader } from "./reader.ts";

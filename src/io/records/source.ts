@@ -1,6 +1,6 @@
 /** The bytes of a record file, before and after decompression. */
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
-import { fileError } from "../../context/file_errors.ts";
+import { fileError } from "../../base/file_errors.ts";
 import { HEADER_BYTES } from "./format.ts";
 import { FLUSH, ZlibStream } from "./zlib_stream.ts";
 

@@ -1,9 +1,9 @@
 import process from "node:process";
 import { invalid, TensorFlowError } from "../../../ffi/error.ts";
 import { show } from "../../../meta/show.ts";
-import { fileError } from "../../context/file_errors.ts";
-import { checkChoice, checkOptions } from "../../context/options.ts";
-import { StagedFile } from "../staged_file.ts";
+import { fileError } from "../../base/file_errors.ts";
+import { checkChoice, checkOptions } from "../../base/options.ts";
+import { StagedFile } from "../../base/staged_file.ts";
 import { maskedCrc32c } from "./crc32c.ts";
 import {
   COMPRESSIONS,

@@ -2,8 +2,8 @@
 
 import { resolve } from "node:path";
 import { invalid, TensorFlowError } from "../../../ffi/error.ts";
+import { localPath } from "../../base/paths.ts";
 import { statIfAny } from "../../io/checkpoint/files.ts";
-import { localPath } from "../../io/local_path.ts";
 import { eagerly } from "../../ops/state.ts";
 import { tensor } from "../../tensor/create.ts";
 import type { Tensor } from "../../tensor/tensor.ts";

@@ -13,7 +13,7 @@ import { basename, dirname, join, sep } from "node:path";
 import process from "node:process";
 import { TensorFlowError } from "../../../ffi/error.ts";
 import { exchangePaths } from "../../../ffi/symbols/exchange.ts";
-import { fileError } from "../../context/file_errors.ts";
+import { fileError } from "../../base/file_errors.ts";
 import { statIfAny } from "../../io/checkpoint/files.ts";
 
 const MODEL_FILES = ["saved_model.pb", "saved_model.pbtxt"];

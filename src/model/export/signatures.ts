@@ -5,7 +5,7 @@ import { invalid, TensorFlowError } from "../../../ffi/error.ts";
 import { checkPartialShape } from "../../../meta/attrs.ts";
 import { DTYPES, isDType } from "../../../meta/dtypes.ts";
 import { show } from "../../../meta/show.ts";
-import { callSync, checkOptions, refuseAsync } from "../../context/options.ts";
+import { callSync, checkOptions, refuseAsync } from "../../base/options.ts";
 import type { TensorSpec } from "../../function/arguments.ts";
 import { Traced } from "../../function/program.ts";
 import type { TensorType } from "../../tensor/backing.ts";

@@ -2,10 +2,10 @@
 import { invalid, TensorFlowError } from "../../../ffi/error.ts";
 import type { GraphDef, NodeDef } from "../../../meta/protos/mod.ts";
 import { show } from "../../../meta/show.ts";
-import { checkOptions } from "../../context/options.ts";
+import { checkOptions } from "../../base/options.ts";
 import type { Graph } from "../../graph/graph.ts";
+import { loadSavedModel } from "../formats/saved_model/load.ts";
 import { Model, partsOf } from "../model.ts";
-import { loadSavedModel } from "../saved_model.ts";
 import { DEFAULT_SIGNATURE, noSuchSignature, type Wiring } from "../signature.ts";
 import { constNode, needed, toGraph, withNodes } from "./edit.ts";
 import { inlineCalls } from "./inline.ts";

@@ -2,7 +2,7 @@
 import { invalid } from "../../../ffi/error.ts";
 import { show } from "../../../meta/show.ts";
 import { didYouMean } from "../../../meta/suggest.ts";
-import { checkOptions } from "../../context/options.ts";
+import { checkOptions } from "../../base/options.ts";
 import type { Graph } from "../../graph/graph.ts";
 import { producerOf } from "../nodes.ts";
 import type { Port } from "../signature.ts";

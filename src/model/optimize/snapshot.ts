@@ -7,10 +7,10 @@ import { raw } from "../../ops/raw.ts";
 import { eagerly } from "../../ops/state.ts";
 import { tidy } from "../../tensor/scope.ts";
 import { dataOf, type Tensor } from "../../tensor/tensor.ts";
-import { Layout } from "../live/layout.ts";
-import { LiveRunner } from "../live/runner.ts";
 import { type Model, partsOf } from "../model.ts";
-import type { SessionRunner } from "../session_runner.ts";
+import { Layout } from "../run/live/layout.ts";
+import { LiveRunner } from "../run/live/runner.ts";
+import type { SessionRunner } from "../run/session_runner.ts";
 
 export interface Snapshot {
   readonly layout: Layout;

@@ -5,8 +5,8 @@ import { show } from "../../../meta/show.ts";
 import { Graph } from "../../graph/graph.ts";
 import type { GraphSource } from "../../graph/graph_def.ts";
 import { Fields } from "../fields.ts";
+import { graphSignature } from "../formats/frozen/graph_signature.ts";
 import { outlineGraph } from "../graph_outline.ts";
-import { graphSignature } from "../graph_signature.ts";
 import type { Wiring } from "../signature.ts";
 
 /** A Graph, or a GraphDef as bytes or as the path of its file. */

@@ -1,7 +1,7 @@
 import { invalid } from "../../../ffi/error.ts";
 import type { NodeDef } from "../../../meta/protos/mod.ts";
 import { show } from "../../../meta/show.ts";
-import { checkOptions } from "../../context/options.ts";
+import { checkOptions } from "../../base/options.ts";
 import type { Graph } from "../../graph/graph.ts";
 import { byName, isControl, outputIndex, producerOf } from "../nodes.ts";
 import {

@@ -1,10 +1,10 @@
 import { resolve } from "node:path";
 import { invalid, TensorFlowError } from "../../../ffi/error.ts";
-import { checkChoice, checkInteger, checkOptions } from "../../context/options.ts";
+import { checkChoice, checkInteger, checkOptions } from "../../base/options.ts";
+import { localPath } from "../../base/paths.ts";
 import { currentBuilder } from "../../graph/builder.ts";
 import { readCheckpoint } from "../../io/checkpoint/reader.ts";
 import { writeCheckpoint } from "../../io/checkpoint/writer.ts";
-import { localPath } from "../../io/local_path.ts";
 import { eagerly } from "../../ops/state.ts";
 import { tidy } from "../../tensor/scope.ts";
 import { Tensor } from "../../tensor/tensor.ts";

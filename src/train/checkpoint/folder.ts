@@ -1,7 +1,7 @@
 /** The numbered checkpoints of one folder. All that is known of them is on disk, for any process to read. */
 import { rmSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { fileError } from "../../context/file_errors.ts";
+import { fileError } from "../../base/file_errors.ts";
 import { indexFile, isFile, namesIn, SHARD_SUFFIX, statIfAny } from "../../io/checkpoint/files.ts";
 import { readCheckpointState, writeCheckpointState } from "../../io/checkpoint/state.ts";
 

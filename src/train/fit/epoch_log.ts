@@ -1,6 +1,6 @@
 import { join } from "node:path";
+import { localPath } from "../../base/paths.ts";
 import { SummaryWriter } from "../../io/events/mod.ts";
-import { localPath } from "../../io/local_path.ts";
 import type { Epoch } from "./types.ts";
 
 /** TensorBoard's runs `train` and `validation`. They share their tags, so that it draws them on one chart. */

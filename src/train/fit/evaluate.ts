@@ -1,4 +1,4 @@
-import { checkOptions } from "../../context/options.ts";
+import { checkOptions } from "../../base/options.ts";
 import type { Dataset } from "../../data/dataset.ts";
 import { Batches } from "./batches.ts";
 import type { CompiledStep } from "./compiled_step.ts";

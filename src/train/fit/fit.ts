@@ -1,6 +1,6 @@
 import { invalid, TensorFlowError } from "../../../ffi/error.ts";
 import { show } from "../../../meta/show.ts";
-import { checkChoice, checkInteger, checkOptions } from "../../context/options.ts";
+import { checkChoice, checkInteger, checkOptions } from "../../base/options.ts";
 import type { Dataset } from "../../data/dataset.ts";
 import { MultiDevice } from "../../distribute/parallel/multi_device.ts";
 import { MultiWorker } from "../../distribute/parallel/multi_worker.ts";

@@ -1,5 +1,5 @@
 import process from "node:process";
-import { escapeInvisible } from "../../io/escape.ts";
+import { escapeInvisible } from "../../base/escape.ts";
 import type { Means } from "./means.ts";
 import type { Epoch } from "./types.ts";
 

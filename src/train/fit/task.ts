@@ -1,6 +1,6 @@
 import { invalid } from "../../../ffi/error.ts";
 import { show } from "../../../meta/show.ts";
-import { checkChoice } from "../../context/options.ts";
+import { checkChoice } from "../../base/options.ts";
 import { raw } from "../../ops/raw.ts";
 import { isRecord } from "../../tensor/structure.ts";
 import { Tensor } from "../../tensor/tensor.ts";

@@ -1,6 +1,6 @@
 /** Pairs gradients with their variables, and checks them all before any variable changes. */
 
-import { invalid, TensorFlowError } from "../../../ffi/error.ts";
+import { invalid, restate } from "../../../ffi/error.ts";
 import { DTYPES } from "../../../meta/dtypes.ts";
 import type { PartialShape } from "../../../meta/op_def.ts";
 import { show, showShape } from "../../../meta/show.ts";
@@ -92,8 +92,6 @@ function checkRows(variable: Variable, rows: Tensor, attempt: string): void {
   try {
     variable.sparseRead(rows).dispose();
   } catch (cause) {
-    if (!(cause instanceof TensorFlowError)) throw cause;
-    const found = cause.message.replace(/^Cannot run \w+: /, "");
-    throw new TensorFlowError(cause.code, `Cannot ${attempt}: ${found}`, { cause });
+    throw restate(cause, attempt);
   }
 }

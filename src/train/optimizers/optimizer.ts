@@ -3,7 +3,7 @@ import type { DType } from "../../../meta/dtypes.ts";
 import { show, showShape } from "../../../meta/show.ts";
 import { GradientTape } from "../../autodiff/gradient_tape.ts";
 import type { IndexedSlices } from "../../autodiff/indexed_slices.ts";
-import { refuseAsync } from "../../context/options.ts";
+import { refuseAsync } from "../../base/options.ts";
 import { castTo } from "../../ops/cast.ts";
 import { eagerly, mode } from "../../ops/state.ts";
 import type { Input } from "../../ops/types.ts";

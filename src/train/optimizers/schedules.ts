@@ -2,7 +2,7 @@
 
 import { invalid } from "../../../ffi/error.ts";
 import { show } from "../../../meta/show.ts";
-import { checkInteger } from "../../context/options.ts";
+import { checkInteger } from "../../base/options.ts";
 import { castTo } from "../../ops/cast.ts";
 import { raw } from "../../ops/raw.ts";
 import type { Input } from "../../ops/types.ts";

@@ -1,7 +1,7 @@
 /** Checks on hyperparameters. A wrong one would else show only as a loss of NaN, much later. */
 import { invalid } from "../../../ffi/error.ts";
 import { show } from "../../../meta/show.ts";
-import { checkChoice, checkOptions } from "../../context/options.ts";
+import { checkChoice, checkOptions } from "../../base/options.ts";
 
 const RANGES = {
   "of at least 0": (value: number) => value >= 0,

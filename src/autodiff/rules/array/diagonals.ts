@@ -1,8 +1,10 @@
 /** Ops that read, build or replace the diagonals of matrices. As in Python, a padding value gets no gradient. */
+
+import { staticShape } from "../../../graph/sizes.ts";
 import { raw } from "../../../ops/raw.ts";
 import type { Tensor } from "../../../tensor/tensor.ts";
 import type { Rule, Rules } from "../../rule.ts";
-import { staticShape, zerosLike } from "../steps.ts";
+import { zerosLike } from "../steps.ts";
 
 const {
   Diag,

@@ -1,9 +1,5 @@
 /** Lookups. The gradient of a lookup of rows is sparse, and is made without reading the table. */
-import { raw } from "../../../ops/raw.ts";
-import { backingOf, type Tensor } from "../../../tensor/tensor.ts";
-import { IndexedSlices } from "../../indexed_slices.ts";
-import type { Gradient, Rule, Rules } from "../../rule.ts";
-import { reshapeLike, shapeOf } from "../steps.ts";
+
 import {
   axisOf,
   type Int,
@@ -13,10 +9,16 @@ import {
   plus,
   product,
   rankOf,
+  shapeOf,
   sizeOf,
   times,
   vector,
-} from "./sizes.ts";
+} from "../../../graph/sizes.ts";
+import { raw } from "../../../ops/raw.ts";
+import { backingOf, type Tensor } from "../../../tensor/tensor.ts";
+import { IndexedSlices } from "../../indexed_slices.ts";
+import type { Gradient, Rule, Rules } from "../../rule.ts";
+import { reshapeLike } from "../steps.ts";
 
 const {
   AddV2,

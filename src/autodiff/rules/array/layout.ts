@@ -1,9 +1,10 @@
 /** Ops that move or repeat elements. A move is undone, and the copies of an element are summed. */
+
+import { type Ints, int32, rankOf, shapeOf, staticShape, staticValues, times } from "../../../graph/sizes.ts";
 import { raw } from "../../../ops/raw.ts";
 import type { Tensor } from "../../../tensor/tensor.ts";
 import type { Rule, Rules } from "../../rule.ts";
-import { reshapeLike, shapeOf, staticShape, staticValues, sumTo } from "../steps.ts";
-import { type Ints, int32, rankOf, times } from "./sizes.ts";
+import { reshapeLike, sumTo } from "../steps.ts";
 
 const {
   BatchToSpace,

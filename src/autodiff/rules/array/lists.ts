@@ -2,11 +2,12 @@
  * The gradient of a tensor list is a list of the same length. An element that was never set stands for zeros,
  * so every read of one says what shape those are.
  */
+
+import { join, rowShape, shapeOf, sizeOf } from "../../../graph/sizes.ts";
 import { raw } from "../../../ops/raw.ts";
 import { partialShapeOf, type Tensor } from "../../../tensor/tensor.ts";
 import type { Rule, Rules } from "../../rule.ts";
-import { shapeOf, zerosLike } from "../steps.ts";
-import { join, rowShape, sizeOf } from "./sizes.ts";
+import { zerosLike } from "../steps.ts";
 
 const {
   TensorListConcatV2,

@@ -1,8 +1,9 @@
 /** Ops that copy windows out of images and volumes. */
+
+import { join, part, plus, product, shapeOf, sizeAlong, sizeOf, vector } from "../../../graph/sizes.ts";
 import { raw } from "../../../ops/raw.ts";
 import type { Rule, Rules } from "../../rule.ts";
-import { reshapeLike, shapeOf } from "../steps.ts";
-import { join, part, plus, product, sizeAlong, sizeOf, vector } from "./sizes.ts";
+import { reshapeLike } from "../steps.ts";
 
 const { ExtractImagePatches, ExtractVolumePatches, Range, Reshape, Sub, Transpose, UnsortedSegmentSum } = raw;
 

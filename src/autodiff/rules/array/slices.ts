@@ -1,10 +1,21 @@
 /** Cutting and joining, slicing and padding: each is the gradient of the other. */
 import type { Attrs } from "../../../../meta/op_def.ts";
+import {
+  axisOf,
+  type Ints,
+  int32,
+  rankOf,
+  shapeBeside,
+  shapeOf,
+  sizeAlong,
+  staticShape,
+  staticValues,
+  vector,
+} from "../../../graph/sizes.ts";
 import { raw } from "../../../ops/raw.ts";
 import type { Tensor } from "../../../tensor/tensor.ts";
 import type { Rules } from "../../rule.ts";
-import { shapeOf, staticShape, staticValues, sumTo, zerosLike } from "../steps.ts";
-import { axisOf, type Ints, int32, rankOf, shapeBeside, sizeAlong, vector } from "./sizes.ts";
+import { sumTo, zerosLike } from "../steps.ts";
 
 const {
   ConcatV2,

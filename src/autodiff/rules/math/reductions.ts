@@ -1,10 +1,11 @@
 /** Reductions over axes. */
 
+import { shapeOf, staticShape, staticValues } from "../../../graph/sizes.ts";
 import { raw } from "../../../ops/raw.ts";
 import type { Tensor } from "../../../tensor/tensor.ts";
 import { elementCount } from "../../../tensor/values.ts";
 import type { Rule, RuleContext, Rules } from "../../rule.ts";
-import { castLike, conj, isComplex, shapeOf, staticShape, staticValues } from "../steps.ts";
+import { castLike, conj, isComplex } from "../steps.ts";
 
 const { AddV2, Any, BroadcastTo, Cast, ConcatV2, Cumprod, Equal, ExpandDims, FloorMod, GatherV2 } = raw;
 const { InvertPermutation, ListDiff, Maximum, Mul, Pack, Prod, Range, Rank, RealDiv, Reshape } = raw;

@@ -1,7 +1,8 @@
+import { shapeOf } from "../../../graph/sizes.ts";
 import { raw } from "../../../ops/raw.ts";
 import type { Tensor } from "../../../tensor/tensor.ts";
 import type { Rule, Rules } from "../../rule.ts";
-import { shapeOf, zerosLike } from "../steps.ts";
+import { zerosLike } from "../steps.ts";
 import { sumLast, throughSoftmax } from "./steps.ts";
 
 const {

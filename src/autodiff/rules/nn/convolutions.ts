@@ -1,6 +1,6 @@
+import { shapeOf } from "../../../graph/sizes.ts";
 import { raw } from "../../../ops/raw.ts";
 import type { Rules } from "../../rule.ts";
-import { shapeOf } from "../steps.ts";
 import { without } from "./steps.ts";
 
 const { Dilation2DBackpropFilter, Dilation2DBackpropInput } = raw;

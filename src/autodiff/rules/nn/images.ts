@@ -1,7 +1,8 @@
+import { shapeOf } from "../../../graph/sizes.ts";
 import { raw } from "../../../ops/raw.ts";
 import { partialShapeOf, type Tensor } from "../../../tensor/tensor.ts";
 import type { Rule, Rules } from "../../rule.ts";
-import { castLike, shapeOf, zerosLike } from "../steps.ts";
+import { castLike, zerosLike } from "../steps.ts";
 import { without } from "./steps.ts";
 
 const {

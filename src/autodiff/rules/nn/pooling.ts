@@ -1,6 +1,7 @@
+import { shapeOf, staticShape } from "../../../graph/sizes.ts";
 import { raw } from "../../../ops/raw.ts";
 import type { Rule, Rules } from "../../rule.ts";
-import { shapeOf, staticShape, zerosLike } from "../steps.ts";
+import { zerosLike } from "../steps.ts";
 import { without } from "./steps.ts";
 
 const { AvgPool, AvgPool3D, AvgPool3DGrad, AvgPoolGrad, FractionalAvgPoolGrad, FractionalMaxPoolGrad } = raw;

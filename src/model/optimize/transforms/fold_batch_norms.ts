@@ -1,7 +1,7 @@
 /** Folds what scales and shifts a layer's output into its weights and one bias. */
 
 import type { GraphDef, NodeDef } from "../../../../meta/protos/mod.ts";
-import { checkOptions } from "../../../context/options.ts";
+import { checkOptions } from "../../../base/options.ts";
 import { isControl } from "../../nodes.ts";
 import { type Body, hasControlInputs, rewrite } from "./body.ts";
 import { type ChannelMap, channelMapOf, isChannelsFirst, type Layout } from "./channel_maps.ts";

@@ -2,7 +2,7 @@
 
 import { DTYPES } from "../../../../meta/dtypes.ts";
 import type { GraphDef, NodeDef } from "../../../../meta/protos/mod.ts";
-import { checkInteger, checkOptions } from "../../../context/options.ts";
+import { checkInteger, checkOptions } from "../../../base/options.ts";
 import { isControl } from "../../nodes.ts";
 import { type Body, rewrite } from "./body.ts";
 import { constNode, dtypeCodeOf, floatsOf, isFloat } from "./constants.ts";

@@ -1,7 +1,7 @@
 /** Quantization-aware training: layers see rounded inputs, and gradients pass as if they did not. */
 
 import type { GraphDef, Init, NodeDef } from "../../../../meta/protos/mod.ts";
-import { checkInteger, checkOptions } from "../../../context/options.ts";
+import { checkInteger, checkOptions } from "../../../base/options.ts";
 import { controlInputs, producerOf } from "../../nodes.ts";
 import { type Body, rewrite } from "./body.ts";
 import { constNode, isFloat } from "./constants.ts";

@@ -1,0 +1,2 @@
+export * from "./cluster/mod.ts";
+export * from "./parallel/mod.ts";

@@ -1,0 +1,1 @@
+export { type FillOptions, ones, range, zeros } from "./fill.ts";

@@ -1,0 +1,139 @@
+/** One signature of a loaded model: from inputs by name to a prepared call, and back to outputs by name. */
+import { invalid, type TensorFlowError } from "../../../ffi/error.ts";
+import { show } from "../../../meta/show.ts";
+import { didYouMean } from "../../../meta/suggest.ts";
+import { decodeTensorProto } from "../../../meta/tensor_proto.ts";
+import { ValueError } from "../../tensor/flatten.ts";
+import { Operand } from "../../tensor/operand.ts";
+import { group } from "../../tensor/scope.ts";
+import type { Tensor } from "../../tensor/tensor.ts";
+import { type Port, showName, showSignature, type Wiring } from "../signature.ts";
+import { toFeed } from "./feeds.ts";
+import type { Call, Feed, Runner } from "./runner.ts";
+
+/** A model's outputs by name. `using` disposes them all. */
+export type ModelOutputs = Record<string, Tensor> & Disposable;
+
+/** A call for one choice of inputs and outputs. */
+export class Route {
+  readonly call: Call;
+  readonly #names: readonly string[];
+  /** Copying it makes every name an own property, even "__proto__". */
+  readonly #template: object;
+
+  constructor(runner: Runner, wiring: Wiring) {
+    this.call = runner.prepare(wiring);
+    this.#names = wiring.outputs.map(({ name }) => name);
+    this.#template = Object.fromEntries(this.#names.map((name) => [name, null]));
+  }
+
+  name(tensors: readonly Tensor[]): ModelOutputs {
+    const outputs: Record<string, Tensor> = { ...this.#template };
+    for (let i = 0; i < tensors.length; i++) outputs[this.#names[i]!] = tensors[i]!;
+    return group(outputs);
+  }
+}
+
+export class Endpoint {
+  readonly #wiring: Wiring;
+  readonly #runner: Runner;
+  readonly #inputIndex: ReadonlyMap<string, number>;
+  readonly #outputIndex: ReadonlyMap<string, number>;
+  #whole: Route | undefined;
+  readonly #partial = new Map<string, Route>();
+
+  constructor(wiring: Wiring, runner: Runner) {
+    this.#wiring = wiring;
+    this.#runner = runner;
+    this.#inputIndex = indexPorts(wiring.inputs);
+    this.#outputIndex = indexPorts(wiring.outputs);
+  }
+
+  /** Checks a call's arguments, and finds what runs it. */
+  bind(inputs: unknown, outputs: unknown): { route: Route; feeds: Feed[] } {
+    const feeds = this.#feeds(inputs);
+    if (outputs === undefined && !feeds.includes(undefined)) {
+      this.#whole ??= new Route(this.#runner, this.#wiring);
+      return { route: this.#whole, feeds: feeds as Feed[] };
+    }
+    const wiring = {
+      ...this.#wiring,
+      inputs: this.#wiring.inputs.filter((_, i) => feeds[i]),
+      ...(outputs !== undefined && { outputs: this.#select(outputs), targets: [] }),
+    };
+    const key = JSON.stringify([feeds.map(Boolean), outputs]);
+    const route = this.#partial.get(key) ?? new Route(this.#runner, wiring);
+    this.#partial.set(key, route);
+    return { route, feeds: feeds.filter((feed) => feed !== undefined) };
+  }
+
+  /** A feed for each input, or `undefined` where the graph has its default. */
+  #feeds(inputs: unknown): (Feed | undefined)[] {
+    if (!isByName(inputs)) throw this.#refusal(`the inputs must be an object, by name, not ${show(inputs)}.`);
+    const ports = this.#wiring.inputs;
+    const feeds: (Feed | undefined)[] = [];
+    for (let i = 0; i < ports.length; i++) feeds.push(undefined);
+    for (const name of Object.keys(inputs)) {
+      const value = inputs[name];
+      if (value === undefined) continue;
+      const index = this.#inputIndex.get(name);
+      if (index === undefined) throw this.#unknown("input", name, ports);
+      if (feeds[index]) throw this.#refusal(`input ${show(ports[index]!.name)} is given twice.`);
+      feeds[index] = this.#feed(value, ports[index]!);
+    }
+    for (let i = 0; i < ports.length; i++) feeds[i] ??= this.#default(ports[i]!);
+    return feeds;
+  }
+
+  #feed(value: unknown, port: Port): Feed {
+    try {
+      return toFeed(value, port);
+    } catch (error) {
+      if (!(error instanceof ValueError)) throw error;
+      throw this.#refusal(`in input ${show(port.name)}, ${error.message}.`);
+    }
+  }
+
+  #default({ name, optional, fallback }: Port): Feed | undefined {
+    if (!optional) throw this.#refusal(`input ${show(name)} is missing.`);
+    return fallback && decodeTensorProto(fallback);
+  }
+
+  #select(names: unknown): Port[] {
+    if (!Array.isArray(names) || names.length === 0 || names.some((name) => typeof name !== "string"))
+      throw this.#refusal(`outputs must be an array of one or more names, not ${show(names)}.`);
+    return [...new Set<string>(names)].map((name) => {
+      const index = this.#outputIndex.get(name);
+      if (index === undefined) throw this.#unknown("output", name, this.#wiring.outputs);
+      return { ...this.#wiring.outputs[index]!, name };
+    });
+  }
+
+  #unknown(side: string, name: string, ports: readonly Port[]): TensorFlowError {
+    const names = ports.map((port) => port.name);
+    const parts = names.filter((known) => known.startsWith(`${name}.`));
+    const advice = parts.length ? ` Name its parts: ${parts.map(show).join(", ")}.` : didYouMean(name, names);
+    return this.#refusal(`it has no ${side} ${show(name)}.${advice}`);
+  }
+
+  #refusal(problem: string): TensorFlowError {
+    const wiring = this.#wiring;
+    return invalid(
+      `Cannot run ${showName(wiring.name)}: ${problem} The signature is ${showSignature(wiring)}`,
+    );
+  }
+}
+
+/** A port that is named after its node, as in a frozen graph, answers to "x:0" as well as "x". */
+function indexPorts(ports: readonly Port[]): Map<string, number> {
+  const aliases = ports.flatMap(({ name, tensor }, i) =>
+    tensor === `${name}:0` ? [[tensor, i] as const] : [],
+  );
+  return new Map([...aliases, ...ports.map(({ name }, i) => [name, i] as const)]);
+}
+
+/** Looser than a plain object: an instance of a class may hold the inputs too. */
+function isByName(value: unknown): value is Record<string, unknown> {
+  if (typeof value !== "object" || value === null) return false;
+  return !(Symbol.iterator in value || value instanceof Operand);
+}

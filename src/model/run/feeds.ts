@@ -1,0 +1,51 @@
+/** Checks a value against a signature's input, as `TF_SessionRun` does not. */
+import type { PartialShape, TensorData } from "../../../meta/op_def.ts";
+import { showShape } from "../../../meta/show.ts";
+import { toData } from "../../tensor/create.ts";
+import { ValueError } from "../../tensor/flatten.ts";
+import { Operand } from "../../tensor/operand.ts";
+import { elementCount, isTypedArray } from "../../tensor/values.ts";
+import type { Port } from "../signature.ts";
+import type { Feed } from "./runner.ts";
+
+/** Throws a `ValueError`. */
+export function toFeed(value: unknown, port: Port): Feed {
+  const feed = value instanceof Operand ? value : convert(value, port);
+  if (feed.dtype !== port.dtype)
+    throw new ValueError(`it is ${feed.dtype}, and must be ${port.dtype}. Cast it first`);
+  if (port.shape !== null && !fits(feed.shape, port.shape))
+    throw new ValueError(`it has shape ${showShape(feed.shape)}, and must have ${showShape(port.shape)}`);
+  return feed;
+}
+
+function fits(shape: readonly number[], wanted: readonly number[]): boolean {
+  if (shape.length !== wanted.length) return false;
+  for (let axis = 0; axis < shape.length; axis++) {
+    if (shape[axis] !== wanted[axis] && wanted[axis]! >= 0 && shape[axis]! >= 0) return false;
+  }
+  return true;
+}
+
+function convert(value: unknown, { dtype, shape }: Port): TensorData {
+  const data = toData(value, { dtype });
+  // Neither a typed array nor [] can show its shape.
+  const isFlat = isTypedArray(value) || (Array.isArray(value) && value.length === 0);
+  if (!isFlat || shape === null || fits(data.shape, shape)) return data;
+  return { dtype, shape: onlyReading(elementCount(data.shape), shape), content: data.content };
+}
+
+/** The one shape of `count` elements that `wanted` allows. */
+function onlyReading(count: number, wanted: NonNullable<PartialShape>): number[] {
+  const known = wanted.filter((size) => size >= 0);
+  const unknowns = wanted.length - known.length;
+  const rest = count / elementCount(known);
+  const flat = `it is a flat array of ${count}`;
+  if (unknowns === 0 ? count !== elementCount(known) : !Number.isInteger(rest))
+    throw new ValueError(`${flat}, which does not fit shape ${showShape(wanted)}`);
+  if (unknowns > 1 && rest !== 1) {
+    throw new ValueError(
+      `${flat}, which fits shape ${showShape(wanted)} in several ways. Use tf.tensor(values, { shape })`,
+    );
+  }
+  return wanted.map((size) => (size < 0 ? rest : size));
+}

@@ -1,0 +1,92 @@
+// Runs the library corpus: each case eagerly, and compiled with every size unknown.
+import { describe, expect, test } from "bun:test";
+import * as tf from "../../mod.ts";
+import {
+  difference,
+  hasShared,
+  isReferenceVersion,
+  mapValues,
+  readCorpus,
+  tensorFromJson,
+} from "./shared.ts";
+
+const isTensor = (json) => json !== null && typeof json === "object" && "dtype" in json && "shape" in json;
+const FLOATS = { inf: Infinity, "-inf": -Infinity, nan: NaN };
+
+/** A VALUE of the corpus. `dense` makes each TENSOR that is not part of a composite. */
+function fromJson(json, dense = tensorFromJson) {
+  if (Array.isArray(json)) return json.map((item) => fromJson(item, dense));
+  if (json === null || typeof json !== "object") return json;
+  if (isTensor(json)) return dense(json);
+  if (json.sparse) {
+    const { indices, values, denseShape } = mapValues(json.sparse, (part) => fromJson(part));
+    return new tf.SparseTensor(indices, values, denseShape);
+  }
+  if (json.ragged)
+    return tf.RaggedTensor.fromRowSplits(fromJson(json.ragged.values), fromJson(json.ragged.rowSplits));
+  return FLOATS[json.float];
+}
+
+/** How a result differs from a VALUE. Undefined if it does not. */
+function mismatch(got, json) {
+  if (Array.isArray(json)) {
+    if (got?.length !== json.length) return `got ${got}, want an array of ${json.length}`;
+    return json.map((item, i) => mismatch(got[i], item)).find(Boolean);
+  }
+  if (isTensor(json)) return got instanceof tf.Tensor ? difference(got, json) : `got ${got}, want a Tensor`;
+  if (json === null || typeof json !== "object") return got === json ? undefined : `got ${got}, want ${json}`;
+  if (!(got instanceof (json.sparse ? tf.SparseTensor : tf.RaggedTensor)))
+    return `got ${got}, want ${Object.keys(json)}`;
+  return Object.entries(json.sparse ?? json.ragged)
+    .map(([key, part]) => mismatch(got[key], part))
+    .find(Boolean);
+}
+
+const argumentsOf = ({ args, options = {} }, dense) => [
+  ...fromJson(args, dense),
+  ...(Object.keys(options).length > 0 ? [mapValues(options, (value) => fromJson(value, dense))] : []),
+];
+
+function eagerMismatch(fn, entry) {
+  const args = argumentsOf(entry);
+  const before = tf.memory().tensors;
+  const result = fn(...args);
+  const found = mismatch(result, entry.result);
+  tf.dispose(result);
+  const leaked = tf.memory().tensors - before;
+  return found ?? (leaked > 0 ? `it leaks ${leaked} tensors` : undefined);
+}
+
+function compiledMismatch(fn, entry) {
+  const inputs = [];
+  argumentsOf(entry, (json) => inputs.push(tensorFromJson(json)));
+  const signature = inputs.map(({ dtype, shape }) => ({ dtype, shape: shape.map(() => null) }));
+  using compiled = tf.compile((...given) => fn(...argumentsOf(entry, () => given.shift())), { signature });
+  return mismatch(compiled(...inputs), entry.result);
+}
+
+/** One test for each function whose name, such as "image.resize", `isWanted` accepts. */
+export function testLibraryCorpus(title, isWanted) {
+  const isRunnable = hasShared && isReferenceVersion;
+  const entries = isRunnable ? readCorpus("library.jsonl").filter((entry) => isWanted(entry.function)) : [];
+  describe(title, () => {
+    test.skipIf(!isRunnable)("has cases in the corpus", () => expect(entries.length).toBeGreaterThan(0));
+    for (const name of new Set(entries.map((entry) => entry.function))) {
+      test(`tf.${name} gives Python's answers, eagerly and compiled`, () => {
+        const fn = name.split(".").reduce((owner, key) => owner?.[key], tf);
+        const faults = [];
+        for (const entry of entries.filter((other) => other.function === name)) {
+          for (const check of entry.dynamic ? [eagerMismatch, compiledMismatch] : [eagerMismatch]) {
+            try {
+              const found = tf.tidy(() => check(fn, entry));
+              if (found) faults.push(`${entry.id}, ${check.name}: ${found}`);
+            } catch (error) {
+              faults.push(`${entry.id}, ${check.name}: ${error.message}`);
+            }
+          }
+        }
+        expect(faults).toEqual([]);
+      });
+    }
+  });
+}
