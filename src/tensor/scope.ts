@@ -24,7 +24,7 @@ function forgetDisposed(tensors: Tensor[]): void {
   for (const tensor of live) tensors.push(tensor);
 }
 
-/** Every Tensor in a value, through arrays, objects, maps and sets. */
+/** Every Tensor in a value, through arrays, objects, maps, sets and composites, whose parts are fields. */
 export function tensorsIn(value: unknown): Set<Tensor> {
   const found = new Set<Tensor>();
   const seen = new Set<unknown>([value]);

@@ -1,6 +1,10 @@
-/** Nested arrays and plain objects, with tensors or anything else at their leaves. */
+/**
+ * Nested arrays and plain objects, with tensors or anything else at their leaves. A composite is opened
+ * too, and its parts are leaves, unless `isLeaf` says otherwise.
+ */
 import { invalid } from "../../ffi/error.ts";
 import { show } from "../../meta/show.ts";
+import { assemble, Composite, Decomposed, decompose, looseSpec, showSpec } from "./composite.ts";
 import type { Operand } from "./operand.ts";
 import { group } from "./scope.ts";
 import { Tensor } from "./tensor.ts";
@@ -27,7 +31,10 @@ export const isValueArray: IsLeaf = (value) => {
   return Array.isArray(value) && ["number", "bigint", "boolean", "string"].includes(typeof first);
 };
 
-/** The same structure with each leaf converted. An op's tuple keeps its names. */
+/**
+ * The same structure with each leaf converted. An op's tuple keeps its names. A composite whose parts
+ * become anything but tensors turns into a `Decomposed`, and back again once they are tensors.
+ */
 export function mapLeaves(
   value: unknown,
   convert: (leaf: unknown) => unknown,
@@ -47,9 +54,40 @@ export function mapLeaves(
     }
     return group(items);
   }
+  if (value instanceof Tensor) return convert(value);
+  const composite = openComposite(value, isLeaf);
+  if (composite) {
+    const parts = composite.parts.map((part) => convert(part));
+    const areTensors = parts.every((part) => part instanceof Tensor);
+    return areTensors ? assemble(composite.spec, parts) : new Decomposed(composite.spec, parts);
+  }
   if (!isRecord(value) || isLeaf?.(value)) return convert(value);
   return Object.fromEntries(
     Object.keys(value).map((key) => [key, mapLeaves(value[key], convert, isLeaf, depth + 1)]),
+  );
+}
+
+/** As an `isLeaf`, it keeps composites whole. */
+export function isOrWasComposite(value: unknown): value is Composite | Decomposed {
+  return value instanceof Composite || value instanceof Decomposed;
+}
+
+function openComposite(value: unknown, isLeaf: IsLeaf | undefined): Decomposed | undefined {
+  return isOrWasComposite(value) && !isLeaf?.(value) ? decompose(value) : undefined;
+}
+
+/**
+ * The structure with each composite as a `Decomposed` with a loose spec. As a template, it fits parts
+ * whose sizes differ, as in the next turn of a loop or the other branch.
+ */
+export function loosened(value: unknown, isLeaf?: IsLeaf): unknown {
+  return mapLeaves(
+    value,
+    (leaf) => {
+      const composite = decompose(leaf);
+      return composite ? new Decomposed(looseSpec(composite.spec), composite.parts) : leaf;
+    },
+    (item) => isOrWasComposite(item) || isLeaf?.(item) === true,
   );
 }
 
@@ -90,6 +128,11 @@ export function leavesLike(
         refuse(wanted, `one with ${Object.keys(record).join(", ") || "no keys"}`);
       }
       for (const key of keys) visit(model[key], record[key], `${path}.${key}`);
+    } else if (isOrWasComposite(model) && !isLeaf?.(model)) {
+      const [wanted, found] = [decompose(model)!, decompose(item)];
+      if (found?.spec.kind !== wanted.spec.kind || found.parts.length !== wanted.parts.length)
+        refuse(showSpec(wanted.spec), found && showSpec(found.spec));
+      leaves.push(...found!.parts);
     } else leaves.push(item);
   };
   visit(template, value, "");

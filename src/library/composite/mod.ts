@@ -1,1 +1,2 @@
-export {};
+export { RaggedTensor } from "./ragged_tensor.ts";
+export { SparseTensor } from "./sparse_tensor.ts";

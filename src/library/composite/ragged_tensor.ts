@@ -1,0 +1,444 @@
+import { dimsOf, type Int, minus, times } from "../../graph/sizes.ts";
+import { raw } from "../../ops/raw.ts";
+import { Composite, type CompositeSpec, PARTS, registerComposite, SPEC } from "../../tensor/composite.ts";
+import { partialShapeOf } from "../../tensor/tensor.ts";
+import type { ElementOf, Nested } from "../../tensor/values.ts";
+import { refuse } from "../define.ts";
+import { axisIn, checkRank, knownIntegers, knownRank, tensorOf } from "../operands.ts";
+import type { DType, IndexDType, Input, Size, Sizes, Tensor } from "../types.ts";
+import { castTo, checkSplits, ensure, indexesOf } from "./checks.ts";
+import { elementsText, formatComposite, jsonOf } from "./format.ts";
+import {
+  lengthsOf,
+  rowIdsOf,
+  scalarOf,
+  splitsOfLengths,
+  splitsOfRowIds,
+  uniformSplits,
+} from "./partitions.ts";
+import { boundsOf, padded, type ToTensorOptions, trimmedRows } from "./ragged_dense.ts";
+import { running } from "./running.ts";
+import { SparseTensor, sparseOf } from "./sparse_tensor.ts";
+
+/** What a ragged tensor cuts into rows: a tensor, JS values, or another ragged tensor. */
+export type RaggedInput<D extends DType = DType> = Input<D> | RaggedTensor<D>;
+/** The result of a function that may give either. */
+export type MaybeRagged<D extends DType = DType> = Tensor<D> | RaggedTensor<D>;
+
+const INTERNAL = Symbol();
+const ROWS_SHOWN = 20;
+
+/**
+ * A tensor whose rows differ in length. It holds references of its own to the tensors that it is made from.
+ * `values` and `rowSplits` belong to it, and are freed with it; what its methods return is the caller's.
+ *
+ * @example
+ * ```ts
+ * using x = tf.RaggedTensor.fromRowSplits([1, 2, 3], [0, 2, 2, 3]);
+ * x.toArray(); // [[1, 2], [], [3]]
+ * ```
+ */
+export class RaggedTensor<D extends DType = DType> extends Composite<D> {
+  /** All the rows, end to end. It is ragged too where more than one axis is. */
+  readonly values: MaybeRagged<D>;
+  /** Row `i` is the values from `rowSplits[i]` up to `rowSplits[i + 1]`. */
+  readonly rowSplits: Tensor<IndexDType>;
+  /** The length that every row is known to have, or -1. */
+  readonly #rowLength: number;
+
+  static {
+    registerComposite(
+      "ragged",
+      ({ shape }: CompositeSpec, [values, ...splits]) =>
+        splits.reduceRight<MaybeRagged>(
+          (inner, outer, i) => raggedOf(inner, outer, shape?.[i + 1]),
+          values!,
+        ) as RaggedTensor,
+    );
+  }
+
+  /** @internal */
+  constructor(key: symbol, values: MaybeRagged<D>, rowSplits: Tensor, rowLength: number) {
+    super();
+    if (key !== INTERNAL)
+      refuse("Cannot construct a RaggedTensor: call tf.ragged.constant or tf.RaggedTensor.fromRowSplits");
+    this.values = values;
+    this.rowSplits = rowSplits as Tensor<IndexDType>;
+    this.#rowLength = rowLength;
+  }
+
+  /** Cuts `values` at `rowSplits`, which rise from 0 to the number of values. */
+  static fromRowSplits<D extends DType = "float32">(
+    values: RaggedInput<D>,
+    rowSplits: Sizes,
+  ): RaggedTensor<D> {
+    return partitioned("fromRowSplits", values, () => indexesOf(rowSplits, "rowSplits", 1));
+  }
+
+  /** Cuts `values` into rows of these lengths. */
+  static fromRowLengths<D extends DType = "float32">(
+    values: RaggedInput<D>,
+    rowLengths: Sizes,
+  ): RaggedTensor<D> {
+    return partitioned("fromRowLengths", values, () =>
+      splitsOfLengths(indexesOf(rowLengths, "rowLengths", 1)),
+    );
+  }
+
+  /** Cuts `values` where each row starts. */
+  static fromRowStarts<D extends DType = "float32">(
+    values: RaggedInput<D>,
+    rowStarts: Sizes,
+  ): RaggedTensor<D> {
+    return partitioned("fromRowStarts", values, (count) => {
+      const starts = indexesOf(rowStarts, "rowStarts", 1);
+      return raw.ConcatV2([starts, [scalarOf(count, starts.dtype)]], 0);
+    });
+  }
+
+  /** Cuts `values` where each row ends. */
+  static fromRowLimits<D extends DType = "float32">(
+    values: RaggedInput<D>,
+    rowLimits: Sizes,
+  ): RaggedTensor<D> {
+    return partitioned("fromRowLimits", values, () =>
+      raw.ConcatV2([[0], indexesOf(rowLimits, "rowLimits", 1)], 0),
+    );
+  }
+
+  /** Puts each value in the row that `valueRowids` names. They must be sorted. `nrows` adds empty rows. */
+  static fromValueRowids<D extends DType = "float32">(
+    values: RaggedInput<D>,
+    valueRowids: Sizes,
+    options: { nrows?: Size } = {},
+  ): RaggedTensor<D> {
+    const body = () => {
+      const ids = indexesOf(valueRowids, "valueRowids", 1);
+      checkRowIds(ids, options.nrows);
+      return RaggedTensor.fromRowSplits(values, splitsOfRowIds(ids, options.nrows));
+    };
+    return running("tf.RaggedTensor.fromValueRowids", body, options, ["nrows"]);
+  }
+
+  /** Cuts `values` into rows of one length, which shows in the shape. Rows of length 0 need `nrows`. */
+  static fromUniformRowLength<D extends DType = "float32">(
+    values: RaggedInput<D>,
+    uniformRowLength: Size,
+    options: { nrows?: Size } = {},
+  ): RaggedTensor<D> {
+    const body = () => {
+      const inner = maybeRaggedOf(values);
+      const length = scalarOf(uniformRowLength, "int32");
+      const rows =
+        options.nrows ?? raw.FloorDiv(scalarOf(rowCountOf(inner), "int32"), raw.Maximum(length, 1));
+      const splits = uniformSplits(scalarOf(rows, "int32"), length, splitsDtypeOf(inner));
+      checkSplits(splits, rowCountOf(inner));
+      return raggedOf(inner, splits, typeof uniformRowLength === "object" ? -1 : Number(uniformRowLength));
+    };
+    return running("tf.RaggedTensor.fromUniformRowLength", body, options, ["nrows"]);
+  }
+
+  /** Cuts `flatValues` once for each list of splits. The outermost comes first. */
+  static fromNestedRowSplits<D extends DType = "float32">(
+    flatValues: Input<D>,
+    nestedRowSplits: readonly Sizes[],
+  ): RaggedTensor<D> {
+    return running("tf.RaggedTensor.fromNestedRowSplits", () =>
+      nestedRowSplits.reduceRight<RaggedInput>(
+        (x, splits) => RaggedTensor.fromRowSplits(x, splits),
+        tensorOf(flatValues),
+      ),
+    );
+  }
+
+  /** Cuts `flatValues` once for each list of lengths. The outermost comes first. */
+  static fromNestedRowLengths<D extends DType = "float32">(
+    flatValues: Input<D>,
+    nestedRowLengths: readonly Sizes[],
+  ): RaggedTensor<D> {
+    return running("tf.RaggedTensor.fromNestedRowLengths", () =>
+      nestedRowLengths.reduceRight<RaggedInput>(
+        (x, lengths) => RaggedTensor.fromRowLengths(x, lengths),
+        tensorOf(flatValues),
+      ),
+    );
+  }
+
+  /**
+   * The rows of a dense tensor: whole, cut to `lengths`, or without the `padding` at their ends. With a
+   * `raggedRank` over 1, those apply to the innermost ragged axis.
+   */
+  static fromTensor<D extends DType = "float32">(
+    tensor: Input<D>,
+    options: { lengths?: Sizes; padding?: Input<D>; raggedRank?: number; rowSplitsDtype?: IndexDType } = {},
+  ): RaggedTensor<D> {
+    const body = () => {
+      const { raggedRank = 1, rowSplitsDtype = "int64", lengths, padding } = options;
+      const x = tensorOf(tensor);
+      if (!(raggedRank >= 1)) refuse(`raggedRank must be at least 1, not ${raggedRank}`);
+      checkRank(x, "the tensor", raggedRank + 1, Infinity);
+      if (lengths == null && padding == null) return withRaggedRank(x, raggedRank, rowSplitsDtype);
+      const outer = withRaggedRank(x, raggedRank - 1, rowSplitsDtype);
+      const [values, kept] = trimmedRows(flatValuesOf(outer), lengths, padding);
+      return withFlat(outer, raggedOf(values, splitsOfLengths(castTo(kept, rowSplitsDtype))));
+    };
+    return running("tf.RaggedTensor.fromTensor", body, options, [
+      "lengths",
+      "padding",
+      "raggedRank",
+      "rowSplitsDtype",
+    ]);
+  }
+
+  /** The stored elements of each row of a sparse matrix. They must be in order, and at the rows' starts. */
+  static fromSparse<D extends DType>(sparse: SparseTensor<D>): RaggedTensor<D> {
+    return running("tf.RaggedTensor.fromSparse", () => {
+      if (!(sparse instanceof SparseTensor) || (sparse.rank ?? 2) !== 2) refuse("it takes a sparse matrix");
+      const [ids, columns] = raw.Unpack(sparse.indices, { num: 2, axis: 1 });
+      const x = RaggedTensor.fromValueRowids(sparse.values, ids!, { nrows: sparse.denseShape.slice("0") });
+      const expected = x.toSparse().indices.slice(":, 1");
+      ensure(raw.Equal(columns, expected), "the elements of each row must be at its start, with no gaps");
+      return x;
+    });
+  }
+
+  get dtype(): D {
+    return this.values.dtype;
+  }
+
+  /** The number of axes that have row splits. */
+  get raggedRank(): number {
+    return this.nestedRowSplits.length;
+  }
+
+  /** The innermost values, which are dense. They belong to this tensor. */
+  get flatValues(): Tensor<D> {
+    return flatValuesOf(this.values) as Tensor<D>;
+  }
+
+  /** The row splits of each ragged axis, the outermost first. They belong to this tensor. */
+  get nestedRowSplits(): Tensor<IndexDType>[] {
+    return [this.rowSplits, ...(this.values instanceof RaggedTensor ? this.values.nestedRowSplits : [])];
+  }
+
+  get [PARTS](): Tensor[] {
+    return [this.flatValues, ...this.nestedRowSplits];
+  }
+
+  get [SPEC](): CompositeSpec {
+    const { dtype, values, raggedRank, rowSplits } = this;
+    const inner = values instanceof RaggedTensor ? values[SPEC].shape : partialShapeOf(values);
+    const rows = Math.max((partialShapeOf(rowSplits)?.[0] ?? 0) - 1, -1);
+    const shape = inner && [rows, this.#rowLength, ...inner.slice(1)];
+    return { kind: "ragged", dtype, shape, raggedRank, rowSplitsDtype: rowSplits.dtype };
+  }
+
+  /** The number of rows, as a scalar tensor. */
+  nrows(): Tensor<IndexDType> {
+    return running("RaggedTensor.nrows", () => scalarOf(rowCountOf(this), this.rowSplits.dtype));
+  }
+
+  /** The length of each row. For an `axis` past 1 the lengths are ragged themselves. */
+  rowLengths(): Tensor<IndexDType>;
+  rowLengths(options: { axis?: number }): MaybeRagged<IndexDType>;
+  rowLengths(options: { axis?: number } = {}): MaybeRagged {
+    const along = (x: MaybeRagged, axis: number): MaybeRagged => {
+      if (axis === 0) return scalarOf(rowCountOf(x), this.rowSplits.dtype);
+      if (x instanceof RaggedTensor)
+        return axis === 1 ? lengthsOf(x.rowSplits) : withInner(x, along(x.values, axis - 1));
+      return raw.Fill(raw.Shape(x).slice(`:${axis}`), scalarOf(x.dim(axis), this.rowSplits.dtype));
+    };
+    const body = () => along(this, options.axis === undefined ? 1 : axisIn(options.axis, rankOf(this)));
+    return running("RaggedTensor.rowLengths", body, options, ["axis"]);
+  }
+
+  /** Where each row starts among the values. */
+  rowStarts(): Tensor<IndexDType> {
+    return this.rowSplits.slice(":-1");
+  }
+
+  /** Where each row ends among the values. */
+  rowLimits(): Tensor<IndexDType> {
+    return this.rowSplits.slice("1:");
+  }
+
+  /** The row of each value. */
+  valueRowids(): Tensor<IndexDType> {
+    return running("RaggedTensor.valueRowids", () => rowIdsOf(this.rowSplits));
+  }
+
+  /** The smallest dense shape that holds it, or that shape's size along `axis`. */
+  boundingShape(options: { axis?: Size | Sizes } = {}): Tensor<IndexDType> {
+    const body = () =>
+      options.axis == null ? boundsOf(this) : raw.GatherV2(boundsOf(this), options.axis, 0);
+    return running("RaggedTensor.boundingShape", body, options, ["axis"]);
+  }
+
+  /** One row. A negative index counts from the end. */
+  row(index: Size): MaybeRagged<D> {
+    return running("RaggedTensor.row", () => {
+      const [at, rows] = [scalarOf(index, "int32"), rowCountOf(this)];
+      const isInside = raw.LogicalAnd(raw.Less(at, rows), raw.GreaterEqual(at, minus(0, rows)));
+      ensure(isInside, typeof index === "object" ? "there is no such row" : `there is no row ${index}`);
+      return (gatherRows(this, [raw.FloorMod(at, rows)]) as RaggedTensor).values;
+    });
+  }
+
+  /** The rows at these indices, in their order. */
+  gather(indices: Sizes): RaggedTensor<D> {
+    return running("RaggedTensor.gather", () => gatherRows(this, indexesOf(indices, "indices", 1)));
+  }
+
+  /** The same rows, cut from other values. */
+  withValues<E extends DType = "float32">(values: RaggedInput<E>): RaggedTensor<E> {
+    return running("RaggedTensor.withValues", () => withInner(this, sameCount(this.values, values)));
+  }
+
+  /** The same nesting around other innermost values: the way to apply any elementwise function. */
+  withFlatValues<E extends DType = "float32">(values: RaggedInput<E>): RaggedTensor<E> {
+    return running("RaggedTensor.withFlatValues", () => withFlat(this, sameCount(this.flatValues, values)));
+  }
+
+  /** Joins the axes from `outerAxis` to `innerAxis` into one. */
+  mergeDims(outerAxis: number, innerAxis: number): MaybeRagged<D> {
+    return running("RaggedTensor.mergeDims", () => {
+      const [outer, inner] = [outerAxis, innerAxis].map((axis) => axisIn(axis, rankOf(this)));
+      if (outer! > inner!) refuse(`axis ${outerAxis} comes after axis ${innerAxis}`);
+      return mergeAxes(this, outer!, inner!);
+    });
+  }
+
+  /** The dense tensor, with short rows padded. `shape` pads or cuts each axis whose size is not `null`. */
+  toTensor(options: ToTensorOptions<D> = {}): Tensor<D> {
+    return running("RaggedTensor.toTensor", () => padded(this, options), options, ["defaultValue", "shape"]);
+  }
+
+  /** The sparse tensor with the same elements. */
+  toSparse(): SparseTensor<D> {
+    return running("RaggedTensor.toSparse", () =>
+      sparseOf(raw.RaggedTensorToSparse(this.nestedRowSplits, this.flatValues), this[SPEC].shape),
+    );
+  }
+
+  /** The rows as nested arrays. */
+  toArray(): Nested<ElementOf<D>>[][] {
+    const values = this.values.toArray() as Nested<ElementOf<D>>[];
+    const splits = knownIntegers(this.rowSplits, "the row splits");
+    return splits.slice(1).map((end, i) => values.slice(splits[i], end));
+  }
+
+  /** The rows as nested arrays, with numbers for bigints. */
+  toJSON(): unknown[][] {
+    return jsonOf(this.toArray()) as unknown[][];
+  }
+
+  /** Its dtype, its shape and its rows, with the middle of many left out. */
+  override toString(): string {
+    return formatComposite("RaggedTensor", this, () => `\n${rowsText(this, ",\n ")}`);
+  }
+}
+
+function rowsText(x: MaybeRagged, between: string, most = ROWS_SHOWN): string {
+  if (!(x instanceof RaggedTensor))
+    return elementsText(x).replace(/,\s+/g, (gap) => (gap.includes("\n") ? ", " : gap));
+  const rows = rowCountOf(x) as number;
+  const shown = rows > most ? [0, 1, null, -2, -1] : Array.from({ length: rows }, (_, i) => i);
+  return `[${shown.map((i) => (i === null ? "..." : rowsText(x.row(i), ", ", 6))).join(between)}]`;
+}
+
+function partitioned<T>(name: string, values: unknown, splitsFor: (count: Int) => Tensor): T {
+  return running(`tf.RaggedTensor.${name}`, () => {
+    const inner = maybeRaggedOf(values);
+    if (!(inner instanceof RaggedTensor)) checkRank(inner, "values", 1, Infinity);
+    const count = rowCountOf(inner);
+    const splits = splitsFor(count);
+    checkSplits(splits, count);
+    return raggedOf(inner, splits);
+  });
+}
+
+function sameCount(old: MaybeRagged, given: unknown): MaybeRagged {
+  const values = maybeRaggedOf(given);
+  if (!(values instanceof RaggedTensor)) checkRank(values, "values", 1, Infinity);
+  const [wanted, found] = [rowCountOf(old), rowCountOf(values)];
+  if (typeof wanted === "number" && typeof found === "number" && wanted !== found)
+    refuse(`the rows hold ${wanted} values, but there are ${found}`);
+  return values;
+}
+
+export function checkRowIds(ids: Tensor, rows: unknown): void {
+  ensure(
+    raw.GreaterEqual(ids, raw.ConcatV2([[0], ids], 0).slice(":-1")),
+    "the row ids must be sorted, and not negative",
+  );
+  if (rows != null)
+    ensure(raw.Less(ids, scalarOf(rows, ids.dtype)), "the row ids must be below the number of rows");
+}
+
+/** The ragged tensor that owns these very tensors, unchecked. Nested splits come to share a dtype. */
+export function raggedOf(values: MaybeRagged, splits: Tensor, rowLength = -1): RaggedTensor {
+  const shared = values instanceof RaggedTensor ? castTo(splits, values.rowSplits.dtype) : splits;
+  return new RaggedTensor(INTERNAL, values, shared, rowLength);
+}
+
+/** An argument as a new reference. Arrays whose rows differ in length are ragged. */
+export function maybeRaggedOf(value: unknown, dtype?: DType): MaybeRagged {
+  if (value instanceof RaggedTensor) return withFlat(value, tensorOf(value.flatValues));
+  return tensorOf(value, dtype);
+}
+
+export const flatValuesOf = (x: MaybeRagged): Tensor =>
+  x instanceof RaggedTensor ? flatValuesOf(x.values) : x;
+export const raggedRankOf = (x: MaybeRagged): number => (x instanceof RaggedTensor ? x.raggedRank : 0);
+export const rankOf = (x: MaybeRagged): number => raggedRankOf(x) + knownRank(flatValuesOf(x));
+export const rowCountOf = (x: MaybeRagged): Int =>
+  x instanceof RaggedTensor ? minus(x.rowSplits.dim(0), 1) : x.dim(0);
+export const splitsDtypeOf = (x: MaybeRagged): IndexDType =>
+  x instanceof RaggedTensor ? x.rowSplits.dtype : "int64";
+
+/** The rows of `x` around `values`, which the result takes as they are. */
+export function withInner(x: RaggedTensor, values: MaybeRagged): RaggedTensor {
+  return raggedOf(values, tensorOf(x.rowSplits), x[SPEC].shape?.[1]);
+}
+
+/** All the nesting of `x`, which may be none, around `values`. */
+export function withFlat(x: MaybeRagged, values: MaybeRagged): MaybeRagged {
+  return x instanceof RaggedTensor ? withInner(x, withFlat(x.values, values)) : values;
+}
+
+/** `x` with row splits for at least this many axes. */
+export function withRaggedRank(
+  x: MaybeRagged,
+  raggedRank: number,
+  dtype: IndexDType = splitsDtypeOf(x),
+): MaybeRagged {
+  if (raggedRank <= 0) return x;
+  if (x instanceof RaggedTensor) return withInner(x, withRaggedRank(x.values, raggedRank - 1, dtype));
+  const inner = withRaggedRank(mergeAxes(x, 0, 1), raggedRank - 1, dtype);
+  return raggedOf(inner, uniformSplits(x.dim(0), x.dim(1), dtype), x.shape[1]);
+}
+
+export function mergeAxes(x: MaybeRagged, outer: number, inner: number): MaybeRagged {
+  if (outer === inner) return maybeRaggedOf(x);
+  if (!(x instanceof RaggedTensor)) {
+    knownRank(x);
+    const dims = dimsOf(x);
+    return raw.Reshape(x, [
+      ...dims.slice(0, outer),
+      dims.slice(outer, inner + 1).reduce(times),
+      ...dims.slice(inner + 1),
+    ]);
+  }
+  if (outer === 0) return mergeAxes(x.values, 0, inner - 1);
+  if (outer > 1) return withInner(x, mergeAxes(x.values, outer - 1, inner - 1));
+  const rows = withRaggedRank(x.values, 1, x.rowSplits.dtype) as RaggedTensor;
+  return mergeAxes(raggedOf(rows.values, raw.GatherV2(rows.rowSplits, x.rowSplits, 0)), 1, inner - 1);
+}
+
+/** The rows of `x` at `indices`, which is a vector. */
+export function gatherRows(x: MaybeRagged, indices: unknown): MaybeRagged {
+  if (!(x instanceof RaggedTensor)) return raw.GatherV2(x, indices, 0);
+  const [starts, limits] = [x.rowStarts(), x.rowLimits()].map((ends) => raw.GatherV2(ends, indices, 0));
+  const [splits, positions] = raw.RaggedRange(starts, limits, 1, { Tsplits: x.rowSplits.dtype });
+  return raggedOf(gatherRows(x.values, positions), splits, x[SPEC].shape?.[1]);
+}
