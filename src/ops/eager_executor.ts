@@ -11,6 +11,7 @@ import { EagerValue } from "../tensor/eager_value.ts";
 import { backingOf, eagerValueOf, Tensor } from "../tensor/tensor.ts";
 import { noteElement } from "./dataset_elements.ts";
 import { eagerLiteral } from "./literals.ts";
+import { observed, observers } from "./observers.ts";
 import { explainFailure } from "./op_errors.ts";
 import type { Call } from "./plan.ts";
 import { PreparedOp } from "./prepared_op.ts";
@@ -21,7 +22,19 @@ let count: Slots | undefined;
 let results: Slots | undefined;
 let capacity = 0;
 
-function execute(call: Call, inputs: readonly Tensor[]): Tensor[] {
+function execute(call: Call, inputs: readonly Tensor[], name: string | undefined): Tensor[] {
+  return observers.length === 0 ? run(call, inputs) : runObserved(call, inputs, name);
+}
+
+/** Apart from `execute`, where its closures would cost every op an allocation. */
+function runObserved(given: Call, inputs: readonly Tensor[], name: string | undefined): Tensor[] {
+  return observed(
+    (call: Call) => run(call, inputs),
+    (observer, call, proceed) => observer.aroundOp?.({ call, inputs, name }, proceed),
+  )(given);
+}
+
+function run(call: Call, inputs: readonly Tensor[]): Tensor[] {
   const { outputTypes } = call;
   const prepared = PreparedOp.for(call);
   const op = prepared.pointer;
