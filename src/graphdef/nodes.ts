@@ -1,8 +1,10 @@
 /** Reading NodeDefs: their attrs and their inputs. */
+
 import { decodeAttr } from "../../meta/attr_value.ts";
 import { type Attrs, attrKey, isList, type OpDef } from "../../meta/op_def.ts";
-import { encode, type NodeDef } from "../../meta/protos/mod.ts";
+import { encode, type FunctionDef, type NodeDef } from "../../meta/protos/mod.ts";
 import { isControl } from "./tensor_names.ts";
+import { UniqueNames } from "./unique_names.ts";
 
 /** The attrs that `def` has, as a caller spells them. The rest are hints, or from a newer TensorFlow. */
 export function attrsOf(node: NodeDef, def: OpDef): Attrs {
@@ -28,6 +30,30 @@ export function argumentsOf<T>(def: OpDef, attrs: Attrs, flat: readonly T[]): (T
 export const controlInputs = (node: NodeDef): string[] => node.input.filter(isControl);
 
 export const dataInputs = (node: NodeDef): string[] => node.input.filter((input) => !isControl(input));
+
+/** The functions that a node's attrs name. */
+export function functionsOf({ attr }: NodeDef): string[] {
+  return Object.values(attr).flatMap(({ func, list }) =>
+    (func ? [func] : (list?.func ?? [])).map(({ name }) => name),
+  );
+}
+
+/** The nodes on whose device this one must run. */
+export function colocatedWith({ attr }: NodeDef): string[] {
+  return attr._class?.list?.s.map((group) => new TextDecoder().decode(group).replace("loc:@", "")) ?? [];
+}
+
+/** Makes names that none of `nodes` has. */
+export function uniqueNamesFor(nodes: readonly { name: string }[]): UniqueNames {
+  return new UniqueNames(nodes.map(({ name }) => name));
+}
+
+/** Functions by name. */
+export type Library = Map<string, FunctionDef>;
+
+export function libraryOf(functions: readonly FunctionDef[] = []): Library {
+  return new Map(functions.flatMap((fn) => (fn.signature ? [[fn.signature.name, fn]] : [])));
+}
 
 export function byName(nodes: readonly NodeDef[]): Map<string, NodeDef> {
   return new Map(nodes.map((node) => [node.name, node]));

@@ -1,4 +1,5 @@
 /** The order in which nodes run. */
+
 import { TensorFlowError } from "../../ffi/error.ts";
 import type { NodeDef } from "../../meta/protos/mod.ts";
 import { byName } from "./nodes.ts";

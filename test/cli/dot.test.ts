@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { spawnSync } from "node:child_process";
 import { create } from "../../meta/protos/mod.ts";
-import { FlatGraph } from "../../src/cli/dot/flatten.ts";
+import { Diagram } from "../../src/cli/dot/diagram.ts";
 import { toDot } from "../../src/cli/dot/mod.ts";
 import { HOSTILE } from "./tiny_model.ts";
 
@@ -37,18 +37,18 @@ describe("drawing a graph", () => {
       ],
       def("f", body, { first: "sin:y:0", second: "same:output:0" }),
     );
-    const flat = new FlatGraph(graph, ["y:0"]);
+    const flat = new Diagram(graph, ["y:0"]);
     expect(flat.boxes.map((box) => box.name).sort()).toEqual(["cos", "sin", "x", "y"]);
     expect(arrowsOf(flat)).toEqual(["cos>y", "x>cos", "x>sin"]);
   });
 
   test("ends on a function that calls itself, and on calls that multiply", () => {
     const loop = graphOf([x, call("outer", "f", "x")], def("f", [call("inner", "f", "arg")], {}));
-    expect(arrowsOf(new FlatGraph(loop))).toContain("x>inner");
+    expect(arrowsOf(new Diagram(loop))).toContain("x>inner");
     const doubling = Array.from({ length: 40 }, (_, i) =>
       def(`f${i}`, [call("a", `f${i + 1}`, "arg"), call("b", `f${i + 1}`, "arg")], {}),
     );
-    expect(new FlatGraph(graphOf([x, call("top", "f0", "x")], ...doubling)).boxes.length).toBeLessThan(
+    expect(new Diagram(graphOf([x, call("top", "f0", "x")], ...doubling)).boxes.length).toBeLessThan(
       200_000,
     );
   }, 30_000);

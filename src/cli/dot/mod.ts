@@ -2,10 +2,10 @@
 
 import type { GraphDef } from "../../../meta/protos/mod.ts";
 import { escapeLine } from "../../base/escape.ts";
-import { type Arrow, type Box, FlatGraph } from "./flatten.ts";
+import { type Arrow, type Box, Diagram } from "./diagram.ts";
 
 /** A signature's input or output. */
-export interface Port {
+export interface LabelledTensor {
   /** The tensor's name in the graph. */
   readonly tensor: string;
   /** The lines to show. */
@@ -25,22 +25,25 @@ const ARROWS: Record<Arrow["kind"], string> = {
 /** Draws the whole graph; or, given outputs, what they depend on. Names appear only in labels. */
 export function toDot(
   graph: GraphDef,
-  { inputs = [], outputs = [] }: { inputs?: readonly Port[]; outputs?: readonly Port[] } = {},
+  {
+    inputs = [],
+    outputs = [],
+  }: { inputs?: readonly LabelledTensor[]; outputs?: readonly LabelledTensor[] } = {},
 ): string {
   const roots = outputs.length > 0 ? [...inputs, ...outputs].map((port) => port.tensor) : undefined;
-  const flat = new FlatGraph(graph, roots);
-  const fed = new Map(inputs.map((port) => [flat.find(port.tensor), port]));
+  const diagram = new Diagram(graph, roots);
+  const fed = new Map(inputs.map((port) => [diagram.find(port.tensor), port]));
   const draw = (box: Box) => {
     const port = fed.get(box);
     return `  n${box.id} [${port ? `label=${quote(port.label)}, ${PORT}` : looksOf(box)}];`;
   };
-  const frames = [...Map.groupBy(flat.boxes, (box) => box.frame)].flatMap(([frame, boxes], i) =>
+  const frames = [...Map.groupBy(diagram.boxes, (box) => box.frame)].flatMap(([frame, boxes], i) =>
     frame === undefined
       ? boxes.map(draw)
       : [`  subgraph cluster_${i} {`, `  label=${quote([frame])};`, ...boxes.map(draw), "  }"],
   );
   const results = outputs.flatMap(({ tensor, label }, i) => {
-    const from = flat.find(tensor);
+    const from = diagram.find(tensor);
     return [`  out${i} [label=${quote(label)}, ${PORT}];`, ...(from ? [`  n${from.id} -> out${i};`] : [])];
   });
   return [
@@ -48,7 +51,7 @@ export function toDot(
     '  graph [fontname="Helvetica", color=gray];',
     '  node [fontname="Helvetica", fontsize=10, shape=box, style="rounded,filled", fillcolor=white];',
     ...frames,
-    ...flat.arrows.map(({ from, to, kind }) => `  n${from.id} -> n${to.id}${ARROWS[kind]};`),
+    ...diagram.arrows.map(({ from, to, kind }) => `  n${from.id} -> n${to.id}${ARROWS[kind]};`),
     ...results,
     "}",
   ].join("\n");

@@ -10,7 +10,7 @@ import { flopsOf, hasFlopsRule } from "./flops.ts";
 import { ALIAS, peakMemory, WEIGHT } from "./memory.ts";
 import { repeatedSubgraphs } from "./repeats.ts";
 import { type AnalyzedNode, type AnalyzedTensor, formatAnalysis, type GraphAnalysis } from "./report.ts";
-import { type Analyzable, type AnalyzeOptions, ATTEMPT, type Subject, subjectOf } from "./source.ts";
+import { type Analyzable, type AnalyzeOptions, ATTEMPT, type Subject, subjectOf } from "./subject.ts";
 
 /** Ops that touch no element of their inputs. */
 const NO_TRAFFIC = /^(Placeholder|Shape|ShapeN|Size|Rank|NoOp|IdentityN|Merge)$/;

@@ -4,18 +4,19 @@
  * TensorFlow gives a function's graphs only as it instantiates the function, which it does once for each set of
  * attrs. So within a collection, a call gets one more attr.
  */
+
 import { fillBuffer } from "../../../ffi/buffer.ts";
 import { TensorFlowError } from "../../../ffi/error.ts";
 import { cString } from "../../../ffi/memory.ts";
 import { checked } from "../../../ffi/status.ts";
 import { collection } from "../../../ffi/symbols/graph_collection.ts";
 import type { FunctionRef } from "../../../meta/op_def.ts";
-import { decode } from "../../../meta/protos/mod.ts";
+import { decode, encode, type GraphDef } from "../../../meta/protos/mod.ts";
 import { callSync } from "../../base/options.ts";
 import { context } from "../../context/context.ts";
 import { callWatcher, executeUnwatched } from "../../function/execute.ts";
 import { currentBuilder } from "../../graph/builder.ts";
-import { Fields } from "../../model/fields.ts";
+import { functionsOf } from "../../graphdef/nodes.ts";
 import { eagerExecutor } from "../../ops/eager_executor.ts";
 import type { Call } from "../../ops/plan.ts";
 import { inMode } from "../../ops/state.ts";
@@ -43,8 +44,6 @@ export interface CollectedGraphs<T> {
 }
 
 const ATTEMPT = "collect graphs";
-const RUN_METADATA = { functionGraphs: 4 };
-const GRAPHS = { partitions: 1, before: 2, after: 3 };
 
 let collections = 0;
 let isCollecting = false;
@@ -136,11 +135,10 @@ function holdsState(root: string): boolean {
         collection.TFE_ContextGetFunctionDef(context(), cString(name), buffer, status),
       ),
     );
-    for (const { op, attr } of decode("FunctionDef", bytes).node_def) {
-      if (Number(attr.seed?.i ?? 0) || Number(attr.seed2?.i ?? 0) || attr.shared_name) return true;
-      names.add(op);
-      for (const { func, list } of Object.values(attr))
-        for (const ref of list?.func ?? (func ? [func] : [])) names.add(ref.name);
+    for (const node of decode("FunctionDef", bytes).node_def) {
+      const { seed, seed2, shared_name } = node.attr;
+      if (Number(seed?.i ?? 0) || Number(seed2?.i ?? 0) || shared_name) return true;
+      for (const callee of [node.op, ...functionsOf(node)]) names.add(callee);
     }
   }
   return false;
@@ -150,12 +148,12 @@ function takeGraphs(): Omit<FunctionGraphs, "name">[] {
   const metadata = fillBuffer((buffer) =>
     checked(ATTEMPT, (status) => collection.TFE_ContextExportRunMetadata(context(), buffer, status)),
   );
-  return new Fields(metadata)
-    .messages(RUN_METADATA.functionGraphs)
-    .map((graphs) => ({
-      before: graphs.last(GRAPHS.before),
-      after: graphs.last(GRAPHS.after),
-      partitions: [...graphs.all(GRAPHS.partitions)],
+  const bytesOf = (graph?: GraphDef) => encode("GraphDef", graph ?? {});
+  return decode("RunMetadata", metadata)
+    .function_graphs.map((graphs) => ({
+      before: bytesOf(graphs.pre_optimization_graph),
+      after: bytesOf(graphs.post_optimization_graph),
+      partitions: graphs.partition_graphs.map(bytesOf),
     }))
     .filter(({ before }) => before.length > 0);
 }

@@ -1,5 +1,5 @@
 /** Finds repeated trees of ops. Their depth is bounded, so the time is linear in the nodes. */
-import { producerOf } from "../../model/nodes.ts";
+import { producerOf } from "../../graphdef/tensor_names.ts";
 import { WEIGHT } from "./memory.ts";
 import type { AnalyzedNode, RepeatedSubgraph } from "./report.ts";
 

@@ -1,5 +1,7 @@
 /** Counts a model's parameters from its files. */
+
 import { DTYPES, dtypeOfCode } from "../../../meta/dtypes.ts";
+import { shapeFromProto } from "../../graphdef/shapes.ts";
 import type { ModelInfo } from "../../model/inspect.ts";
 import { nodeLists } from "./model_nodes.ts";
 
@@ -23,7 +25,7 @@ export function countParameters(info: ModelInfo): ParameterCounts {
     .map(({ op, attr }) => {
       const value = op === "Const" ? attr.value?.tensor : undefined;
       const dtype = value && dtypeOfCode(value.dtype);
-      const sizes = value?.tensor_shape?.dim.map(({ size }) => Number(size)) ?? [];
+      const sizes = shapeFromProto(value?.tensor_shape) ?? [];
       const isWeight =
         dtype && sizes.length > 0 && (DTYPES[dtype].kind === "float" || dtype.endsWith("int8"));
       return isWeight ? product(sizes) : 0;

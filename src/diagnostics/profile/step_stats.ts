@@ -2,10 +2,10 @@
 
 import { decodeAttr } from "../../../meta/attr_value.ts";
 import type { Attrs, PartialShape } from "../../../meta/op_def.ts";
-import { encode } from "../../../meta/protos/mod.ts";
+import { encode, enumValues } from "../../../meta/protos/mod.ts";
 import type { NodeDef, NodeExecStats, RunMetadata } from "../../../meta/protos/types.ts";
-import { WireWriter } from "../../../meta/wire.ts";
-import { isControl } from "../../model/nodes.ts";
+import { shapeFromProto } from "../../graphdef/shapes.ts";
+import { isControl, parseTensorName } from "../../graphdef/tensor_names.ts";
 import { flopsOf } from "../analysis/flops.ts";
 import type { ProfileEvent } from "./recording.ts";
 
@@ -15,7 +15,6 @@ interface Node {
   readonly attrs: Attrs;
 }
 
-const FULL_TRACE = 3;
 /** What a session adds to a graph in order to run it. */
 const PLUMBING = /^(_Arg|_Retval|_DeviceArg|_DeviceRetval|NoOp)$/;
 
@@ -28,9 +27,9 @@ export class StepReader {
 
   /** Serialized RunOptions: those given, then `trace_level` and `output_partition_graphs`, which prevail. */
   runOptions(given: Uint8Array = new Uint8Array()): Uint8Array {
-    const own = new WireWriter().int(1, FULL_TRACE);
-    if (!this.#nodes) own.int(5, 1);
-    return Uint8Array.from([...given, ...own.finish()]);
+    const { FULL_TRACE } = enumValues("RunOptions.TraceLevel");
+    const own = encode("RunOptions", { trace_level: FULL_TRACE, output_partition_graphs: !this.#nodes });
+    return Uint8Array.from([...given, ...own]);
   }
 
   read(metadata: RunMetadata, source: string): { events: ProfileEvent[]; peakBytes: number } {
@@ -51,10 +50,9 @@ export class StepReader {
       const outputs = outputShapes(stats);
       shapes.set(stats.node_name, outputs);
       if (PLUMBING.test(op) || op === "" || calls.has(stats)) continue;
-      const inputShapes = inputs.map((input) => {
-        const [name, index = 0] = input.split(":");
-        return shapes.get(name!)?.[Number(index)] ?? null;
-      });
+      const inputShapes = inputs
+        .map(parseTensorName)
+        .map(({ node, index }) => shapes.get(node)?.[index] ?? null);
       events.push({
         op,
         node: stats.node_name,
@@ -106,7 +104,7 @@ function isData(input: string): boolean {
 function outputShapes({ output }: NodeExecStats): PartialShape[] {
   const shapes: PartialShape[] = [];
   for (const { slot, tensor_description } of output)
-    shapes[slot] = tensor_description?.shape?.dim.map(({ size }) => Number(size)) ?? [];
+    shapes[slot] = shapeFromProto(tensor_description?.shape) ?? [];
   return Array.from(shapes, (shape) => shape ?? null);
 }
 

@@ -2,26 +2,28 @@
  * A session shows its optimized graph only after a run that succeeded. So that no inputs are needed and nothing
  * has an effect, inputs and stateful nodes are put behind the branch of a `Switch` that is not taken.
  */
+
 import type { GraphDef, Init, NodeDef, RewriterConfig } from "../../../meta/protos/mod.ts";
 import { findOpDef } from "../../../meta/registry.ts";
 import { Session } from "../../graph/session/session.ts";
-import { tensor } from "../../tensor/create.ts";
-import { tidy } from "../../tensor/scope.ts";
-import { byName, producerOf } from "../nodes.ts";
-import type { Wiring } from "../signature.ts";
 import {
-  freshName,
   makeNode,
   mapInputs,
-  needed,
   placeholderNode,
-  shapeProto,
-  toGraph,
   typeAttr,
   withNodes,
   withoutAttrs,
-} from "./edit.ts";
-import { withPlainOps } from "./plain_ops.ts";
+} from "../../graphdef/edit.ts";
+import { byName } from "../../graphdef/nodes.ts";
+import { needed } from "../../graphdef/order.ts";
+import { withPlainOps } from "../../graphdef/passes/plain_ops.ts";
+import { shapeProto } from "../../graphdef/shapes.ts";
+import { producerOf } from "../../graphdef/tensor_names.ts";
+import { UniqueNames } from "../../graphdef/unique_names.ts";
+import { tensor } from "../../tensor/create.ts";
+import { tidy } from "../../tensor/scope.ts";
+import type { Wiring } from "../signature.ts";
+import { toGraph } from "./graph_like.ts";
 
 /** Has a session turn an `If` or a `While` into TF1 control flow. */
 const LOWER = "_lower_using_switch_merge";
@@ -37,11 +39,11 @@ export function rewrittenBySession(
   const inputs = new Map(wiring.inputs.map((port) => [producerOf(port.tensor), port]));
   const defaults = [...inputs.keys()].flatMap((name) => original.get(name)!.input.map(producerOf));
   const outputs = wiring.outputs.map(({ tensor }) => producerOf(tensor));
-  const taken = new Set(original.keys());
-  const [open, gate] = [freshName("open", taken), freshName("gate", taken)];
+  const taken = new UniqueNames(original.keys());
+  const [open, gate] = [taken.claim("open"), taken.claim("gate")];
   const fed = new Map([[open, "bool"]] as [string, Wiring["inputs"][number]["dtype"]][]);
   const deadInput = (name: string, { dtype, shape }: Pick<Wiring["inputs"][number], "dtype" | "shape">) => {
-    const [feed, branch] = [freshName(`${name}/feed`, taken), freshName(`${name}/branch`, taken)];
+    const [feed, branch] = [taken.claim(`${name}/feed`), taken.claim(`${name}/branch`)];
     const T = typeAttr(dtype);
     fed.set(feed, dtype);
     return [

@@ -1,16 +1,20 @@
 /** From one signature of a SavedModel to a GraphDef that needs nothing else. */
-import { invalid, TensorFlowError } from "../../../ffi/error.ts";
+
+import { invalid, restate } from "../../../ffi/error.ts";
 import type { GraphDef, NodeDef } from "../../../meta/protos/mod.ts";
 import { show } from "../../../meta/show.ts";
 import { checkOptions } from "../../base/options.ts";
 import type { Graph } from "../../graph/graph.ts";
+import { constNode, withNodes } from "../../graphdef/edit.ts";
+import { inlineCalls } from "../../graphdef/inline.ts";
+import { libraryOf, uniqueNamesFor } from "../../graphdef/nodes.ts";
+import { needed } from "../../graphdef/order.ts";
+import { simplify } from "../../graphdef/passes/simplify.ts";
 import { loadSavedModel } from "../formats/saved_model/load.ts";
 import { Model, partsOf } from "../model.ts";
 import { DEFAULT_SIGNATURE, noSuchSignature, type Wiring } from "../signature.ts";
-import { constNode, needed, toGraph, withNodes } from "./edit.ts";
-import { inlineCalls } from "./inline.ts";
+import { toGraph } from "./graph_like.ts";
 import { keepingInputs, withOutputShapes, withPorts } from "./ports.ts";
-import { simplify } from "./simplify.ts";
 import { snapshotOf } from "./snapshot.ts";
 import { filledTable, TABLE, withResourceTables } from "./tables.ts";
 import { type Frozen, readAsValues, refusal } from "./variables.ts";
@@ -53,18 +57,17 @@ function chooseWiring(model: Model, asked: string | undefined): Wiring {
   const name = asked ?? (wirings.length === 1 ? wirings[0]!.name : DEFAULT_SIGNATURE);
   const wiring = wirings.find((wiring) => wiring.name === name);
   if (wiring) return wiring;
-  const { code, message } = noSuchSignature(asked, Object.keys(model.signatures));
-  throw new TensorFlowError(code, message.replace("run the model", ATTEMPT));
+  throw restate(noSuchSignature(asked, Object.keys(model.signatures)), ATTEMPT);
 }
 
 function frozenGraph(model: Model, wiring: Wiring): GraphDef {
   const attempt = `freeze the signature ${show(wiring.name)}`;
   const snapshot = snapshotOf(model);
   const { graph, assets } = snapshot.layout;
-  const library = new Map(graph.library?.function.map((fn) => [fn.signature!.name, fn]));
+  const library = libraryOf(graph.library?.function);
   const { nodes: wired, names, originalName } = withPorts(graph.node, wiring);
   const roots = [...names.inputs, ...names.outputs];
-  const inlined = needed(inlineCalls(wired, library), roots);
+  const inlined = needed(inlineCalls(wired, library, ATTEMPT), roots);
 
   const outer = new Set(wired.map(({ name }) => name));
   const original = (node: NodeDef) => {
@@ -82,7 +85,7 @@ function frozenGraph(model: Model, wiring: Wiring): GraphDef {
       { name: originalName(name), value: values[i]!, isRef: op !== "VarHandleOp" },
     ]),
   );
-  const taken = new Set(inlined.map(({ name }) => name));
+  const taken = uniqueNamesFor(inlined);
   const constant = readAsValues(inlined, frozen, { attempt, library }).flatMap((node) => {
     if (frozen.has(node.name)) return constNode(node.name, frozen.get(node.name)!.value);
     if (TABLE.test(node.op))

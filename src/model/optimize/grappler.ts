@@ -1,15 +1,15 @@
 /** Grappler, TensorFlow's graph optimizer. */
+
 import { invalid } from "../../../ffi/error.ts";
 import { show } from "../../../meta/show.ts";
 import { didYouMean } from "../../../meta/suggest.ts";
 import { checkOptions } from "../../base/options.ts";
 import type { Graph } from "../../graph/graph.ts";
-import { producerOf } from "../nodes.ts";
+import { producerOf } from "../../graphdef/tensor_names.ts";
 import type { Port } from "../signature.ts";
 import { rewrittenBySession } from "./dry_run.ts";
-import { toGraph } from "./edit.ts";
+import { type GraphLike, readWired, toGraph } from "./graph_like.ts";
 import { keepingInputs } from "./ports.ts";
-import { type GraphLike, readWired } from "./source.ts";
 
 const PASSES = [
   "pruning",

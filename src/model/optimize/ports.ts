@@ -1,21 +1,14 @@
 /** Gives a graph a signature's inputs and outputs, as the nodes that `loadGraphModel` takes for them. */
+
 import type { NodeDef } from "../../../meta/protos/mod.ts";
 import { decodeTensorProto } from "../../../meta/tensor_proto.ts";
-import { byName, producerOf } from "../nodes.ts";
+import { attrValue, constNode, makeNode, mapInputs, placeholderNode, typeAttr } from "../../graphdef/edit.ts";
+import { byName } from "../../graphdef/nodes.ts";
+import { needed } from "../../graphdef/order.ts";
+import { shapeProto } from "../../graphdef/shapes.ts";
+import { canonical, controlOn, producerOf, renamed } from "../../graphdef/tensor_names.ts";
+import { UniqueNames } from "../../graphdef/unique_names.ts";
 import type { Port, Wiring } from "../signature.ts";
-import {
-  attrValue,
-  canonical,
-  constNode,
-  freshName,
-  makeNode,
-  mapInputs,
-  needed,
-  placeholderNode,
-  renamed,
-  shapeProto,
-  typeAttr,
-} from "./edit.ts";
 
 /** The node that stands for each of a signature's inputs and outputs, in order. */
 export interface PortNames {
@@ -25,9 +18,9 @@ export interface PortNames {
 
 /** A node's name allows fewer characters than a signature's, and an input and an output cannot share one. */
 export function portNames(inputs: readonly string[], outputs: readonly string[]): PortNames {
-  const taken = new Set<string>();
+  const taken = new UniqueNames();
   const legal = (name: string) =>
-    freshName(name.replace(/[^\w./-]/g, "_").replace(/^(?![A-Za-z\d.])/, "x"), taken);
+    taken.claim(name.replace(/[^\w./-]/g, "_").replace(/^(?![A-Za-z\d.])/, "x"));
   return { inputs: inputs.map(legal), outputs: outputs.map(legal) };
 }
 
@@ -40,14 +33,13 @@ export function withPorts(
   const names = portNames(namesOf(inputs), namesOf(outputs));
   const old = byName(nodes);
   const reserved = [...names.inputs, ...names.outputs];
-  const taken = new Set([...old.keys(), ...reserved]);
-  const moved = new Map(reserved.map((name) => [name, freshName(name, taken)]));
+  const taken = new UniqueNames([...old.keys(), ...reserved]);
+  const moved = new Map(reserved.map((name) => [name, taken.claim(name)]));
   const rename = (name: string) => moved.get(name) ?? name;
   const fed = new Map<string, string>();
   for (const [i, { tensor }] of inputs.entries()) {
     fed.set(canonical(tensor), names.inputs[i]!);
-    if (old.get(producerOf(tensor))?.op === "Placeholder")
-      fed.set(`^${producerOf(tensor)}`, `^${names.inputs[i]}`);
+    if (old.get(producerOf(tensor))?.op === "Placeholder") fed.set(controlOn(tensor), `^${names.inputs[i]}`);
   }
   const rewire = (input: string) => fed.get(canonical(input)) ?? renamed(input, rename);
 
@@ -55,7 +47,7 @@ export function withPorts(
     const node = placeholderNode(names.inputs[i]!, port);
     if (!port.optional) return [node];
     const fallback =
-      port.fallback && constNode(freshName(`${node.name}/default`, taken), decodeTensorProto(port.fallback));
+      port.fallback && constNode(taken.claim(`${node.name}/default`), decodeTensorProto(port.fallback));
     const input = [fallback?.name ?? rewire(old.get(producerOf(port.tensor))!.input[0]!)];
     return [...(fallback ? [fallback] : []), { ...node, op: "PlaceholderWithDefault", input }];
   });

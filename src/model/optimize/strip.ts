@@ -3,19 +3,11 @@ import type { NodeDef } from "../../../meta/protos/mod.ts";
 import { show } from "../../../meta/show.ts";
 import { checkOptions } from "../../base/options.ts";
 import type { Graph } from "../../graph/graph.ts";
-import { byName, isControl, outputIndex, producerOf } from "../nodes.ts";
-import {
-  canonical,
-  freshName,
-  mapInputs,
-  needed,
-  placeholderNode,
-  renamed,
-  toGraph,
-  withNodes,
-  withoutAttrs,
-} from "./edit.ts";
-import { type GraphLike, readWired } from "./source.ts";
+import { mapInputs, placeholderNode, withNodes, withoutAttrs } from "../../graphdef/edit.ts";
+import { byName, colocatedWith, uniqueNamesFor } from "../../graphdef/nodes.ts";
+import { needed } from "../../graphdef/order.ts";
+import { canonical, isControl, outputIndex, producerOf, renamed } from "../../graphdef/tensor_names.ts";
+import { type GraphLike, readWired, toGraph } from "./graph_like.ts";
 
 /** The options of `strip`. */
 export interface StripOptions {
@@ -42,16 +34,16 @@ export function strip(source: GraphLike, outputs: readonly string[], options: St
     { inputs: options.inputs ?? [], outputs: outputs ?? null },
     ATTEMPT,
   );
-  const taken = new Set(graph.node.map(({ name }) => name));
+  const taken = uniqueNamesFor(graph.node);
   const cuts = new Map<string, NodeDef>();
   /** A node whose first output is cut gives up its name, but its other outputs may still be needed. */
   const moved = new Map<string, string>();
   for (const port of wiring.inputs) {
     const [node, index] = [producerOf(port.tensor), outputIndex(port.tensor)];
-    if (index === 0) moved.set(node, freshName(node, taken));
+    if (index === 0) moved.set(node, taken.claim(node));
     cuts.set(
       canonical(port.tensor),
-      placeholderNode(index === 0 ? node : freshName(`${node}_${index}`, taken), port),
+      placeholderNode(index === 0 ? node : taken.claim(`${node}_${index}`), port),
     );
   }
   const rename = (name: string) => moved.get(name) ?? name;
@@ -66,8 +58,7 @@ export function strip(source: GraphLike, outputs: readonly string[], options: St
   const all = graph.node.map((node) => ({ ...mapInputs(node, rewire), name: rename(node.name) }));
   const kept = needed([...all, ...cuts.values()], roots);
   const known = byName(kept);
-  const isStranded = ({ attr }: NodeDef) =>
-    attr._class?.list?.s.some((group) => !known.has(new TextDecoder().decode(group).replace("loc:@", "")));
+  const isStranded = (node: NodeDef) => colocatedWith(node).some((name) => !known.has(name));
   return toGraph(
     withNodes(
       graph,

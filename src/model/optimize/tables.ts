@@ -1,7 +1,9 @@
 /** Lookup tables that fill themselves from constants. */
+
 import type { TensorData } from "../../../meta/op_def.ts";
 import type { NodeDef } from "../../../meta/protos/mod.ts";
-import { constNode, freshName, makeNode, typeAttr } from "./edit.ts";
+import { constNode, makeNode, typeAttr } from "../../graphdef/edit.ts";
+import type { UniqueNames } from "../../graphdef/unique_names.ts";
 
 export const TABLE: RegExp = /^(Mutable(Dense)?)?HashTable(OfTensors)?(V2)?$/;
 
@@ -16,9 +18,9 @@ export function withResourceTables(node: NodeDef): NodeDef {
 export function filledTable(
   table: NodeDef,
   [keys, values]: readonly [TensorData, TensorData],
-  taken: Set<string>,
+  taken: UniqueNames,
 ): NodeDef[] {
-  const name = (part: string) => freshName(`${table.name}/${part}`, taken);
+  const name = (part: string) => taken.claim(`${table.name}/${part}`);
   // A HashTable cannot be initialised with nothing.
   const op = table.op === "HashTableV2" && keys.shape[0] === 0 ? "MutableHashTableV2" : table.op;
   const parts = [

@@ -1,25 +1,20 @@
 /** Rewrites the ops that take a variable so that they take its value. */
 
-import { TensorFlowError } from "../../../ffi/error.ts";
+import { cannot, TensorFlowError } from "../../../ffi/error.ts";
 import type { TensorData } from "../../../meta/op_def.ts";
 import type { AttrValue, FunctionDef, NodeDef } from "../../../meta/protos/mod.ts";
 import { findOpDef } from "../../../meta/registry.ts";
 import { show } from "../../../meta/show.ts";
+import { attrValue, constNode, makeNode, typeAttr, withoutAttrs } from "../../graphdef/edit.ts";
+import { closeBody, openBody } from "../../graphdef/function_body.ts";
+import { inlineCalls } from "../../graphdef/inline.ts";
+import { byName, controlInputs, dataInputs, type Library } from "../../graphdef/nodes.ts";
+import { needed } from "../../graphdef/order.ts";
+import { simplify } from "../../graphdef/passes/simplify.ts";
+import { shapeProto } from "../../graphdef/shapes.ts";
+import { controlOn, outputIndex, producerOf } from "../../graphdef/tensor_names.ts";
+import { UniqueNames } from "../../graphdef/unique_names.ts";
 import { toData } from "../../tensor/create.ts";
-import { byName, controlInputs, dataInputs, outputIndex, producerOf } from "../nodes.ts";
-import {
-  attrValue,
-  constNode,
-  freshName,
-  makeNode,
-  needed,
-  shapeProto,
-  typeAttr,
-  withoutAttrs,
-} from "./edit.ts";
-import { closeBody, functionNamed, type Library, openBody } from "./function_body.ts";
-import { inlineCalls } from "./inline.ts";
-import { simplify } from "./simplify.ts";
 
 /** A variable that has become a constant. */
 export interface Frozen {
@@ -52,7 +47,7 @@ export function readAsValues(
   freezing: Freezing,
 ): NodeDef[] {
   const known = byName(nodes);
-  const taken = new Set(known.keys());
+  const taken = new UniqueNames(known.keys());
   const variableAt = (tensor: string): Frozen | undefined => {
     const node = known.get(producerOf(tensor));
     if (node && RELAY.test(node.op)) {
@@ -89,7 +84,7 @@ export function refusal({ attempt }: Pick<Freezing, "attempt">, found: string): 
 
 const takesRef = ({ op }: NodeDef, index: number) => findOpDef(op)?.inputs[index]?.isRef;
 
-function onValue(node: NodeDef, variables: Variables, taken: Set<string>): NodeDef[] | undefined {
+function onValue(node: NodeDef, variables: Variables, taken: UniqueNames): NodeDef[] | undefined {
   const { name, op, attr, input } = node;
   if (op === "IdentityN") return [{ ...node, attr: { T: retyped(attr.T!, variables) } }];
   if (!variables[0]) return undefined;
@@ -104,20 +99,17 @@ function onValue(node: NodeDef, variables: Variables, taken: Set<string>): NodeD
       return [{ ...node, op: "GatherNd", attr: { Tparams: T, Tindices: attr.Tindices! } }];
     case "ResourceGather": {
       const batch_dims = attr.batch_dims ?? attrValue({ i: 0 });
-      const axis = constNode(
-        freshName(`${name}/axis`, taken),
-        toData(batch_dims.i ?? 0n, { dtype: "int64" }),
-      );
+      const axis = constNode(taken.claim(`${name}/axis`), toData(batch_dims.i ?? 0n, { dtype: "int64" }));
       const attrs = { Tparams: T, Tindices: attr.Tindices!, Taxis: typeAttr("int64"), batch_dims };
       return [
         // The wait puts the constant in the frame of a TF1 loop.
-        { ...axis, input: [`^${producerOf(input[0]!)}`] },
+        { ...axis, input: [controlOn(input[0]!)] },
         { ...node, op: "GatherV2", input: input.toSpliced(2, 0, axis.name), attr: attrs },
       ];
     }
     case "VarIsInitializedOp":
     case "IsVariableInitialized":
-      return [{ ...constNode(name, toData(true, {})), input: [`^${producerOf(input[0]!)}`] }];
+      return [{ ...constNode(name, toData(true, {})), input: [controlOn(input[0]!)] }];
     case "DisableCopyOnRead":
       return [makeNode(name, { op: "NoOp", input: controlInputs(node) })];
     default:
@@ -158,13 +150,14 @@ function freezeFunction(
   { variables, returnsThem }: { variables: Variables; returnsThem: boolean },
   freezing: Freezing,
 ): string {
-  const { library } = freezing;
-  const fn = functionNamed(name, library);
+  const { library, attempt } = freezing;
+  const fn = library.get(name);
+  if (!fn) throw cannot(attempt, `it has no function ${show(name)}`, { code: "DATA_LOSS" });
   const { input_arg, output_arg } = fn.signature!;
   const frozen = new Map(input_arg.flatMap(({ name }, i) => (variables[i] ? [[name, variables[i]]] : [])));
   const body = openBody(fn, library);
   const roots = [...body.results, ...body.targets];
-  const nodes = readAsValues(needed(inlineCalls(body.nodes, library), roots), frozen, freezing);
+  const nodes = readAsValues(needed(inlineCalls(body.nodes, library, attempt), roots), frozen, freezing);
   const asValues = (args: typeof input_arg) =>
     args.map((arg, i) =>
       variables[i] ? { ...arg, type: typeAttr(variables[i].value.dtype).type!, handle_data: [] } : arg,

@@ -2,8 +2,10 @@
 
 import type { NodeDef } from "../../../meta/protos/mod.ts";
 import { findOpDef } from "../../../meta/registry.ts";
-import { byName, isControl, outputIndex, producerOf } from "../nodes.ts";
-import { canonical, mapInputs, needed } from "./edit.ts";
+import { mapInputs } from "../edit.ts";
+import { byName } from "../nodes.ts";
+import { needed } from "../order.ts";
+import { canonical, controlOn, isControl, outputIndex, producerOf } from "../tensor_names.ts";
 
 /** In TF1 control flow, an edge from one of these says whether a node runs at all, and in which frame. */
 const STEERING = /^(Switch|_SwitchN|Merge|Enter|Exit|NextIteration|LoopCond|ControlTrigger)$/;
@@ -16,7 +18,7 @@ export function simplify(nodes: readonly NodeDef[], roots: readonly string[]): N
   const done = new Map<string, NodeDef>();
   /** What a wait for each node comes down to. */
   const effects = new Map<string, string[]>();
-  const effectsOf = (input: string) => effects.get(producerOf(input)) ?? [`^${producerOf(input)}`];
+  const effectsOf = (input: string) => effects.get(producerOf(input)) ?? [controlOn(input)];
   const isSteered = (node: NodeDef) =>
     node.input.some((input) => STEERING.test(original.get(producerOf(input))?.op ?? ""));
   const source = (input: string) => {

@@ -1,6 +1,6 @@
 /** What the functions of `tf.optimize` take: a graph in any form, and names of its tensors. */
 import { invalid } from "../../../ffi/error.ts";
-import { decode, type GraphDef } from "../../../meta/protos/mod.ts";
+import { decode, encode, type GraphDef } from "../../../meta/protos/mod.ts";
 import { show } from "../../../meta/show.ts";
 import { Graph } from "../../graph/graph.ts";
 import type { GraphSource } from "../../graph/graph_def.ts";
@@ -17,6 +17,10 @@ export function readGraphLike(source: GraphLike): GraphDef {
   if (source instanceof Graph) return decode("GraphDef", source.toBytes());
   using graph = Graph.from(source);
   return readGraphLike(graph);
+}
+
+export function toGraph(graph: GraphDef): Graph {
+  return Graph.from(encode("GraphDef", graph));
 }
 
 /** With the inputs and outputs that are named, or else those that `loadGraphModel` would find. */

@@ -2,18 +2,17 @@
 
 import type { NodeDef } from "../../../meta/protos/mod.ts";
 import { findOpDef, opDef } from "../../../meta/registry.ts";
-import { controlInputs, dataInputs } from "../nodes.ts";
-import { freshName } from "./edit.ts";
+import { controlInputs, dataInputs, uniqueNamesFor } from "../nodes.ts";
 
 export function withPlainOps(nodes: readonly NodeDef[]): NodeDef[] {
-  const taken = new Set(nodes.map(({ name }) => name));
+  const taken = uniqueNamesFor(nodes);
   return nodes.flatMap((node) => {
     const op = /^_Mkl(?:Native)?(.+)/.exec(node.op)?.[1];
     if (op === undefined) return node;
     const [x, filter, ...rest] = dataInputs(node) as [string, string, ...string[]];
     const waits = controlInputs(node);
     const first = (op: string, input: string[]) =>
-      asOp({ ...node, name: freshName(`${node.name}/${op}`, taken), input: [...input, ...waits] }, op);
+      asOp({ ...node, name: taken.claim(`${node.name}/${op}`), input: [...input, ...waits] }, op);
     if (op === "Conv2DWithBias") {
       const conv = first("Conv2D", [x, filter]);
       return [conv, asOp({ ...node, input: [conv.name, ...rest] }, "BiasAdd")];

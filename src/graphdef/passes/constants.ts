@@ -1,7 +1,9 @@
 /** Floating-point Const nodes, read and written. */
-import { DTYPES } from "../../../../meta/dtypes.ts";
-import { encode, type Init, type NodeDef } from "../../../../meta/protos/mod.ts";
-import { decodeTensorProto } from "../../../../meta/tensor_proto.ts";
+
+import { DTYPES } from "../../../meta/dtypes.ts";
+import { encode, type Init, type NodeDef } from "../../../meta/protos/mod.ts";
+import { decodeTensorProto } from "../../../meta/tensor_proto.ts";
+import { shapeProto } from "../shapes.ts";
 
 export type Floats = Float32Array | Float64Array;
 
@@ -22,11 +24,11 @@ export function floatsOf(node: NodeDef): Constant | undefined {
 type Values = Floats | Int32Array | Int8Array | Uint8Array;
 
 /** The op and attrs of a Const node. */
-export function constNode({ shape, values }: Constant<Values>): Init<NodeDef> {
+export function constFields({ shape, values }: Constant<Values>): Init<NodeDef> {
   const dtype = dtypeCodeOf(values);
   const tensor = {
     dtype,
-    tensor_shape: { dim: shape.map((size) => ({ size })) },
+    tensor_shape: shapeProto(shape),
     tensor_content: new Uint8Array(values.buffer, values.byteOffset, values.byteLength),
   };
   return { op: "Const", attr: { dtype: { type: dtype }, value: { tensor } } };

@@ -5,7 +5,7 @@ import { gunzipSync } from "node:zlib";
 import { decode, encode } from "../../meta/protos/mod.ts";
 import * as tf from "../../mod.ts";
 import { freeze } from "../../src/model/optimize/freeze.ts";
-import { quantizeWeights } from "../../src/model/optimize/transforms/mod.ts";
+import { quantizeWeights } from "../../src/graphdef/passes/mod.ts";
 import { hasShared, SHARED } from "../support/shared.ts";
 
 const MODEL = join(SHARED, "fixtures/models/mnist_cnn");

@@ -1,11 +1,13 @@
 /** Stores float32 constants in 8 bits. */
 
-import { DTYPES } from "../../../../meta/dtypes.ts";
-import type { GraphDef, NodeDef } from "../../../../meta/protos/mod.ts";
-import { checkInteger, checkOptions } from "../../../base/options.ts";
-import { isControl } from "../../nodes.ts";
+import { DTYPES } from "../../../meta/dtypes.ts";
+import type { GraphDef, NodeDef } from "../../../meta/protos/mod.ts";
+import { checkInteger, checkOptions } from "../../base/options.ts";
+import { elementCount } from "../../tensor/values.ts";
+import { shapeFromProto } from "../shapes.ts";
+import { isControl } from "../tensor_names.ts";
 import { type Body, rewrite } from "./body.ts";
-import { constNode, dtypeCodeOf, floatsOf, isFloat } from "./constants.ts";
+import { constFields, dtypeCodeOf, floatsOf, isFloat } from "./constants.ts";
 import { toEightBits } from "./eight_bits.ts";
 import { shortenInnerNames, trim } from "./trim.ts";
 
@@ -54,7 +56,7 @@ function quantize(body: Body, node: NodeDef, minElements: number): void {
   if (tensor?.dtype !== float.type) return;
   // A tensor whose last value repeats may be stored in far less than its shape says.
   const storedBytes = tensor.tensor_content.length + 4 * tensor.float_val.length;
-  const count = (tensor.tensor_shape?.dim ?? []).reduce((product, { size }) => product * Number(size), 1);
+  const count = elementCount(shapeFromProto(tensor.tensor_shape) ?? []);
   if (count < minElements || storedBytes <= count + OVERHEAD_BYTES) return;
 
   const constant = floatsOf(node)!;
@@ -67,8 +69,8 @@ function quantize(body: Body, node: NodeDef, minElements: number): void {
   if (!quantized) return;
 
   // The control inputs of a Const are what puts it in a loop or a branch.
-  const levels = body.add(node, { ...constNode(quantized.levels), input: node.input });
-  const steps = body.add(node, { ...constNode(quantized.steps), input: node.input });
+  const levels = body.add(node, { ...constFields(quantized.levels), input: node.input });
+  const steps = body.add(node, { ...constFields(quantized.steps), input: node.input });
   const attr = { SrcT: { type: dtypeCodeOf(quantized.levels.values) }, DstT: float };
   const cast = body.add(node, { op: "Cast", input: [body.output(levels)], attr });
   body.replace(node, { op: "Mul", input: [body.output(cast), body.output(steps)], attr: { T: float } });

@@ -1,5 +1,5 @@
 /** Floats as 8-bit multiples of a step. There is no offset, so zeros and masks stay exact. */
-import { elementCount } from "../../../tensor/values.ts";
+import { elementCount } from "../../tensor/values.ts";
 import type { Constant } from "./constants.ts";
 
 /** `levels * steps`, broadcast, is close to the tensor. */

@@ -1,10 +1,11 @@
 /** Quantization-aware training: layers see rounded inputs, and gradients pass as if they did not. */
 
-import type { GraphDef, Init, NodeDef } from "../../../../meta/protos/mod.ts";
-import { checkInteger, checkOptions } from "../../../base/options.ts";
-import { controlInputs, producerOf } from "../../nodes.ts";
+import type { GraphDef, Init, NodeDef } from "../../../meta/protos/mod.ts";
+import { checkInteger, checkOptions } from "../../base/options.ts";
+import { controlInputs } from "../nodes.ts";
+import { canonical, producerOf } from "../tensor_names.ts";
 import { type Body, rewrite } from "./body.ts";
-import { constNode, isFloat } from "./constants.ts";
+import { constFields, isFloat } from "./constants.ts";
 
 /** The options of `prepareQuantizedTraining`. */
 export interface QuantizedTrainingOptions {
@@ -48,7 +49,7 @@ function roundLayerInputs(body: Body, bits: number): void {
     const T = layer.attr.T!;
     const zero = { op: "Const", attr: { dtype: T, value: { tensor: { dtype: T.type, tensor_shape: {} } } } };
     const range = add("unused_range", zero);
-    const width = add("bits", constNode({ shape: [], values: Int32Array.of(bits) }));
+    const width = add("bits", constFields({ shape: [], values: Int32Array.of(bits) }));
     const isSigned = !unsigned.has(producer!);
     const attr = {
       T,
@@ -65,7 +66,7 @@ function roundLayerInputs(body: Body, bits: number): void {
     if (!LAYER.test(layer.op) || !isFloat(layer.attr.T?.type) || isGradient(layer)) continue;
     for (const [position, input] of layer.input.slice(0, 2).entries()) {
       if (ALREADY_ROUNDED.test(body.producer(input)?.op ?? "")) continue;
-      const key = [input.replace(/:0$/, ""), ...controlInputs(layer)].join();
+      const key = [canonical(input), ...controlInputs(layer)].join();
       if (!rounded.has(key)) rounded.set(key, round(input, layer));
       layer.input[position] = rounded.get(key)!;
     }

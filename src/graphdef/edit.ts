@@ -1,28 +1,23 @@
 /** Small steps for rewriting decoded graphs. None changes what it is given. */
 
-import { DTYPES, type DType } from "../../../meta/dtypes.ts";
-import type { PartialShape, TensorData } from "../../../meta/op_def.ts";
+import { DTYPES, type DType } from "../../meta/dtypes.ts";
+import type { PartialShape, TensorData } from "../../meta/op_def.ts";
 import {
   type AttrValue,
   create,
   decode,
-  encode,
   type FunctionDef,
   type GraphDef,
   type Init,
   type NodeDef,
-} from "../../../meta/protos/mod.ts";
-import { encodeTensorProto, writeShape } from "../../../meta/tensor_proto.ts";
-import { Graph } from "../../graph/graph.ts";
-import { byName, inOrder, isControl, producerOf } from "../nodes.ts";
-
-/** One spelling for "x" and "x:0". */
-export const canonical = (tensor: string): string => tensor.replace(/:0$/, "");
+} from "../../meta/protos/mod.ts";
+import { encodeTensorProto } from "../../meta/tensor_proto.ts";
+import { functionsOf, libraryOf } from "./nodes.ts";
+import { shapeProto } from "./shapes.ts";
+import { isControl } from "./tensor_names.ts";
 
 export const attrValue = (value: Init<AttrValue>): AttrValue => create("AttrValue", value);
 export const typeAttr = (dtype: DType): AttrValue => attrValue({ type: DTYPES[dtype].code });
-export const shapeProto = (shape: PartialShape): NonNullable<AttrValue["shape"]> =>
-  decode("TensorShapeProto", writeShape(shape).finish());
 
 export function makeNode(name: string, fields: Partial<NodeDef> & { op: string }): NodeDef {
   return { name, input: [], device: "", attr: {}, ...fields };
@@ -51,33 +46,13 @@ export function mapInputs(node: NodeDef, map: (input: string) => string | readon
   return { ...node, input: [...all.filter((input) => !isControl(input)), ...new Set(all.filter(isControl))] };
 }
 
-/** The same input, from a node of another name. */
-export function renamed(input: string, rename: (node: string) => string): string {
-  return input.replace(/[^^:]+/, rename);
-}
-
-/** `wanted`, or else it with a number. The name is added to `taken`. */
-export function freshName(wanted: string, taken: Set<string>): string {
-  let name = wanted;
-  for (let count = 1; taken.has(name); count++) name = `${wanted}_${count}`;
-  taken.add(name);
-  return name;
-}
-
-/** The nodes that `roots` need, each after its inputs except where a TF1 loop closes. */
-export function needed(nodes: readonly NodeDef[], roots: readonly string[]): NodeDef[] {
-  const known = byName(nodes);
-  // What is not a node is a function's argument.
-  return inOrder(known, roots, (input) => !known.has(producerOf(input)));
-}
-
 /** The graph with these nodes, and with only those of `functions` that they use. */
 export function withNodes(
   graph: GraphDef,
   nodes: NodeDef[],
   functions: readonly FunctionDef[] = graph.library?.function ?? [],
 ): GraphDef {
-  const library = new Map(functions.map((fn) => [fn.signature!.name, fn]));
+  const library = libraryOf(functions);
   const gradients = graph.library?.gradient ?? [];
   const used = new Set(nodes.flatMap(calleesOf));
   for (const name of used) {
@@ -97,11 +72,4 @@ export function withNodes(
 }
 
 /** The op is among them, as it may be a function's name. */
-function calleesOf({ op, attr }: NodeDef): string[] {
-  const named = Object.values(attr).flatMap(({ func, list }) => (func ? [func] : (list?.func ?? [])));
-  return [op, ...named.map(({ name }) => name)];
-}
-
-export function toGraph(graph: GraphDef): Graph {
-  return Graph.from(encode("GraphDef", graph));
-}
+const calleesOf = (node: NodeDef): string[] => [node.op, ...functionsOf(node)];

@@ -8,7 +8,7 @@ import {
   foldBatchNorms,
   prepareQuantizedTraining,
   quantizeWeights,
-} from "../../src/model/optimize/transforms/mod.ts";
+} from "../../src/graphdef/passes/mod.ts";
 import { expectError, hasPython, runPython } from "../support/shared.ts";
 
 const { ops } = tf;

@@ -1,16 +1,18 @@
 /** The nodes of a graph or of one of its functions, indexed for rewriting. */
 
-import { invalid } from "../../../../ffi/error.ts";
+import { invalid } from "../../../ffi/error.ts";
 import {
   create,
   type FunctionDef,
   type GraphDef,
   type Init,
   type NodeDef,
-} from "../../../../meta/protos/mod.ts";
-import { opDef } from "../../../../meta/registry.ts";
-import { show } from "../../../../meta/show.ts";
-import { byName, isControl, producerOf } from "../../nodes.ts";
+} from "../../../meta/protos/mod.ts";
+import { opDef } from "../../../meta/registry.ts";
+import { show } from "../../../meta/show.ts";
+import { byName, colocatedWith, uniqueNamesFor } from "../nodes.ts";
+import { controlOn, isControl, producerOf, renamed } from "../tensor_names.ts";
+import type { UniqueNames } from "../unique_names.ts";
 
 /** A mention of a node. `by` is absent where it is not an input: a result, a colocation, a name to keep. */
 export interface Use {
@@ -44,26 +46,23 @@ export class Body {
   readonly #owner: FunctionDef | undefined;
   readonly #byName: Map<string, NodeDef>;
   readonly #uses = new Map<string, Use[]>();
-  readonly #names: Set<string>;
+  readonly #names: UniqueNames;
   readonly #added = new Map<NodeDef, NodeDef[]>();
   readonly #replaced = new Map<string, NodeDef | null>();
   readonly #renamed = new Map<string, string>();
-  #count = 0;
 
   constructor(nodes: NodeDef[], { owner, keep = [] }: { owner?: FunctionDef; keep?: readonly string[] }) {
     this.nodes = nodes;
     this.#owner = owner;
     this.#byName = byName(nodes);
     const args = [...(owner?.signature?.input_arg ?? []), ...(owner?.signature?.output_arg ?? [])];
-    this.#names = new Set([...nodes, ...args].map(({ name }) => name));
+    this.#names = uniqueNamesFor([...nodes, ...args]);
 
-    const text = new TextDecoder();
     for (const input of [...keep, ...Object.values(owner?.ret ?? {})]) this.#note({ input });
     for (const name of Object.values(owner?.control_ret ?? {})) this.#note({ input: `^${name}` });
     for (const by of nodes) {
       for (const input of by.input) this.#note({ input, by });
-      for (const group of by.attr._class?.list?.s ?? [])
-        this.#note({ input: text.decode(group).replace("loc:@", "^") });
+      for (const name of colocatedWith(by)) this.#note({ input: controlOn(name) });
     }
   }
 
@@ -91,18 +90,9 @@ export class Body {
     return input === this.output(node) || input === `${node.name}:0`;
   }
 
-  /** Reserves `wanted`, or a name like it if it is taken, or else a very short one. */
-  freshName(wanted?: string): string {
-    let name = wanted;
-    while (name === undefined || this.#names.has(name))
-      name = `${wanted ?? "q"}${(this.#count++).toString(36)}`;
-    this.#names.add(name);
-    return name;
-  }
-
   /** Adds a node before `next`, on its device, with a fresh name. */
   add(next: NodeDef, fields: Init<NodeDef>): NodeDef {
-    const name = this.freshName(fields.name);
+    const name = this.#names.claim(fields.name ?? "q");
     const node = create("NodeDef", { device: next.device, ...fields, name });
     if (!this.#added.has(next)) this.#added.set(next, []);
     this.#added.get(next)!.push(node);
@@ -117,7 +107,7 @@ export class Body {
 
   /** Takes effect at `finish`. Only inputs may mention the node. */
   rename(node: NodeDef, wanted: string): void {
-    this.#renamed.set(node.name, this.freshName(wanted));
+    this.#renamed.set(node.name, this.#names.claim(wanted));
   }
 
   remove(node: NodeDef): void {
@@ -133,10 +123,8 @@ export class Body {
     const respell = (input: string): string => {
       const name = producerOf(input);
       const replacement = this.#owner && !isControl(input) && this.#replaced.get(name);
-      return (replacement ? this.output({ ...replacement, name }) : input).replace(
-        name,
-        () => this.#renamed.get(name) ?? name,
-      );
+      const spelt = replacement ? this.output({ ...replacement, name }) : input;
+      return renamed(spelt, () => this.#renamed.get(name) ?? name);
     };
     for (const node of nodes) {
       node.name = this.#renamed.get(node.name) ?? node.name;

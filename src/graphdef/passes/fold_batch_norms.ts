@@ -1,11 +1,11 @@
 /** Folds what scales and shifts a layer's output into its weights and one bias. */
 
-import type { GraphDef, NodeDef } from "../../../../meta/protos/mod.ts";
-import { checkOptions } from "../../../base/options.ts";
-import { isControl } from "../../nodes.ts";
+import type { GraphDef, NodeDef } from "../../../meta/protos/mod.ts";
+import { checkOptions } from "../../base/options.ts";
+import { isControl } from "../tensor_names.ts";
 import { type Body, hasControlInputs, rewrite } from "./body.ts";
 import { type ChannelMap, channelMapOf, isChannelsFirst, type Layout } from "./channel_maps.ts";
-import { type Constant, constNode, dtypeCodeOf, floatsOf } from "./constants.ts";
+import { type Constant, constFields, dtypeCodeOf, floatsOf } from "./constants.ts";
 
 /** The options of `foldBatchNorms`. */
 export interface FoldBatchNormsOptions {
@@ -13,7 +13,7 @@ export interface FoldBatchNormsOptions {
   keep?: readonly string[];
 }
 
-interface Step {
+interface ChannelOp {
   readonly node: NodeDef;
   readonly operands: readonly string[];
   readonly map: ChannelMap;
@@ -84,8 +84,8 @@ class Folder {
       body.remove(node);
       for (const operand of operands) this.#release(operand);
     }
-    body.replace(source.node, constNode({ shape: weights.shape, values }));
-    const biasNode = body.add(last, constNode({ shape: [layout.channels], values: bias }));
+    body.replace(source.node, constFields({ shape: weights.shape, values }));
+    const biasNode = body.add(last, constFields({ shape: [layout.channels], values: bias }));
     body.replace(last, {
       op: "BiasAdd",
       input: [body.output(layer), body.output(biasNode)],
@@ -94,9 +94,9 @@ class Folder {
   }
 
   /** The steps that follow `layer`, for as long as nothing else sees the values between them. */
-  #chainAfter(layer: NodeDef, layout: Layout): Step[] {
+  #chainAfter(layer: NodeDef, layout: Layout): ChannelOp[] {
     const body = this.#body;
-    const steps: Step[] = [];
+    const steps: ChannelOp[] = [];
     for (let tail = layer; body.uses(tail).length === 1; tail = steps.at(-1)!.node) {
       const { by: node, input } = body.uses(tail)[0]!;
       if (!node || hasControlInputs(node)) break;
@@ -137,7 +137,10 @@ function layoutOf(layer: NodeDef, shape: readonly number[]): Layout {
   return { rank: 4, axis: isChannelsFirst(layer) ? 1 : 3, channels };
 }
 
-function compose(steps: readonly Step[], channels: number): { scales: Float64Array; shifts: Float64Array } {
+function compose(
+  steps: readonly ChannelOp[],
+  channels: number,
+): { scales: Float64Array; shifts: Float64Array } {
   const scales = new Float64Array(channels).fill(1);
   const shifts = new Float64Array(channels);
   for (const { map } of steps) {

@@ -1,7 +1,7 @@
 /** Ops that scale and shift each channel by constants, read as `x * scale + shift`. */
 
-import type { NodeDef } from "../../../../meta/protos/mod.ts";
-import { elementCount } from "../../../tensor/values.ts";
+import type { NodeDef } from "../../../meta/protos/mod.ts";
+import { elementCount } from "../../tensor/values.ts";
 import type { Constant } from "./constants.ts";
 
 /** Where the channels of a layer's output are. */

@@ -1,43 +1,36 @@
 /** A function's nodes, with inputs spelt as in a graph ("split:1", not "split:output:1"), and back. */
 
-import { TensorFlowError } from "../../../ffi/error.ts";
-import type { FunctionDef, NodeDef } from "../../../meta/protos/mod.ts";
-import { opDef } from "../../../meta/registry.ts";
-import { show } from "../../../meta/show.ts";
-import { byName, isControl, outputIndex, producerOf } from "../nodes.ts";
+import type { FunctionDef, NodeDef } from "../../meta/protos/mod.ts";
+import { findOpDef } from "../../meta/registry.ts";
 import { mapInputs } from "./edit.ts";
+import { byName, type Library } from "./nodes.ts";
+import { isControl, outputIndex, parseTensorName, producerOf } from "./tensor_names.ts";
 
-export type Library = Map<string, FunctionDef>;
-
-export interface Body {
+export interface FunctionBody {
   readonly nodes: NodeDef[];
   readonly results: string[];
   /** The nodes that run for their effect. */
   readonly targets: string[];
 }
 
-export function functionNamed(name: string, library: Library): FunctionDef {
-  const fn = library.get(name);
-  if (fn) return fn;
-  throw new TensorFlowError("DATA_LOSS", `Cannot freeze the model: it has no function ${show(name)}`);
-}
-
-export function openBody(fn: FunctionDef, library: Library): Body {
+export function openBody(fn: FunctionDef, library: Library): FunctionBody {
   const nodes = byName(fn.node_def);
   const flat = (input: string) => {
-    const [name, arg, index = "0"] = input.split(":");
+    const { node, arg, index } = parseTensorName(input);
     if (arg === undefined) return input;
-    return `${name}:${outputNames(nodes.get(name!)!, library).indexOf(`${arg}:${index}`)}`;
+    const place = nodes.has(node) ? outputNames(nodes.get(node)!, library).indexOf(`${arg}:${index}`) : -1;
+    // Of an op that this library lacks, only the place within the arg is known.
+    return `${node}:${place < 0 ? index : place}`;
   };
   return {
     nodes: fn.node_def.map((node) => mapInputs(node, flat)),
-    results: fn.signature!.output_arg.map(({ name }) => flat(fn.ret[name]!)),
+    results: fn.signature!.output_arg.map(({ name }) => flat(fn.ret[name] ?? "")),
     targets: Object.values(fn.control_ret),
   };
 }
 
 /** `fn` with another body. */
-export function closeBody(fn: FunctionDef, body: Body, library: Library): FunctionDef {
+export function closeBody(fn: FunctionDef, body: FunctionBody, library: Library): FunctionDef {
   const nodes = byName(body.nodes);
   const named = (input: string) => {
     const node = isControl(input) ? undefined : nodes.get(producerOf(input));
@@ -56,7 +49,7 @@ export function closeBody(fn: FunctionDef, body: Body, library: Library): Functi
 function outputNames({ op, attr }: NodeDef, library: Library): string[] {
   const fn = library.get(op);
   if (fn) return fn.signature!.output_arg.map(({ name }) => `${name}:0`);
-  const { outputs, attrs } = opDef(op);
+  const { outputs = [], attrs = [] } = findOpDef(op) ?? {};
   return outputs.flatMap(({ name, numberAttr, typeListAttr }) => {
     const key = numberAttr ?? typeListAttr;
     const given = key === undefined ? 1 : (attr[key]?.list?.type ?? attr[key]?.i);

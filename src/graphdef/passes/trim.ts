@@ -1,9 +1,9 @@
 /** Removes what TensorFlow does not need to run a graph. In a small model, that outweighs 8-bit weights. */
 
-import { decodeAttr } from "../../../../meta/attr_value.ts";
-import { encode, type NodeDef } from "../../../../meta/protos/mod.ts";
-import { findOpDef } from "../../../../meta/registry.ts";
-import { isControl } from "../../nodes.ts";
+import { decodeAttr } from "../../../meta/attr_value.ts";
+import { encode, type NodeDef } from "../../../meta/protos/mod.ts";
+import { findOpDef } from "../../../meta/registry.ts";
+import { isControl } from "../tensor_names.ts";
 import type { Body } from "./body.ts";
 
 const LONG_NAME = 32;
