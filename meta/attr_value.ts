@@ -139,8 +139,9 @@ export function textOrBytes(bytes: Uint8Array): string | Uint8Array {
 
 /** The number with the fewest digits that is the same float32: 0.1, not 0.10000000149. */
 export function shortestFloat32(value: number): number {
-  if (value === 0) return value;
-  for (let digits = 1; digits <= 9; digits++) {
+  if (Number.isInteger(value) && Math.abs(value) <= 2 ** 24) return value;
+  // Up to six digits survive a normal float32, so a shorter form shows in six, with zeros after it.
+  for (let digits = Math.abs(value) < 2 ** -126 ? 1 : 6; digits <= 9; digits++) {
     const short = Number(value.toPrecision(digits));
     if (Math.fround(short) === value) return short;
   }

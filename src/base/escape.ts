@@ -15,7 +15,4 @@ export function escapeLine(text: string): string {
   return escapeText(text).replace(/[\n\t]/g, escaped);
 }
 
-/** Stricter than `escapeLine`: it also spells out what has no width, and so would misalign a column. */
-export function escapeInvisible(text: string): string {
-  return text.replace(/[\p{Cc}\p{Cf}]/gu, (character) => `\\u{${character.codePointAt(0)!.toString(16)}}`);
-}
+export { escapeLine as escapeInvisible };

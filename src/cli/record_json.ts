@@ -1,6 +1,6 @@
 /** What a record holds, which only its bytes can tell: an Example, a SequenceExample, or anything else. */
+import { shortestFloat32 } from "../../meta/attr_value.ts";
 import { decode, type Feature, type SequenceExample } from "../../meta/protos/mod.ts";
-import { shortestFloat32 } from "./tensor_json.ts";
 
 export type ParsedRecord =
   | { kind: "Example" | "SequenceExample"; features: [string, Feature][]; lists: [string, Feature[]][] }

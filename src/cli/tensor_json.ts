@@ -2,6 +2,7 @@
 
 import { Buffer } from "node:buffer";
 import { TensorFlowError } from "../../ffi/error.ts";
+import { shortestFloat32 } from "../../meta/attr_value.ts";
 import { DTYPE_NAMES, DTYPES, type DType, isDType } from "../../meta/dtypes.ts";
 import { LIMITS } from "../../meta/limits.ts";
 import { didYouMean } from "../../meta/suggest.ts";
@@ -40,16 +41,6 @@ function elementsOf(x: Tensor): unknown[] {
   const data = x.data();
   if (x.dtype === "bool") return Array.from(data as Uint8Array, Boolean);
   return data instanceof Float32Array ? Array.from(data, shortestFloat32) : [...data];
-}
-
-/** 0.1 rather than 0.10000000149011612: the fewest digits that read back as the same float32. */
-export function shortestFloat32(value: number): number {
-  if (Number.isInteger(value) && Math.abs(value) <= 2 ** 24) return value;
-  for (let digits = 6; digits <= 9; digits++) {
-    const short = Number(value.toPrecision(digits));
-    if (Math.fround(short) === value) return short;
-  }
-  return value;
 }
 
 function nest(elements: unknown[], shape: readonly number[]): unknown {

@@ -15,6 +15,7 @@ import { context } from "../context/context.ts";
 import { currentDevice } from "../context/devices.ts";
 import { perform } from "../ops/dispatch.ts";
 import { eagerExecutor } from "../ops/eager_executor.ts";
+import { type Observer, observed, observers } from "../ops/observers.ts";
 import type { Call } from "../ops/plan.ts";
 import { soleDevice } from "../ops/prepared_op.ts";
 import { settle } from "../ops/settle.ts";
@@ -31,15 +32,31 @@ export const XLA_CALL_ATTRS = { _XlaMustCompile: true } as const;
 const SMALL_WORK = 2_000_000;
 const ASSUMED_SIZE = 64;
 
-/** While a profile is taken, `execute` stands in for each call, and makes it with `executeUnwatched`. */
-export const callWatcher: { execute: typeof execute | undefined } = { execute: undefined };
-
-export function execute(program: Program, inputs: readonly Tensor[], xla: boolean): Tensor[] {
-  return (callWatcher.execute ?? executeUnwatched)(program, inputs, xla);
+export interface ProgramCall {
+  readonly program: Program;
+  readonly inputs: readonly Tensor[];
+  readonly xla: boolean;
 }
 
-export function executeUnwatched(program: Program, inputs: readonly Tensor[], xla: boolean): Tensor[] {
-  const canInline = !xla && mode.executor === eagerExecutor && !currentDevice() && soleDevice() !== undefined;
+export interface ProgramObserver extends Observer {
+  /** Stands in for each call of a program, which it makes with `proceed`. */
+  aroundProgram?(call: ProgramCall, proceed: () => Tensor[]): Tensor[];
+  /** Has even a small program called by its own name, and not inside a wrapper function. */
+  readonly needsDirectCalls?: boolean;
+}
+
+export function execute(program: Program, inputs: readonly Tensor[], xla: boolean): Tensor[] {
+  if (observers.length === 0) return run(program, inputs, xla, true);
+  const mayWrap = !observers.some((observer: ProgramObserver) => observer.needsDirectCalls);
+  return observed<ProgramObserver, void, Tensor[]>(
+    () => run(program, inputs, xla, mayWrap),
+    (observer, _, proceed) => observer.aroundProgram?.({ program, inputs, xla }, proceed),
+  )();
+}
+
+function run(program: Program, inputs: readonly Tensor[], xla: boolean, mayWrap: boolean): Tensor[] {
+  const canInline =
+    mayWrap && !xla && mode.executor === eagerExecutor && !currentDevice() && soleDevice() !== undefined;
   const inline = canInline ? program.derived("inline", () => new InlineCall(program, inputs)) : undefined;
   try {
     const outputs =

@@ -12,6 +12,7 @@ import { isAsyncExecution, setAsyncExecution } from "../context/async_execution.
 import { currentBuilder } from "../graph/builder.ts";
 import { interruptible } from "../graph/session/interrupt.ts";
 import { maxPendingOf } from "../graph/session/options.ts";
+import { type Observer, observers } from "../ops/observers.ts";
 import { explainFailure } from "../ops/op_errors.ts";
 import type { Call } from "../ops/plan.ts";
 import { PreparedOp } from "../ops/prepared_op.ts";
@@ -31,8 +32,10 @@ export interface ExecuteAsyncOptions {
   readonly timeout?: number | undefined;
 }
 
-/** While a profile is taken, `ended` hears of each run that succeeds, before its outputs are handed over. */
-export const asyncCallWatcher: { ended: ((call: EndedCall) => void) | undefined } = { ended: undefined };
+export interface AsyncCallObserver extends Observer {
+  /** Hears of each run that succeeds, before its outputs are handed over. */
+  asyncCallEnded?(call: EndedCall): void;
+}
 
 /** A call that has given its outputs. */
 export interface EndedCall {
@@ -57,12 +60,13 @@ export async function executeAsync(
   checkCanRun(program.trace.name, inputs);
   signal?.throwIfAborted();
   relieve();
-  const { ended } = asyncCallWatcher;
-  const startMs = ended ? performance.now() : 0;
+  const watching: AsyncCallObserver[] = [...observers];
+  const startMs = watching.length > 0 ? performance.now() : 0;
   const run = new Run(program, inputs, xla);
   const isLimited = signal || timeout !== undefined;
   const outputs = await (isLimited ? interruptible(run.result, { signal, timeout }, run) : run.result);
-  ended?.({ name: program.trace.name, xla, startMs, outputs });
+  for (const observer of watching)
+    observer.asyncCallEnded?.({ name: program.trace.name, xla, startMs, outputs });
   return outputs;
 }
 

@@ -48,9 +48,7 @@ describe("drawing a graph", () => {
     const doubling = Array.from({ length: 40 }, (_, i) =>
       def(`f${i}`, [call("a", `f${i + 1}`, "arg"), call("b", `f${i + 1}`, "arg")], {}),
     );
-    expect(new Diagram(graphOf([x, call("top", "f0", "x")], ...doubling)).boxes.length).toBeLessThan(
-      200_000,
-    );
+    expect(new Diagram(graphOf([x, call("top", "f0", "x")], ...doubling)).boxes.length).toBeLessThan(200_000);
   }, 30_000);
 
   test.skipIf(!hasGraphviz)("shows any name as text", () => {

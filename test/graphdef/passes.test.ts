@@ -4,11 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { decode, encode } from "../../meta/protos/mod.ts";
 import * as tf from "../../mod.ts";
-import {
-  foldBatchNorms,
-  prepareQuantizedTraining,
-  quantizeWeights,
-} from "../../src/graphdef/passes/mod.ts";
+import { foldBatchNorms, prepareQuantizedTraining, quantizeWeights } from "../../src/graphdef/passes/mod.ts";
 import { expectError, hasPython, runPython } from "../support/shared.ts";
 
 const { ops } = tf;

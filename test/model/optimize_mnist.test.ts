@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { decode, encode } from "../../meta/protos/mod.ts";
 import * as tf from "../../mod.ts";
-import { freeze } from "../../src/model/optimize/freeze.ts";
 import { quantizeWeights } from "../../src/graphdef/passes/mod.ts";
+import { freeze } from "../../src/model/optimize/freeze.ts";
 import { hasShared, SHARED } from "../support/shared.ts";
 
 const MODEL = join(SHARED, "fixtures/models/mnist_cnn");

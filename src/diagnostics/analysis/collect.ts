@@ -14,12 +14,11 @@ import type { FunctionRef } from "../../../meta/op_def.ts";
 import { decode, encode, type GraphDef } from "../../../meta/protos/mod.ts";
 import { callSync } from "../../base/options.ts";
 import { context } from "../../context/context.ts";
-import { callWatcher, executeUnwatched } from "../../function/execute.ts";
+import type { ProgramObserver } from "../../function/execute.ts";
 import { currentBuilder } from "../../graph/builder.ts";
 import { functionsOf } from "../../graphdef/nodes.ts";
-import { eagerExecutor } from "../../ops/eager_executor.ts";
+import { observe } from "../../ops/observers.ts";
 import type { Call } from "../../ops/plan.ts";
-import { inMode } from "../../ops/state.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
 
 /** The graphs of one function, as binary GraphDefs. */
@@ -72,33 +71,27 @@ export function collectGraphs<T>(callback: () => T): CollectedGraphs<T> {
   return { result, graphs, missed: [...called].filter((name) => !found.has(name)) };
 }
 
-class Collector implements Disposable {
+class Collector implements ProgramObserver, Disposable {
   readonly graphs: FunctionGraphs[] = [];
   readonly called = new Set<string>();
-  readonly #execute = eagerExecutor.execute;
-  readonly #watcher = callWatcher.execute;
+  readonly needsDirectCalls = true;
+  readonly #unobserve: () => void;
   readonly #marker = { _collection: ++collections };
   readonly #standIns = new Map<Call, Call>();
 
   constructor() {
     collection.TFE_ContextEnableGraphCollection(context());
     isCollecting = true;
-    // The executor itself stays, as guards and `eagerly` know it by identity.
-    eagerExecutor.execute = (call, inputs, name) => this.#run(call, inputs, name);
-    // Under any other executor a small program is called directly, and not inside a wrapper function.
-    callWatcher.execute = (program, inputs, xla) =>
-      inMode({ executor: currentBuilder() ?? { ...eagerExecutor } }, () =>
-        executeUnwatched(program, inputs, xla),
-      );
+    this.#unobserve = observe(this);
   }
 
-  #run(call: Call, inputs: readonly Tensor[], name: string | undefined): Tensor[] {
+  aroundOp({ call }: { call: Call }, proceed: (call: Call) => Tensor[]): Tensor[] {
     const callee = call.def.name.endsWith("PartitionedCall")
       ? (call.attrs.f as FunctionRef).name
       : call.def.name;
-    if (!isFunction(callee)) return this.#execute(call, inputs, name);
+    if (!isFunction(callee)) return proceed(call);
     if (!this.#standIns.has(call)) this.#standIns.set(call, holdsState(callee) ? call : this.#marked(call));
-    const outputs = this.#execute(this.#standIns.get(call)!, inputs, name);
+    const outputs = proceed(this.#standIns.get(call)!);
     this.called.add(callee);
     for (const graphs of takeGraphs()) this.graphs.push({ name: callee, ...graphs });
     return outputs;
@@ -114,8 +107,7 @@ class Collector implements Disposable {
 
   [Symbol.dispose](): void {
     isCollecting = false;
-    eagerExecutor.execute = this.#execute;
-    callWatcher.execute = this.#watcher;
+    this.#unobserve();
     collection.TFE_ContextDisableGraphCollection(context());
     takeGraphs();
     for (const [call, standIn] of this.#standIns) if (standIn !== call) standIn.prepared?.[Symbol.dispose]();

@@ -2,7 +2,7 @@
 
 import type { DType } from "../../../meta/dtypes.ts";
 import { showShape } from "../../../meta/show.ts";
-import { escapeInvisible } from "../../base/escape.ts";
+import { table } from "../../base/table.ts";
 
 /** One output of a node. `null` is an unknown size, rank or number of bytes. */
 export interface AnalyzedTensor {
@@ -61,14 +61,8 @@ const number = (value: number | null): string => value?.toLocaleString("en-US") 
 const shapeText = ({ dtype, shape }: AnalyzedTensor): string =>
   `${dtype} ${showShape(shape?.map((size) => size ?? -1) ?? null)}`;
 
-function section(title: string, rows: readonly string[][]): string[] {
-  if (rows.length === 0) return [];
-  const shown = rows.slice(0, ROWS).map((row) => row.map(escapeInvisible));
-  const widths = shown[0]!.map((_, i) => Math.max(...shown.map((row) => row[i]!.length)));
-  const lines = shown.map((row) =>
-    `  ${row.map((cell, i) => (/^[\d?]/.test(cell) ? cell.padStart(widths[i]!) : cell.padEnd(widths[i]!))).join("  ")}`.trimEnd(),
-  );
-  return ["", title, ...lines, ...(rows.length > ROWS ? [`  and ${rows.length - ROWS} more`] : [])];
+function section(title: string, rows: readonly string[][], right: number[] = []): string[] {
+  return rows.length === 0 ? [] : ["", title, table(rows, { indent: 2, right, most: ROWS })];
 }
 
 export function formatAnalysis(analysis: GraphAnalysis): string {
@@ -84,10 +78,12 @@ export function formatAnalysis(analysis: GraphAnalysis): string {
     ...section(
       "Most FLOPs",
       costly.map((node) => [number(node.flops), node.op, node.outputs.map(shapeText)[0] ?? "", node.name]),
+      [0],
     ),
     ...section(
       "Most repeated",
       repeated.map(({ count, pattern }) => [`${count} x`, pattern]),
+      [0],
     ),
     ...section(
       "Not fully counted",

@@ -7,8 +7,8 @@ import type { Socket } from "node:net";
 import { dirname, join } from "node:path";
 import process from "node:process";
 import { TensorFlowError } from "../../../ffi/error.ts";
+import { startRecording } from "./profiler.ts";
 import { Profile } from "./report.ts";
-import { startRecording } from "./watcher.ts";
 
 export const LONGEST_RECORDING_MS = 600_000;
 /** How long past the recording's end a busy process may take to answer. */

@@ -1,5 +1,5 @@
 /** A profile as tables for a terminal. */
-import { escapeLine } from "../../base/escape.ts";
+import { table } from "../../base/table.ts";
 import type { OpProfile } from "./recording.ts";
 import type { Profile } from "./report.ts";
 
@@ -35,14 +35,9 @@ export function tables({ ops, nodes, opMs }: Profile, top: number): string[] {
   ];
   const byOp = ops.map((row) => [...figures(row), row.op]);
   const byNode = nodes.map((row) => [...figures(row), row.op, `${row.source}: ${row.node}`]);
-  return [table([...FIGURES, "Op"], byOp, top), table([...FIGURES, "Op", "Node"], byNode, top)];
-}
-
-function table(heading: string[], rows: string[][], top: number): string {
-  const cells = [heading, ...rows.slice(0, top)].map((row) => row.map(escapeLine));
-  const widths = heading.map((_, i) => cells.reduce((most, row) => Math.max(most, row[i]!.length), 0));
-  const pad = (cell: string, i: number) =>
-    i < FIGURES.length ? cell.padStart(widths[i]!) : cell.padEnd(widths[i]!);
-  const lines = cells.map((row) => row.map(pad).join("  ").trimEnd());
-  return [...lines, ...(rows.length > top ? [`and ${rows.length - top} more`] : [])].join("\n");
+  const options = { right: [...FIGURES.keys()], most: top };
+  return [
+    table(byOp, { ...options, heading: [...FIGURES, "Op"] }),
+    table(byNode, { ...options, heading: [...FIGURES, "Op", "Node"] }),
+  ];
 }

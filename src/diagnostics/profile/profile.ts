@@ -1,7 +1,7 @@
 import { invalid } from "../../../ffi/error.ts";
 import { show } from "../../../meta/show.ts";
+import { startRecording } from "./profiler.ts";
 import { Profile } from "./report.ts";
-import { startRecording } from "./watcher.ts";
 
 /**
  * Runs `fn`, and measures the time, memory and FLOPs of each op that runs meanwhile: eagerly, in a compiled

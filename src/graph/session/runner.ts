@@ -7,6 +7,7 @@ import type { Pointer } from "../../../ffi/runtime/native.ts";
 import { status, takeFailure } from "../../../ffi/status.ts";
 import { core } from "../../../ffi/symbols/core.ts";
 import { sessionRunOffThread, sessions } from "../../../ffi/symbols/session.ts";
+import { type Observer, observers } from "../../ops/observers.ts";
 import { adopt, group } from "../../tensor/scope.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
 import type { Frame } from "./frame.ts";
@@ -17,10 +18,17 @@ import type { Step } from "./step.ts";
 /** The fetched tensors, in order. `using` disposes them all. */
 export type Fetched = Tensor[] & Disposable;
 
-/** While a profile is taken, `amend` adds to the options of every run. */
-export const runWatcher: { amend: ((step: Step, options?: RunOptions) => RunOptions) | undefined } = {
-  amend: undefined,
-};
+export interface SessionObserver extends Observer {
+  /** Adds to the options of every run. */
+  amendRun?(step: Step, options: RunOptions | undefined): RunOptions | undefined;
+}
+
+function observedOptions(step: Step, given: RunOptions | undefined): RunOptions | undefined {
+  let options = given;
+  for (const observer of observers as readonly SessionObserver[])
+    options = observer.amendRun?.(step, options) ?? options;
+  return options;
+}
 
 const SESSION: Kind = {
   name: "Session",
@@ -55,7 +63,7 @@ export class Runner {
   }
 
   run(frame: Frame, values: readonly unknown[], given: RunOptions | undefined): Fetched {
-    const options = runWatcher.amend?.(frame.step, given) ?? given;
+    const options = observedOptions(frame.step, given);
     try {
       frame.feed(values);
       const { inlining } = frame;
@@ -81,7 +89,7 @@ export class Runner {
     release?: () => void,
   ): Promise<Fetched> {
     const { signal, timeout } = options;
-    const amended = runWatcher.amend?.(frame.step, options) ?? options;
+    const amended = observedOptions(frame.step, options) ?? options;
     const { onMetadata } = amended;
     const deadline = timeout === undefined ? undefined : performance.now() + timeout;
     const bytes = runOptionBytes(amended);

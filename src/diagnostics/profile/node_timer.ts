@@ -36,7 +36,7 @@ const INLINING = {
   },
 };
 
-export class Rehearsal implements Disposable {
+export class NodeTimer implements Disposable {
   readonly #program: Program;
   readonly #session: Session;
   readonly #assign: PreparedRun;

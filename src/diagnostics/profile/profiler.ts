@@ -1,69 +1,64 @@
-/** Watches eager ops, compiled calls and session runs. Its hooks are in place only while something records. */
+/** Watches eager ops, compiled calls and session runs. It observes only while something records. */
 
 import { TensorFlowError } from "../../../ffi/error.ts";
 import { DTYPES } from "../../../meta/dtypes.ts";
 import { showShape } from "../../../meta/show.ts";
-import { callWatcher, executeUnwatched } from "../../function/execute.ts";
-import { asyncCallWatcher, type EndedCall } from "../../function/execute_async.ts";
+import type { ProgramCall, ProgramObserver } from "../../function/execute.ts";
+import type { AsyncCallObserver, EndedCall } from "../../function/execute_async.ts";
 import type { Program } from "../../function/program.ts";
 import { type RunOptions, runOptionBytes } from "../../graph/session/options.ts";
-import { runWatcher } from "../../graph/session/runner.ts";
+import type { SessionObserver } from "../../graph/session/runner.ts";
 import type { Step } from "../../graph/session/step.ts";
 import { eagerExecutor } from "../../ops/eager_executor.ts";
+import { observe } from "../../ops/observers.ts";
 import type { Call } from "../../ops/plan.ts";
 import { eagerly, mode } from "../../ops/state.ts";
 import { memory } from "../../tensor/mod.ts";
 import { outsideTidy } from "../../tensor/scope.ts";
 import { partialShapeOf, type Tensor } from "../../tensor/tensor.ts";
 import { flopsOf } from "../analysis/flops.ts";
+import { NodeTimer } from "./node_timer.ts";
 import { type ProfileData, type ProfileEvent, Recording } from "./recording.ts";
-import { Rehearsal } from "./rehearsal.ts";
 import { StepReader } from "./step_stats.ts";
 
-let watcher: Watcher | undefined;
+let profiler: Profiler | undefined;
 
 /** Records until the function that it returns is called. Recordings may overlap. */
 export function startRecording(): () => ProfileData {
-  watcher ??= new Watcher();
-  const current = watcher;
+  profiler ??= new Profiler();
+  const current = profiler;
   const recording = new Recording(memory().bytes);
   current.recordings.add(recording);
   return () => {
     const data = recording.finish();
     if (current.recordings.delete(recording) && current.recordings.size === 0) {
-      watcher = undefined;
+      profiler = undefined;
       current.stop();
     }
     return data;
   };
 }
 
-class Watcher {
+class Profiler implements ProgramObserver, AsyncCallObserver, SessionObserver {
   readonly recordings = new Set<Recording>();
-  readonly #execute = eagerExecutor.execute;
+  readonly #unobserve = observe(this);
   readonly #readers = new WeakMap<Step, StepReader>();
   /** `null` for a program that is timed as a whole. */
-  readonly #rehearsals = new Map<Program, Rehearsal | null>();
+  readonly #timers = new Map<Program, NodeTimer | null>();
   #isMuted = false;
 
-  constructor() {
-    // The executor itself stays, as guards and `eagerly` know it by identity.
-    eagerExecutor.execute = (call, inputs, name) => this.#runOp(call, inputs, name);
-    callWatcher.execute = (program, inputs, xla) => this.#runProgram(program, inputs, xla);
-    asyncCallWatcher.ended = (call) => this.#addWhole(call);
-    runWatcher.amend = (step, options = {}) => (this.#isMuted ? options : this.#amend(step, options));
-  }
-
   stop(): void {
-    eagerExecutor.execute = this.#execute;
-    callWatcher.execute = asyncCallWatcher.ended = runWatcher.amend = undefined;
-    for (const rehearsal of this.#rehearsals.values()) rehearsal?.[Symbol.dispose]();
+    this.#unobserve();
+    for (const timer of this.#timers.values()) timer?.[Symbol.dispose]();
   }
 
-  #runOp(call: Call, inputs: readonly Tensor[], name: string | undefined): Tensor[] {
-    if (this.#isMuted) return this.#execute(call, inputs, name);
+  aroundOp(
+    { call, inputs, name }: { call: Call; inputs: readonly Tensor[]; name?: string },
+    proceed: (call: Call) => Tensor[],
+  ): Tensor[] {
+    if (this.#isMuted) return proceed(call);
     const startMs = performance.now();
-    const outputs = this.#execute(call, inputs, name);
+    const outputs = proceed(call);
     // Under asynchronous execution, asking for a shape is what waits for the op.
     const outputShapes = outputs.map(shapeOf);
     const ms = performance.now() - startMs;
@@ -75,15 +70,19 @@ class Watcher {
     return outputs;
   }
 
-  #runProgram(program: Program, inputs: readonly Tensor[], xla: boolean): Tensor[] {
-    if (this.#isMuted || mode.executor !== eagerExecutor) return executeUnwatched(program, inputs, xla);
+  aroundProgram({ program, inputs, xla }: ProgramCall, proceed: () => Tensor[]): Tensor[] {
+    if (this.#isMuted || mode.executor !== eagerExecutor) return proceed();
     // First, while the variables still have the values that the call starts from.
-    const timed = xla ? undefined : this.#muted(() => this.#rehearse(program, inputs));
+    const timed = xla ? undefined : this.#muted(() => this.#timeNodes(program, inputs));
     if (timed) this.#add(timed.events, timed.peakBytes);
     const startMs = performance.now();
-    const outputs = this.#muted(() => executeUnwatched(program, inputs, xla));
+    const outputs = this.#muted(proceed);
     if (!timed) this.#addWhole({ name: program.trace.name, xla, startMs, outputs });
     return outputs;
+  }
+
+  asyncCallEnded(call: EndedCall): void {
+    this.#addWhole(call);
   }
 
   /** One entry, for a call whose nodes were not timed. */
@@ -93,16 +92,16 @@ class Watcher {
     this.#add([{ op, node: name, source: name, startMs, ms: performance.now() - startMs, bytes, flops: 0 }]);
   }
 
-  #rehearse(program: Program, inputs: readonly Tensor[]): ReturnType<Rehearsal["run"]> | undefined {
+  #timeNodes(program: Program, inputs: readonly Tensor[]): ReturnType<NodeTimer["run"]> | undefined {
     try {
       return eagerly(() => {
-        if (!this.#rehearsals.has(program)) {
+        if (!this.#timers.has(program)) {
           // One that cannot be made is not tried again.
-          this.#rehearsals.set(program, null);
-          const rehearsal = Rehearsal.suits(program) ? outsideTidy(() => new Rehearsal(program)) : null;
-          this.#rehearsals.set(program, rehearsal);
+          this.#timers.set(program, null);
+          const timer = NodeTimer.suits(program) ? outsideTidy(() => new NodeTimer(program)) : null;
+          this.#timers.set(program, timer);
         }
-        return this.#rehearsals.get(program)?.run(inputs);
+        return this.#timers.get(program)?.run(inputs);
       });
     } catch (error) {
       // If the fault is the function's, the real call reports it in its own words.
@@ -111,7 +110,8 @@ class Watcher {
     }
   }
 
-  #amend(step: Step, options: RunOptions): RunOptions {
+  amendRun(step: Step, options: RunOptions = {}): RunOptions | undefined {
+    if (this.#isMuted) return undefined;
     const reader = this.#readers.get(step) ?? new StepReader();
     this.#readers.set(step, reader);
     return {
