@@ -80,7 +80,7 @@ function spread(x: Tensor, strides: number[]): Tensor {
 }
 
 const convTranspose = (rank: number): ConvTranspose =>
-  define(
+  define<ConvTranspose>(
     `nn.conv${rank}dTranspose`,
     ["padding", "dataFormat", "dilations"],
     (input, weights, outputShape, strides, { padding = "SAME", dataFormat, dilations } = {}) => {

@@ -101,7 +101,7 @@ function run(how: typeof convolve, input: unknown, weights: unknown, window: Win
 }
 
 const conv = (name: string, rank: number, how = convolve): Conv =>
-  define(name, OPTIONS, (input, filters, strides, padding, { dataFormat, dilations } = {}) =>
+  define<Conv>(name, OPTIONS, (input, filters, strides, padding, { dataFormat, dilations } = {}) =>
     run(how, input, filters, windowOf(rank, { strides, padding, dataFormat, dilations })),
   );
 
@@ -119,7 +119,7 @@ export const convolution: <D extends DType = "float32">(
   input: Input<D>,
   filters: Input<D>,
   options?: SlidingOptions,
-) => Tensor<D> = define(
+) => Tensor<D> = define<typeof convolution>(
   "nn.convolution",
   ["strides", "padding", ...OPTIONS],
   (input, weights, options = {}) => {
@@ -138,7 +138,7 @@ export const separableConv2d: <D extends DType = "float32">(
   strides: PerAxis | null,
   padding: Padding,
   options?: ConvOptions,
-) => Tensor<D> = define(
+) => Tensor<D> = define<typeof separableConv2d>(
   "nn.separableConv2d",
   OPTIONS,
   (input, depthwise, pointwise, strides, padding, options = {}) => {

@@ -33,7 +33,7 @@ function asRows(x: Tensor): Tensor {
 export const sigmoidCrossEntropyWithLogits: <D extends DType = "float32">(operands: {
   labels: Input<D>;
   logits: Input<D>;
-}) => Tensor<D> = define(
+}) => Tensor<D> = define<typeof sigmoidCrossEntropyWithLogits>(
   "nn.sigmoidCrossEntropyWithLogits",
   ["labels", "logits"],
   ({ labels, logits } = {} as never) => {
@@ -62,20 +62,24 @@ export const softmaxCrossEntropyWithLogits: <D extends DType = "float32">(
   labels: Input,
   logits: Input<D>,
   options?: { axis?: number | null },
-) => Tensor<D> = define("nn.softmaxCrossEntropyWithLogits", ["axis"], (labels, logits, { axis } = {}) => {
-  const [given] = tensorsOf([logits]);
-  checkRank(given, "the logits", 1, Infinity);
-  let x = widened(given);
-  let z = inDType(tensorsOf([labels], x.dtype)[0], x.dtype);
-  if (axis != null && axis !== -1) {
-    const at = axisIn(axis, knownRank(x));
-    const order = [...axesOf(knownRank(x)).filter((other) => other !== at), at];
-    [x, z] = [x.transpose(order), z.transpose(order)];
-  }
-  const [loss] = raw.SoftmaxCrossEntropyWithLogits(asRows(x), asRows(z));
-  const shape = x.rank === null ? raw.Shape(x).slice(":-1") : vector(...dimsOf(x).slice(0, -1));
-  return inDType(x.rank === 2 ? loss : raw.Reshape(loss, shape), given.dtype);
-});
+) => Tensor<D> = define<typeof softmaxCrossEntropyWithLogits>(
+  "nn.softmaxCrossEntropyWithLogits",
+  ["axis"],
+  (labels, logits, { axis } = {}) => {
+    const [given] = tensorsOf([logits]);
+    checkRank(given, "the logits", 1, Infinity);
+    let x = widened(given);
+    let z = inDType(tensorsOf([labels], x.dtype)[0], x.dtype);
+    if (axis != null && axis !== -1) {
+      const at = axisIn(axis, knownRank(x));
+      const order = [...axesOf(knownRank(x)).filter((other) => other !== at), at];
+      [x, z] = [x.transpose(order), z.transpose(order)];
+    }
+    const [loss] = raw.SoftmaxCrossEntropyWithLogits(asRows(x), asRows(z));
+    const shape = x.rank === null ? raw.Shape(x).slice(":-1") : vector(...dimsOf(x).slice(0, -1));
+    return inDType(x.rank === 2 ? loss : raw.Reshape(loss, shape), given.dtype);
+  },
+);
 
 /** The loss of logits `[..., classes]` against the index of the right class, `[...]`. */
 export const sparseSoftmaxCrossEntropyWithLogits: <D extends DType = "float32">(

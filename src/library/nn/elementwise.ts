@@ -20,7 +20,7 @@ export const l2Loss: Unary = defineDirect("nn.l2Loss", [], (x) => raw.L2Loss(x))
 export const logSoftmax: <D extends DType = "float32">(
   logits: Input<D>,
   options?: { axis?: Size | null },
-) => Tensor<D> = defineDirect("nn.logSoftmax", ["axis"], (logits, { axis } = {}) => {
+) => Tensor<D> = defineDirect<typeof logSoftmax>("nn.logSoftmax", ["axis"], (logits, { axis } = {}) => {
   if (axis == null || axis === -1) return raw.LogSoftmax(logits);
   return tidy(() => {
     const x = tensorOf(logits);
@@ -35,12 +35,16 @@ export const biasAdd: <D extends DType = "float32">(
   value: Input<D>,
   bias: Input<D>,
   options?: { dataFormat?: `N${string}C` | `NC${string}` | null },
-) => Tensor<D> = defineDirect("nn.biasAdd", ["dataFormat"], (value, bias, { dataFormat } = {}) => {
-  if (dataFormat == null) return raw.BiasAdd(value, bias);
-  if (!/^NC|^N.*C$/.test(dataFormat))
-    refuse('dataFormat must start with "NC", or start with "N" and end with "C"');
-  return raw.BiasAdd(value, bias, { data_format: dataFormat.startsWith("NC") ? "NCHW" : "NHWC" });
-});
+) => Tensor<D> = defineDirect<typeof biasAdd>(
+  "nn.biasAdd",
+  ["dataFormat"],
+  (value, bias, { dataFormat } = {}) => {
+    if (dataFormat == null) return raw.BiasAdd(value, bias);
+    if (!/^NC|^N.*C$/.test(dataFormat))
+      refuse('dataFormat must start with "NC", or start with "N" and end with "C"');
+    return raw.BiasAdd(value, bias, { data_format: dataFormat.startsWith("NC") ? "NCHW" : "NHWC" });
+  },
+);
 
 type Rearrange = <D extends DType = "float32">(
   input: Input<D>,
@@ -49,7 +53,7 @@ type Rearrange = <D extends DType = "float32">(
 ) => Tensor<D>;
 
 const rearrange = (name: string, op: typeof raw.DepthToSpace): Rearrange =>
-  defineDirect(name, ["dataFormat"], (input, block_size, { dataFormat } = {}) =>
+  defineDirect<Rearrange>(name, ["dataFormat"], (input, block_size, { dataFormat } = {}) =>
     dataFormat == null || dataFormat === "NHWC"
       ? op(input, { block_size })
       : tidy(() => inLayout(tensorOf(input), layoutOf(2, dataFormat), (x) => op(x, { block_size }))),

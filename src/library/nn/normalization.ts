@@ -10,7 +10,7 @@ export const moments: <D extends DType = "float32">(
   x: Input<D>,
   axes: Size | Sizes | null,
   options?: { keepdims?: boolean | null },
-) => Results<[mean: Tensor<D>, variance: Tensor<D>]> = define(
+) => Results<[mean: Tensor<D>, variance: Tensor<D>]> = define<typeof moments>(
   "nn.moments",
   ["keepdims"],
   (input, axes, { keepdims } = {}) => {
@@ -57,7 +57,7 @@ export interface LocalResponseOptions {
 export const localResponseNormalization: <D extends DType = "float32">(
   input: Input<D>,
   options?: LocalResponseOptions,
-) => Tensor<D> = defineDirect(
+) => Tensor<D> = defineDirect<typeof localResponseNormalization>(
   "nn.localResponseNormalization",
   ["depthRadius", "bias", "alpha", "beta"],
   (input, { depthRadius, bias, alpha, beta } = {}) =>

@@ -48,7 +48,7 @@ function pooled(type: "MAX" | "AVG", input: Tensor, ksize: number[], window: Win
 }
 
 const poolOf = (name: string, type: "MAX" | "AVG", rank?: number): Pool<Padding> =>
-  define(name, ["dataFormat"], (input, ksize, strides, padding, { dataFormat } = {}) => {
+  define<Pool<Padding>>(name, ["dataFormat"], (input, ksize, strides, padding, { dataFormat } = {}) => {
     const x = tensorOf(input);
     if (rank === undefined) checkRank(x, "the input", 3, 5);
     const own =
@@ -80,7 +80,7 @@ export const pool: <D extends DType = "float32">(
   windowShape: readonly number[],
   poolingType: "MAX" | "AVG",
   options?: SlidingOptions,
-) => Tensor<D> = define(
+) => Tensor<D> = define<typeof pool>(
   "nn.pool",
   ["strides", "padding", "dataFormat", "dilations"],
   (input, shape, type, options = {}) => {
@@ -113,7 +113,7 @@ export const maxPoolWithArgmax: <D extends DType = "float32", I extends IndexDTy
   strides: PerAxis | null,
   padding: PaddingMode,
   options?: ArgmaxPoolOptions<I>,
-) => Results<[output: Tensor<D>, argmax: Tensor<I>]> = define(
+) => Results<[output: Tensor<D>, argmax: Tensor<I>]> = define<typeof maxPoolWithArgmax>(
   "nn.maxPoolWithArgmax",
   ["dataFormat", "outputDtype", "includeBatchInIndex"],
   (
