@@ -1,8 +1,10 @@
 /** Opens libtensorflow, once, when the first of its functions is called. */
+import { dirname, join } from "node:path";
 import process from "node:process";
 import { type Bound, type Declaration, declare } from "./declare.ts";
-import { TensorFlowError } from "./error.ts";
-import { locateLibrary } from "./locate.ts";
+import { cannot, TensorFlowError } from "./error.ts";
+import { isInCache } from "./install/cache.ts";
+import { installAdvice, locateLibrary } from "./locate.ts";
 import { cString } from "./memory.ts";
 import { type Foreign, native, type Signature } from "./runtime/native.ts";
 import { libc } from "./symbols/libc.ts";
@@ -68,10 +70,24 @@ function pin(path: string): void {
   libc.dlerror(); // Binding it later would clear the message.
   // It finds its dependencies beside the path that it is opened by, and conda's Python package holds only links.
   if (libc.dlopen(cString(native.realPath(path)), RTLD_LAZY | RTLD_NODELETE)) return;
-  throw new TensorFlowError(
-    "FAILED_PRECONDITION",
-    `Cannot open ${path}: ${native.readCString(libc.dlerror())}. Run \`tfi install\` to get a library that works here`,
-  );
+  const cause = new Error(native.readCString(libc.dlerror()));
+  const reason = `${cause.message}. ${cureFor(path, cause.message)}`;
+  throw cannot(`open ${path}`, reason, { code: "FAILED_PRECONDITION", cause });
+}
+
+/** What to do about the loader's `complaint`. */
+function cureFor(path: string, complaint: string): string {
+  if (complaint.includes("executable stack")) {
+    const repair = isInCache(path)
+      ? "`tfi install` repairs it"
+      : `\`patchelf --clear-execstack ${complaint.split(": ")[0]}\` repairs it`;
+    return `Since glibc 2.41 that is refused: ${repair}, and GLIBC_TUNABLES=glibc.rtld.execstack=2 in the environment allows it.\n${installAdvice()}`;
+  }
+  if (/libstdc\+\+.*not found/.test(complaint) && !isInCache(path)) {
+    const own = join(dirname(native.realPath(path)), "libstdc++.so.6");
+    return `It needs a newer C++ library: if ${own} exists, set LD_PRELOAD to that.\n${installAdvice()}`;
+  }
+  return installAdvice();
 }
 
 /** Some of TensorFlow logs through Abseil, which does not read TF_CPP_MIN_LOG_LEVEL. */

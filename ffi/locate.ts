@@ -2,6 +2,7 @@ import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import process from "node:process";
 import { TensorFlowError } from "./error.ts";
 import { CURRENT, cacheFolder, folderFromEnv, homeFolder, isBuildName } from "./install/cache.ts";
+import { programOf } from "./package_files.ts";
 import { supportedPlatform } from "./platform.ts";
 import { native } from "./runtime/native.ts";
 
@@ -64,13 +65,17 @@ function chosenLibrary(choice: string, source: string): string {
 }
 
 /** Spelt out in full, because `tfi` is not on PATH in a clone, or where the package is a dependency. */
-function installAdvice(): string {
-  const runner = native.command;
-  const main = import.meta.url.startsWith("file:")
-    ? decodeURIComponent(new URL("../bin/tfi.js", import.meta.url).pathname)
-    : new URL("../src/cli/main.ts", import.meta.url).href;
+export function installAdvice(): string {
+  const main = programOf("cli");
+  if (!main) {
+    return (
+      "Set LIBTENSORFLOW_PATH to a library that you have, or get one that is found with no setting: " +
+      "`pip install tensorflow`, `brew install libtensorflow`, or `tfi install` from the package tensorflow-ffi. " +
+      "This program could also install it itself, by calling `installLibrary()`"
+    );
+  }
   const quoted = /^[\w@/:.+-]+$/.test(main) ? main : `'${main.replaceAll("'", "'\\''")}'`;
-  return `Set LIBTENSORFLOW_PATH to a library that you have, or run \`tfi install\`:\n  ${runner} ${quoted} install`;
+  return `Set LIBTENSORFLOW_PATH to a library that you have, or run \`tfi install\`:\n  ${native.command} ${quoted} install`;
 }
 
 /** Lazy, because this runs at every start-up and the first folder is nearly always the last. */

@@ -49,7 +49,12 @@ function hasDependencies() {
 
 function installDependencies(options) {
   if (process.versions.bun) run(process.execPath, ["install", "--no-save"], options);
-  else run("npm", ["install", "--no-save", "--include=dev", "--no-audit", "--no-fund"], options);
+  else
+    run(
+      "npm",
+      ["install", "--no-save", "--include=dev", "--no-audit", "--no-fund", "--loglevel=error"],
+      options,
+    );
 }
 
 /** Help needs no library, and `tfi install` is about to get the one that the user wants. */

@@ -35,6 +35,12 @@ export function cacheFolder(): string | undefined {
   return root && join(root, `${os}-${arch}`);
 }
 
+/** Whether `tfi install` put a library there, and so may repair it. */
+export function isInCache(path: string): boolean {
+  const cache = cacheFolder();
+  return cache !== undefined && path.startsWith(`${cache}/`);
+}
+
 function defaultRoot(os: string): string | undefined {
   const xdg = folderFromEnv("XDG_CACHE_HOME");
   if (xdg) return join(xdg, "tensorflow-ffi");

@@ -1,8 +1,10 @@
 import { spawn } from "node:child_process";
 import { accessSync, constants, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { TensorFlowError } from "../error.ts";
+import { cannot } from "../error.ts";
 import { foldersFromEnv } from "../locate.ts";
+
+const QUOTED_LINES = 15;
 
 /** The path of the quickest conda client on PATH, if there is any. */
 export function findCondaClient(): string | undefined {
@@ -12,28 +14,30 @@ export function findCondaClient(): string | undefined {
     .find(isProgram);
 }
 
-/** Creates a prefix that holds one package from conda-forge, whatever channels the user has set up. */
-export async function createPrefix(client: string, options: { prefix: string; spec: string }): Promise<void> {
-  const { prefix, spec } = options;
+/** Creates a prefix that holds packages from conda-forge, whatever channels the user has set up. */
+export async function createPrefix(
+  client: string,
+  options: { prefix: string; specs: string[] },
+): Promise<void> {
+  const { prefix, specs } = options;
   const channel = ["--override-channels", "--channel", "conda-forge"];
+  // The client prints screens about linking and activation. Only the end of it, after a failure, is of use.
+  let output = "";
   const failure = await new Promise<string | undefined>((resolve) => {
-    // The client draws its own progress. That goes to stderr, as stdout carries only our result.
-    spawn(client, ["create", "--yes", "--prefix", prefix, ...channel, spec], {
+    const child = spawn(client, ["create", "--yes", "--prefix", prefix, ...channel, ...specs], {
       cwd: dirname(prefix),
-      stdio: ["ignore", 2, 2],
+      stdio: ["ignore", "pipe", "pipe"],
     })
       .on("error", (error) => resolve(`did not start (${error.message})`))
-      .on("exit", (status, signal) =>
+      .on("close", (status, signal) =>
         resolve(status === 0 ? undefined : `ended with ${signal ?? `status ${status}`}`),
       );
+    for (const stream of [child.stdout, child.stderr]) stream.on("data", (chunk) => (output += chunk));
   });
-  if (failure) {
-    throw new TensorFlowError(
-      "UNAVAILABLE",
-      `Cannot install ${spec} from conda-forge: ${basename(client)} ${failure}. ` +
-        "Choose another --version, or pass --archive to download TensorFlow's own build",
-    );
-  }
+  if (!failure) return;
+  const lastLines = output.trim().split("\n").slice(-QUOTED_LINES).filter(Boolean);
+  const reason = [`${basename(client)} ${failure}`, ...lastLines].join("\n  ");
+  throw cannot(`install ${specs[0]} from conda-forge`, reason, { code: "UNAVAILABLE" });
 }
 
 function isProgram(path: string): boolean {

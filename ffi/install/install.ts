@@ -1,33 +1,16 @@
-import { mkdirSync, rmSync } from "node:fs";
-import { basename, join } from "node:path";
-import { TensorFlowError } from "../error.ts";
-import { libraryIn } from "../locate.ts";
-import { supportedPlatform } from "../platform.ts";
-import { buildName, cacheFolder } from "./cache.ts";
-import { createPrefix, findCondaClient } from "./conda.ts";
-import { download, type ProgressListener, shown } from "./download.ts";
-import { extract } from "./extract.ts";
+import { mkdirSync, realpathSync, rmSync } from "node:fs";
+import { dirname, join } from "node:path";
+import process from "node:process";
+import { cannot, TensorFlowError } from "../error.ts";
+import { openOptions } from "../library.ts";
+import { libraryIn, locateLibrary } from "../locate.ts";
+import { buildName, cacheFolder, isInCache } from "./cache.ts";
 import { lock } from "./lock.ts";
-import { findRelease, minorOf } from "./release.ts";
+import { DEFAULT_VERSION, faultOf, INSTALL, type InstallOptions, wantsArchive } from "./options.ts";
+import { repair } from "./repair.ts";
+import { type BuildSource, sourcesFor } from "./sources.ts";
 import { publish, reserve, select, sweep } from "./store.ts";
-
-/** The version that a conda client installs unless another is asked for. */
-export const DEFAULT_VERSION = "2.19.1";
-const OLDEST_MINOR = 15;
-
-/** Which build to install, and whom to tell how it goes. */
-export interface InstallOptions {
-  /** A full version, such as "2.18.0". */
-  version?: string;
-  /** The CUDA build. */
-  gpu?: boolean;
-  /** Download TensorFlow's archive even if there is a conda client. */
-  archive?: boolean;
-  /** The archive's checksum, in hexadecimal. Implies `archive`. */
-  sha256?: string;
-  onMessage?: (message: string) => void;
-  onProgress?: ProgressListener;
-}
+import { faultOfLibrary } from "./trial.ts";
 
 /** A build in the cache. */
 export interface Installed {
@@ -38,123 +21,144 @@ export interface Installed {
   readonly fresh: boolean;
 }
 
-/** Somewhere that a build comes from. */
-interface Source {
-  readonly version: string;
-  readonly description: string;
-  /** Creates the folder, with the library in its `lib/`. */
-  fill(folder: string): Promise<void>;
-}
-
 /**
- * Puts libtensorflow in the user's cache, unless it is there, and makes it the build in use.
+ * Puts libtensorflow in the user's cache, unless it is there and works, and makes it the build in use.
  * Whenever this fails or is killed, the search goes on finding what it found before.
  */
 export async function install(options: InstallOptions = {}): Promise<Installed> {
   const fault = faultOf(options);
-  if (fault) throw new TensorFlowError("INVALID_ARGUMENT", `Cannot install libtensorflow: ${fault}`);
+  if (fault) throw cannot(INSTALL, fault);
+  const code = "FAILED_PRECONDITION";
   const cache = cacheFolder();
-  if (!cache) {
-    throw new TensorFlowError(
-      "FAILED_PRECONDITION",
-      "Cannot install libtensorflow: there is no home folder. Set TFI_CACHE_DIR to an absolute path",
-    );
-  }
+  if (!cache)
+    throw cannot(INSTALL, "there is no home folder. Set TFI_CACHE_DIR to an absolute path", { code });
   try {
-    return await installInto(cache, options);
+    return await new Installer(cache, options).run();
   } catch (cause) {
-    if (!(cause as NodeJS.ErrnoException).syscall) throw cause;
-    throw new TensorFlowError(
-      "FAILED_PRECONDITION",
-      `Cannot install libtensorflow in ${cache}: ${(cause as Error).message}. ` +
-        "Set TFI_CACHE_DIR to a folder that you can write to",
-      { cause },
-    );
+    if (!isSystemError(cause)) throw cause;
+    const reason = `${cause.message}. Set TFI_CACHE_DIR to a folder that you can write to`;
+    throw cannot(`${INSTALL} in ${cache}`, reason, { code, cause });
   }
 }
 
-/** What is wrong with the options, if anything. */
-export function faultOf({ version, sha256 }: InstallOptions): string | undefined {
-  if (version !== undefined && !(/^2\.\d+\.\d+$/.test(version) && minorOf(version) >= OLDEST_MINOR)) {
-    return `the version is ${JSON.stringify(version)}. Give a full one from 2.${OLDEST_MINOR}.0 on, such as ${DEFAULT_VERSION}`;
-  }
-  if (sha256 !== undefined && !/^[\da-f]{64}$/i.test(sha256)) return "a sha256 must be 64 hexadecimal digits";
-  return undefined;
-}
-
-async function installInto(cache: string, options: InstallOptions): Promise<Installed> {
-  const { gpu = false, onMessage = () => {} } = options;
-  const wantsArchive = options.archive || options.sha256 !== undefined;
-  const selectIfPresent = (version: string, fresh = false): Installed | undefined => {
-    const path = libraryIn(join(cache, buildName(version, gpu), "lib"));
-    if (path) select(cache, buildName(version, gpu));
-    return path ? { version, path, fresh } : undefined;
-  };
-
-  // Before choosing a source: a build that conda installed stays usable when conda is off PATH.
-  const wanted = options.version ?? (wantsArchive ? undefined : DEFAULT_VERSION);
-  const cached = wanted && selectIfPresent(wanted);
-  if (cached) return cached;
-
-  if (gpu && supportedPlatform().os === "darwin") {
-    throw new TensorFlowError(
-      "NOT_FOUND",
-      "Cannot install libtensorflow: macOS has no GPU build. Leave out --gpu",
-    );
-  }
-  const client = wantsArchive ? undefined : findCondaClient();
-  const source = client ? condaSource(client, options) : archiveSource(options);
-  const present = selectIfPresent(source.version);
-  if (present) return present;
-
-  mkdirSync(cache, { recursive: true });
-  using _ = await lock(cache, onMessage);
-  const installedMeanwhile = selectIfPresent(source.version);
-  if (installedMeanwhile) return installedMeanwhile;
-
-  onMessage(`Installing libtensorflow ${source.version} from ${source.description}`);
-  await build(cache, { name: buildName(source.version, gpu), source });
-  return selectIfPresent(source.version, true)!;
-}
-
-async function build(cache: string, { name, source }: { name: string; source: Source }): Promise<void> {
-  const folder = reserve(cache);
-  sweep(cache);
+/** The library that the search finds, which is installed first if there is none. */
+export async function installIfMissing(options: InstallOptions = {}): Promise<string> {
   try {
-    await source.fill(folder);
-    if (!libraryIn(join(folder, "lib"))) {
-      throw new TensorFlowError(
-        "DATA_LOSS",
-        `Cannot install libtensorflow: what came from ${source.description} has no library in lib/`,
-      );
-    }
-    publish(cache, { name, folder });
+    const path = locateLibrary(openOptions.library);
+    if (isInCache(path)) repairIfWritable(path);
+    return path;
   } catch (error) {
-    rmSync(folder, { recursive: true, force: true });
-    throw error;
+    // Installing cannot mend a wrong choice, which comes before the cache.
+    const isChosen = openOptions.library !== undefined || process.env.LIBTENSORFLOW_PATH;
+    if (isChosen || (error as TensorFlowError).code !== "NOT_FOUND") throw error;
+  }
+  return (await install(options)).path;
+}
+
+const isSystemError = (error: unknown): error is Error => Boolean((error as NodeJS.ErrnoException).syscall);
+
+/** A cache may be read-only, as in a container image, and its build may work there as it is. */
+function repairIfWritable(library: string): void {
+  try {
+    repair(dirname(library));
+  } catch (error) {
+    if (!isSystemError(error)) throw error;
   }
 }
 
-function condaSource(client: string, { version = DEFAULT_VERSION, gpu }: InstallOptions): Source {
-  const spec = `libtensorflow=${version}=${gpu ? "cuda" : "cpu"}*`;
-  return {
-    version,
-    description: `conda-forge, with ${basename(client)}`,
-    fill: (prefix) => createPrefix(client, { prefix, spec }),
-  };
-}
+class Installer {
+  readonly #cache: string;
+  readonly #options: InstallOptions;
+  readonly #say: (message: string) => void;
+  /** The real paths of cached libraries that failed their trial. */
+  readonly #faulty = new Set<string>();
 
-function archiveSource(options: InstallOptions): Source {
-  const { version, url, sha256 } = findRelease(supportedPlatform(), options);
-  return {
-    version,
-    description: shown(url),
-    async fill(folder) {
-      const archive = join(folder, "download.tar.gz");
-      mkdirSync(folder);
-      await download(url, archive, { sha256: options.sha256 ?? sha256, onProgress: options.onProgress });
-      await extract(archive, folder);
-      rmSync(archive);
-    },
-  };
+  constructor(cache: string, options: InstallOptions) {
+    this.#cache = cache;
+    this.#options = options;
+    this.#say = options.onMessage ?? (() => {});
+  }
+
+  async run(): Promise<Installed> {
+    // Before choosing a source: a build that conda installed stays usable when conda is off PATH.
+    const wanted = this.#options.version ?? (wantsArchive(this.#options) ? undefined : DEFAULT_VERSION);
+    const cached = wanted && (await this.#reuse(wanted));
+    if (cached) return cached;
+
+    const failures: TensorFlowError[] = [];
+    const note = (error: unknown) => {
+      if (!(error instanceof TensorFlowError)) throw error;
+      failures.push(error);
+    };
+    try {
+      for (const source of sourcesFor(this.#options)) {
+        if (failures.length > 0) this.#say(`${failures[0]!.message}\nTrying TensorFlow's archive instead`);
+        const installed = await this.#installFrom(source).catch(note);
+        if (installed) return installed;
+      }
+    } catch (error) {
+      note(error);
+    }
+    const last = failures.at(-1)!;
+    if (failures.length === 1) throw last;
+    throw new TensorFlowError(last.code, failures.map(({ message }) => message).join("\n"), { cause: last });
+  }
+
+  async #installFrom(source: BuildSource): Promise<Installed> {
+    const { version } = source;
+    const present = await this.#reuse(version);
+    if (present) return present;
+
+    mkdirSync(this.#cache, { recursive: true });
+    using _ = await lock(this.#cache, this.#say);
+    const installedMeanwhile = await this.#reuse(version);
+    if (installedMeanwhile) return installedMeanwhile;
+
+    this.#say(`Installing libtensorflow ${version} from ${source.description}`);
+    await this.#build(source);
+    select(this.#cache, this.#nameOf(version));
+    return { version, path: this.#libraryOf(version)!, fresh: true };
+  }
+
+  /** Selects a build that is in the cache, if it works. */
+  async #reuse(version: string): Promise<Installed | undefined> {
+    const path = this.#libraryOf(version);
+    if (!path || this.#faulty.has(realpathSync(path))) return undefined;
+    repairIfWritable(path);
+    const fault = await faultOfLibrary(path);
+    if (fault) {
+      this.#faulty.add(realpathSync(path));
+      this.#say(`The cached libtensorflow ${version} is faulty: ${fault}`);
+      return undefined;
+    }
+    select(this.#cache, this.#nameOf(version));
+    return { version, path, fresh: false };
+  }
+
+  async #build(source: BuildSource): Promise<void> {
+    const refusal = (what: string) =>
+      cannot(INSTALL, `what came from ${source.description} ${what}`, { code: "DATA_LOSS" });
+    const folder = reserve(this.#cache);
+    sweep(this.#cache);
+    try {
+      await source.fill(folder);
+      const library = libraryIn(join(folder, "lib"));
+      if (!library) throw refusal("has no library in lib/");
+      repair(dirname(library));
+      const fault = await faultOfLibrary(library);
+      if (fault) throw refusal(`does not work on this machine: ${fault}`);
+      publish(this.#cache, { name: this.#nameOf(source.version), folder });
+    } catch (error) {
+      rmSync(folder, { recursive: true, force: true });
+      throw error;
+    }
+  }
+
+  #nameOf(version: string): string {
+    return buildName(version, this.#options.gpu ?? false);
+  }
+
+  #libraryOf(version: string): string | undefined {
+    return libraryIn(join(this.#cache, this.#nameOf(version), "lib"));
+  }
 }

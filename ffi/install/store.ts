@@ -57,6 +57,6 @@ function linkText(path: string): string | undefined {
   }
 }
 
-function uniqueText(): string {
+export function uniqueText(): string {
   return crypto.randomUUID().slice(0, 8);
 }

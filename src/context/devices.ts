@@ -118,6 +118,13 @@ const POLICIES = ["explicit", "warn", "silent", "silentForInt32"] as const;
 /** What happens when an op's input is on another device: an error, or a copy with or without a warning. */
 export type PlacementPolicy = "explicit" | "warn" | "silent" | "silentForInt32";
 
+let soft = false;
+
+/** Whether an op that cannot run where it is placed may run elsewhere. */
+export function isSoftPlacement(): boolean {
+  return soft;
+}
+
 /**
  * Says whether inputs are copied between devices, which by default they silently are. With `soft`, an op
  * that cannot run where `withDevice` asks runs elsewhere.
@@ -131,5 +138,6 @@ export function setPlacementPolicy(policy: PlacementPolicy, options: { soft?: bo
   checked(attempt, (status) =>
     eager.TFE_ContextSetSoftDevicePlacement(context(), options.soft ? 1 : 0, status),
   );
+  soft = options.soft ?? false;
   clearCaches();
 }

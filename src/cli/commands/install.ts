@@ -1,5 +1,6 @@
 import process from "node:process";
-import { DEFAULT_VERSION, faultOf, install } from "../../../ffi/install/install.ts";
+import { install } from "../../../ffi/install/install.ts";
+import { DEFAULT_VERSION, faultOf } from "../../../ffi/install/options.ts";
 import { progressBar } from "../../../ffi/install/progress.ts";
 import { type Command, UsageError } from "../command.ts";
 
@@ -15,7 +16,8 @@ export const command: Command<typeof options> = {
   usage: `Usage: tfi install [--version V] [--gpu] [--archive] [--sha256 HEX]
 
 Puts libtensorflow in your cache and makes it the build in use. It comes from conda-forge if
-micromamba, mamba or conda is on PATH, and otherwise from TensorFlow's own archive.
+micromamba, mamba or conda is on PATH, and otherwise, or if that fails, from TensorFlow's own
+archive. It must open and load a model first. A cached build that does not is replaced.
 
 Options:
   --version V    2.15.0 or later (default: ${DEFAULT_VERSION} from conda-forge, or the newest archive)

@@ -4,6 +4,7 @@ import type { Socket } from "node:net";
 import process from "node:process";
 import { TensorFlowError } from "../../../ffi/error.ts";
 import { libraryPath } from "../../../ffi/library.ts";
+import { programOf } from "../../../ffi/package_files.ts";
 import { native } from "../../../ffi/runtime/native.ts";
 import type { Init, Messages } from "../../../meta/protos/mod.ts";
 import { checkOptions } from "../../base/options.ts";
@@ -136,18 +137,16 @@ export class Server implements Disposable, AsyncDisposable {
   }
 }
 
-/** The child's program. In a single-file tool there is none, and `execPath` would run the tool again. */
 function serverProgram(): string {
-  const url = new URL("./server_process.ts", import.meta.url);
-  const path = url.protocol === "file:" ? process.getBuiltinModule("node:url").fileURLToPath(url) : undefined;
-  if (native.isStandalone || (path && !process.getBuiltinModule("node:fs").existsSync(path))) {
+  const program = programOf("server_process");
+  if (!program) {
     throw new TensorFlowError(
       "FAILED_PRECONDITION",
       `Cannot ${START}: it runs in a child process, whose program is not part of a bundle or a single-file ` +
         "tool. Run the program from its source, or start the server with `tfi server`",
     );
   }
-  return path ?? url.href;
+  return program;
 }
 
 function spawnServerProcess(): ChildProcess {
