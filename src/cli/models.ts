@@ -1,34 +1,45 @@
-/** A SavedModel or a frozen graph, whichever a path holds. */
+/** Models, as the commands take them. */
 import { invalid } from "../../ffi/error.ts";
 import { show, showShape } from "../../meta/show.ts";
-import {
-  inspectGraphModel,
-  inspectSavedModel,
-  type ModelInfo,
-  type Signature,
-  type SignatureTensor,
-} from "../../mod.ts";
-import { isSavedModelPath } from "../model/locate.ts";
-import { DEFAULT_SIGNATURE, noSuchSignature } from "../model/signature.ts";
+import * as tf from "../../mod.ts";
+import type { ModelInfo, Signature, SignatureTensor } from "../../mod.ts";
+import { identify } from "../model/formats/registry.ts";
+import { openModelFile } from "../model/model_file.ts";
+import { defaultSignature, noSuchSignature } from "../model/signature.ts";
 import { UsageError } from "./command.ts";
 
-/** Whether `path` is a frozen graph, which cannot be given `tags`. */
-export function isFrozen(path: string, { tags }: { tags?: string }): boolean {
-  if (isSavedModelPath(path)) return false;
-  if (tags !== undefined) throw new UsageError(`--tags is for a SavedModel, and ${path} is not one.`);
-  return true;
+interface Flags {
+  tags?: string;
+  /** Only a format with no signatures needs to be told them as it loads. */
+  outputs?: string[];
+}
+
+function formatOf(path: string, { tags }: Flags): ReturnType<typeof identify>["format"] {
+  const { format } = identify(openModelFile(path));
+  if (tags === undefined || format.options.includes("tags")) return format;
+  throw new UsageError(`--tags is for a SavedModel, and ${path} is not one.`);
+}
+
+export function isFrozen(path: string, flags: Flags): boolean {
+  return formatOf(path, flags).kind === "graph_def";
 }
 
 /** Describes a model without loading it. */
-export function inspectModel(path: string, { tags }: { tags?: string }): ModelInfo {
-  return isFrozen(path, { tags }) ? inspectGraphModel(path) : inspectSavedModel(path, { tags });
+export function inspectModel(path: string, { tags }: Flags): ModelInfo {
+  formatOf(path, { tags });
+  return tf.inspectModel(path, { tags });
+}
+
+export function loadModel(path: string, { tags, outputs }: Flags): tf.Model {
+  const takesOutputs = formatOf(path, { tags }).options.includes("outputs");
+  return tf.loadModel(path, { tags, outputs: takesOutputs ? outputs : undefined });
 }
 
 /** The signature that is asked for; by default `serving_default`, or the only one. */
 export function chooseSignature(signatures: Readonly<Record<string, Signature>>, asked?: string): Signature {
   const names = Object.keys(signatures);
-  const name = asked ?? (names.length === 1 ? names[0]! : DEFAULT_SIGNATURE);
-  if (names.includes(name)) return signatures[name]!;
+  const name = asked ?? defaultSignature(names);
+  if (name !== undefined && names.includes(name)) return signatures[name]!;
   if (asked !== undefined || names.length === 0) throw noSuchSignature(asked, names);
   throw invalid(
     `Cannot run the model: it has no default signature. Give --signature as one of ${names.map(show).join(", ")}`,

@@ -1,38 +1,38 @@
 /** What a serialized GraphDef holds, read without importing it. */
 import { type DType, dtypeOfCode } from "../../meta/dtypes.ts";
 import type { PartialShape } from "../../meta/op_def.ts";
-import type { Fields } from "./fields.ts";
-
-const GRAPH = { node: 1, library: 2 };
-const LIBRARY = { function: 1 };
-const FUNCTION = { signature: 1, node: 3 };
-const OP_DEF = { name: 1 };
-const NODE = { name: 1, op: 2, input: 3, attr: 5 };
-const ATTR = { type: 6, shape: 7 };
+import type { NodeDef } from "../../meta/protos/mod.ts";
+import { producerOf } from "../graphdef/tensor_names.ts";
+import { type MessageView, viewOf } from "./message_view.ts";
 
 /** One NodeDef. All but its name and op are read on demand. */
 export class NodeOutline {
   readonly name: string;
   readonly op: string;
-  readonly #fields: Fields;
+  readonly #node: MessageView<NodeDef>;
 
-  constructor(fields: Fields) {
-    this.#fields = fields;
-    this.name = fields.string(NODE.name);
-    this.op = fields.string(NODE.op);
+  constructor(node: MessageView<NodeDef>) {
+    this.#node = node;
+    this.name = node.string("name");
+    this.op = node.string("op");
   }
 
   /** Such as "x", "split:1" and "^init". */
   inputs(): string[] {
-    return this.#fields.strings(NODE.input);
+    return this.#node.strings("input");
   }
 
   dtypeAttr(name: string): DType | undefined {
-    return dtypeOfCode(this.#fields.map(NODE.attr).get(name)?.int(ATTR.type) ?? 0);
+    return dtypeOfCode(this.#node.map("attr").get(name)?.int("type") ?? 0);
   }
 
   shapeAttr(name: string): PartialShape {
-    return this.#fields.map(NODE.attr).get(name)?.shape(ATTR.shape) ?? null;
+    return this.#node.map("attr").get(name)?.shape("shape") ?? null;
+  }
+
+  /** The function that it calls, if it is a call. */
+  callee(): string {
+    return this.#node.map("attr").get("f")?.message("func").string("name") ?? this.op;
   }
 }
 
@@ -45,24 +45,33 @@ export interface GraphOutline {
   readonly ops: ReadonlyMap<string, number>;
 }
 
-export function outlineGraph(graph: Fields): GraphOutline {
-  const nodes = graph.messages(GRAPH.node).map((node) => new NodeOutline(node));
-  const functions = graph.message(GRAPH.library).messages(LIBRARY.function);
+export function outlineGraph(given: Uint8Array | { bytes: Uint8Array }): GraphOutline {
+  const bytes = given instanceof Uint8Array ? given : given.bytes;
+  const graph = viewOf("GraphDef", bytes);
+  const nodes = graph.messages("node").map((node) => new NodeOutline(node));
+  const functions = graph.message("library").messages("function");
   const ops = new Map<string, number>();
   const count = (op: string) => ops.set(op, (ops.get(op) ?? 0) + 1);
   for (const { op } of nodes) count(op);
-  for (const body of functions) for (const node of body.messages(FUNCTION.node)) count(node.string(NODE.op));
-  for (const body of functions) ops.delete(body.message(FUNCTION.signature).string(OP_DEF.name));
-  return { bytes: graph.bytes, nodes, ops };
+  for (const body of functions) for (const node of body.messages("node_def")) count(node.string("op"));
+  for (const body of functions) ops.delete(body.message("signature").string("name"));
+  return { bytes, nodes, ops };
 }
 
-const VARIABLE_OPS = new Set(["Variable", "VariableV2", "VarHandleOp"]);
+export const VARIABLE_OP = /^(VarHandleOp|VariableV2|Variable)$/;
 
 export function variableNodes({ nodes }: GraphOutline): NodeOutline[] {
-  return nodes.filter(({ op }) => VARIABLE_OPS.has(op));
+  return nodes.filter(({ op }) => VARIABLE_OP.test(op));
 }
 
-/** "x" for "x", "x:1" and "^x". */
-export function nodeName(tensor: string): string {
-  return tensor.replace(/^\^|:\d+$/g, "");
+/** Gives a function that finds the nodes that some tensors depend on, their own among them. */
+export function dependenciesIn({ nodes }: GraphOutline): (tensors: readonly string[]) => Set<NodeOutline> {
+  const byName = new Map(nodes.map((node) => [node.name, node]));
+  const producers = (tensors: readonly string[]) =>
+    tensors.flatMap((tensor) => byName.get(producerOf(tensor)) ?? []);
+  return (tensors) => {
+    const found = new Set(producers(tensors));
+    for (const node of found) for (const input of producers(node.inputs())) found.add(input);
+    return found;
+  };
 }

@@ -1,11 +1,8 @@
 /** What a model holds, as plain data. */
-import { checkOptions } from "../base/options.ts";
-import { chooseMetaGraph, findTagSet, readSavedModel } from "./formats/saved_model/meta_graph.ts";
-import { savedVariables, type VariableInfo } from "./formats/saved_model/saved_variables.ts";
+import type { VariableInfo } from "./formats/saved_model/saved_variables.ts";
 import type { GraphOutline } from "./graph_outline.ts";
-import { blaming } from "./read_message.ts";
 import { missingOps } from "./required_ops.ts";
-import { publicSignatures, type Signature } from "./signature.ts";
+import type { Signature } from "./signature.ts";
 
 /** A model, described. */
 export interface ModelInfo {
@@ -29,36 +26,10 @@ export interface ModelInfo {
   readonly missingOps: string[];
 }
 
-/** The options of `inspectSavedModel`. */
+/** The options of `inspectModel`. */
 export interface InspectOptions {
   /** The MetaGraph to describe. By default the one tagged `serve`, or else the first. */
   tags?: string | readonly string[];
-}
-
-/**
- * Describes a SavedModel without loading it. It takes the paths that `loadSavedModel` takes.
- *
- * @example
- * ```ts
- * const { signatures, variables, missingOps } = tf.inspectSavedModel("models/mnist");
- * ```
- */
-export function inspectSavedModel(path: string | URL, options: InspectOptions = {}): ModelInfo {
-  checkOptions("inspect a SavedModel", options, ["tags"]);
-  const model = readSavedModel(path);
-  const { tagSets } = model;
-  const metaGraph = chooseMetaGraph(model, options.tags ?? tagSets[Math.max(0, findTagSet(model))]);
-  return {
-    kind: "saved_model",
-    path: metaGraph.folder,
-    tensorflowVersion: metaGraph.tensorflowVersion || null,
-    tagSets,
-    tags: metaGraph.tags,
-    signatures: publicSignatures(metaGraph.signatures),
-    variables: blaming(model.file, () => savedVariables(metaGraph)),
-    assets: metaGraph.assets,
-    ...describeOps(metaGraph.graph),
-  };
 }
 
 export function describeOps(graph: GraphOutline): Pick<ModelInfo, "ops" | "missingOps"> {

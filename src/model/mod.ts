@@ -1,11 +1,13 @@
 export * from "./export/mod.ts";
 export type { TensorNames } from "./formats/frozen/graph_signature.ts";
 export { type GraphModelOptions, inspectGraphModel, loadGraphModel } from "./formats/frozen/load.ts";
-export { loadSavedModel, type SavedModelOptions } from "./formats/saved_model/load.ts";
+export type { LoadModelOptions } from "./formats/registry.ts";
+export { inspectModel, loadModel } from "./load.ts";
+export { inspectSavedModel, loadSavedModel, type SavedModelOptions } from "./formats/saved_model/load.ts";
 export type { VariableInfo } from "./formats/saved_model/saved_variables.ts";
-export { type InspectOptions, inspectSavedModel, type ModelInfo } from "./inspect.ts";
-export type { Model, ModelInputs, ModelRunAsyncOptions, ModelRunOptions } from "./model.ts";
+export type { InspectOptions, ModelInfo } from "./inspect.ts";
+export { Model, type ModelInputs, type ModelRunAsyncOptions, type ModelRunOptions } from "./model.ts";
 export * from "./optimize/mod.ts";
-export type { ModelOutputs } from "./run/endpoint.ts";
-export type { ModelFunction } from "./run/live/functions.ts";
+export type { ModelOutputs } from "./run/signature_runner.ts";
+export type { ModelFunction } from "./run/runner.ts";
 export type { Signature, SignatureTensor } from "./signature.ts";

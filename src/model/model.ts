@@ -1,5 +1,5 @@
 /** A loaded model, whatever it was loaded from. */
-import { TensorFlowError } from "../../ffi/error.ts";
+import { cannot } from "../../ffi/error.ts";
 import { checkOptions } from "../base/options.ts";
 import { currentBuilder } from "../graph/builder.ts";
 import { mode } from "../ops/state.ts";
@@ -7,19 +7,12 @@ import type { Operand } from "../tensor/operand.ts";
 import type { TensorLike } from "../tensor/values.ts";
 import type { HasVariables } from "../variable/stateful.ts";
 import type { Variable } from "../variable/variable.ts";
+import { UniqueNames } from "../graphdef/unique_names.ts";
 import type { MetaGraph } from "./formats/saved_model/meta_graph.ts";
-import { Endpoint, type ModelOutputs } from "./run/endpoint.ts";
-import { type ModelFunction, savedFunctions } from "./run/live/functions.ts";
-import { LiveRunner } from "./run/live/runner.ts";
-import type { Runner } from "./run/runner.ts";
-import type { SessionRunner } from "./run/session_runner.ts";
-import {
-  DEFAULT_SIGNATURE,
-  noSuchSignature,
-  publicSignatures,
-  type Signature,
-  type Wiring,
-} from "./signature.ts";
+import type { ModelGraph } from "./graph/load_graph.ts";
+import type { EagerRunner, ModelFunction, Runner } from "./run/runner.ts";
+import { type ModelOutputs, SignatureRunner } from "./run/signature_runner.ts";
+import { findSignature, type ModelSignature, publicSignatures, type Signature } from "./signature.ts";
 
 /** A model's inputs by name. Plain values are converted to each input's dtype. */
 export type ModelInputs = Readonly<Record<string, Operand | TensorLike | undefined>>;
@@ -42,10 +35,10 @@ export interface ModelRunAsyncOptions extends ModelRunOptions {
 
 /** What a model is made of, for the rest of the package. */
 export interface ModelParts {
-  readonly wirings: readonly Wiring[];
+  readonly signatures: readonly ModelSignature[];
   readonly runner: Runner;
-  /** Absent for a frozen graph. */
-  readonly metaGraph?: MetaGraph;
+  /** For a model that was stored as a graph. */
+  readonly graph?: ModelGraph;
 }
 
 const RUN_OPTIONS = ["signature", "outputs"];
@@ -53,30 +46,34 @@ const ASYNC_OPTIONS = [...RUN_OPTIONS, "signal", "timeout"];
 const ATTEMPT = "run the model";
 
 /** The parts of a model that has not been disposed. */
-export let partsOf: (model: Model) => ModelParts;
+export let partsOf: (model: Model) => ModelParts & { wirings: readonly ModelSignature[]; metaGraph?: MetaGraph };
 
-/** What `loadSavedModel` and `loadGraphModel` return. */
+/** A loaded model, whatever its format. `loadModel` makes one. */
 export class Model implements HasVariables, Disposable {
   /** The inputs and outputs of each signature. */
   readonly signatures: Readonly<Record<string, Signature>>;
   #parts: ModelParts | undefined;
   /** By the `signature` option, so the default one is under `undefined`. */
-  readonly #endpoints = new Map<string | undefined, Endpoint>();
+  readonly #signatureRunners = new Map<string | undefined, SignatureRunner>();
   #functions: Readonly<Record<string, ModelFunction>> | undefined;
 
   static {
-    partsOf = (model) => model.#liveParts();
+    partsOf = (model) => {
+ const parts = model.#liveParts();
+ return { ...parts, wirings: parts.signatures, metaGraph: parts.graph?.metaGraph };
+};
   }
 
   /** @internal */
   constructor(parts: ModelParts) {
+    if (!parts?.runner) throw cannot("create a Model", "it has no public constructor. Use tf.loadModel(path)");
     this.#parts = parts;
-    this.signatures = publicSignatures(parts.wirings);
+    this.signatures = publicSignatures(parts.signatures);
   }
 
   /** Each weight once. Every way of running or saving the model sees an assignment to one. */
   get variables(): Variable[] {
-    return [...this.#liveRunner().state.variables];
+    return [...this.#eagerRunner().variables];
   }
 
   /** Those of `variables` that are trainable. */
@@ -86,24 +83,19 @@ export class Model implements HasVariables, Disposable {
 
   /** The variables by name. A name that was used before gets a number. */
   namedVariables(): Map<string, Variable> {
-    const named = new Map<string, Variable>();
-    for (const variable of this.variables) {
-      let name = variable.name;
-      for (let count = 1; named.has(name); count++) name = `${variable.name}_${count}`;
-      named.set(name, variable);
-    }
-    return named;
+    const names = new UniqueNames();
+    return new Map(this.variables.map((variable) => [names.claim(variable.name), variable]));
   }
 
   /** Each signature as a function of its named inputs, and the other functions that were saved with the model. */
   get functions(): Readonly<Record<string, ModelFunction>> {
-    const runner = this.#liveRunner();
+    const runner = this.#eagerRunner();
     this.#functions ??= Object.fromEntries([
       ...Object.keys(this.signatures).map((signature) => [
         signature,
         (inputs: ModelInputs) => this.run(inputs, { signature }),
       ]),
-      ...savedFunctions(runner, () => this.#liveParts()),
+      ...runner.functions().map(([name, fn]) => [name, (...args: unknown[]) => this.#liveParts() && fn(...args)]),
     ]);
     return this.#functions!;
   }
@@ -111,17 +103,17 @@ export class Model implements HasVariables, Disposable {
   /** Runs a signature, and gives its outputs by name. Tapes record it, and compiled functions take it in. */
   run(inputs: ModelInputs = {}, options?: ModelRunOptions): ModelOutputs {
     if (options !== undefined) checkOptions(ATTEMPT, options, RUN_OPTIONS);
-    if (mode.recorders.length > 0 || currentBuilder()) this.#liveRunner();
-    const { route, feeds } = this.#endpoint(options?.signature).bind(inputs, options?.outputs);
-    return route.name(route.call.run(feeds));
+    if (mode.recorders.length > 0 || currentBuilder()) this.#eagerRunner();
+    const { prepared, feeds } = this.#signatureRunner(options?.signature).bind(inputs, options?.outputs);
+    return prepared.name(prepared.callable.run(feeds));
   }
 
   /** Runs a signature off the JS thread. The inputs, and the model, may be disposed meanwhile. */
   async runAsync(inputs: ModelInputs = {}, options: ModelRunAsyncOptions = {}): Promise<ModelOutputs> {
     checkOptions(ATTEMPT, options, ASYNC_OPTIONS);
     const { signature, outputs, signal, timeout } = options;
-    const { route, feeds } = this.#endpoint(signature).bind(inputs, outputs);
-    return route.name(await route.call.runAsync(feeds, { signal, timeout }));
+    const { prepared, feeds } = this.#signatureRunner(signature).bind(inputs, outputs);
+    return prepared.name(await prepared.callable.runAsync(feeds, { signal, timeout }));
   }
 
   /** Whether `dispose` has been called. */
@@ -133,7 +125,7 @@ export class Model implements HasVariables, Disposable {
   dispose(): void {
     this.#parts?.runner.dispose();
     this.#parts = undefined;
-    this.#endpoints.clear();
+    this.#signatureRunners.clear();
   }
 
   [Symbol.dispose](): void {
@@ -141,32 +133,27 @@ export class Model implements HasVariables, Disposable {
   }
 
   /** A session is the fastest way to serve, but nothing else can reach its state. So the state moves, once. */
-  #liveRunner(): LiveRunner {
+  #eagerRunner(): EagerRunner {
     const parts = this.#liveParts();
-    if (parts.runner instanceof LiveRunner) return parts.runner;
-    const runner = new LiveRunner((parts.runner as SessionRunner).session, parts);
+    const runner = parts.runner.toEager();
+    if (runner === parts.runner) return runner;
     this.#parts = { ...parts, runner };
-    this.#endpoints.clear();
+    this.#signatureRunners.clear();
     parts.runner.dispose();
     return runner;
   }
 
-  #endpoint(asked: string | undefined): Endpoint {
-    const known = this.#endpoints.get(asked);
+  #signatureRunner(asked: string | undefined): SignatureRunner {
+    const known = this.#signatureRunners.get(asked);
     if (known) return known;
-    const { wirings, runner } = this.#liveParts();
-    const wiring =
-      asked === undefined && wirings.length === 1
-        ? wirings[0]
-        : wirings.find(({ name }) => name === (asked ?? DEFAULT_SIGNATURE));
-    if (!wiring) throw noSuchSignature(asked, Object.keys(this.signatures));
-    const endpoint = new Endpoint(wiring, runner);
-    this.#endpoints.set(asked, endpoint);
-    return endpoint;
+    const { signatures, runner } = this.#liveParts();
+    const made = new SignatureRunner(findSignature(signatures, asked), runner);
+    this.#signatureRunners.set(asked, made);
+    return made;
   }
 
   #liveParts(): ModelParts {
     if (this.#parts) return this.#parts;
-    throw new TensorFlowError("FAILED_PRECONDITION", "Cannot use this Model: it has been disposed");
+    throw cannot("use this Model", "it has been disposed", { code: "FAILED_PRECONDITION" });
   }
 }

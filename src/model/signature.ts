@@ -1,5 +1,5 @@
 /** Signatures: as users see them, and with the tensors that they stand for. */
-import { TensorFlowError } from "../../ffi/error.ts";
+import { restate, TensorFlowError } from "../../ffi/error.ts";
 import type { DType } from "../../meta/dtypes.ts";
 import type { PartialShape } from "../../meta/op_def.ts";
 import { show, showShape } from "../../meta/show.ts";
@@ -21,7 +21,7 @@ export interface Signature {
 }
 
 /** An input or output, and where it is in the graph. */
-export interface Port {
+export interface NamedTensor {
   readonly name: string;
   /** Such as "StatefulPartitionedCall:3". */
   readonly tensor: string;
@@ -33,22 +33,39 @@ export interface Port {
 }
 
 /** A signature as the graph implements it. */
-export interface Wiring {
+export interface ModelSignature {
   readonly name: string;
-  readonly inputs: readonly Port[];
-  readonly outputs: readonly Port[];
+  readonly inputs: readonly NamedTensor[];
+  readonly outputs: readonly NamedTensor[];
   /** Nodes that it runs for their effect alone. */
   readonly targets: readonly string[];
 }
 
+export type Wiring = ModelSignature;
+export type Port = NamedTensor;
+
 export const DEFAULT_SIGNATURE = "serving_default";
+
+/** The signature that is run when none is named. A TF1 Hub module calls it "default". */
+export function defaultSignature(names: readonly string[]): string | undefined {
+  return names.length === 1 ? names[0] : [DEFAULT_SIGNATURE, "default"].find((name) => names.includes(name));
+}
+
+/** The signature that is asked for, or else the default one. */
+export function findSignature(signatures: readonly ModelSignature[], asked?: string, attempt?: string): ModelSignature {
+  const names = signatures.map(({ name }) => name);
+  const found = signatures.find(({ name }) => name === (asked ?? defaultSignature(names)));
+  if (found) return found;
+  const error = noSuchSignature(asked, names);
+  throw attempt ? restate(error, attempt) : error;
+}
 
 export function publicShape(shape: PartialShape): SignatureTensor["shape"] {
   return shape?.map((size) => (size < 0 ? null : size)) ?? null;
 }
 
-export function publicSignatures(wirings: readonly Wiring[]): Record<string, Signature> {
-  const byName = (ports: readonly Port[]) =>
+export function publicSignatures(signatures: readonly ModelSignature[]): Record<string, Signature> {
+  const byName = (ports: readonly NamedTensor[]) =>
     Object.fromEntries(
       ports.map(({ name, dtype, shape, optional }): [string, SignatureTensor] => [
         name,
@@ -56,7 +73,7 @@ export function publicSignatures(wirings: readonly Wiring[]): Record<string, Sig
       ]),
     );
   return Object.fromEntries(
-    wirings.map(({ name, inputs, outputs }) => [name, { inputs: byName(inputs), outputs: byName(outputs) }]),
+    signatures.map(({ name, inputs, outputs }) => [name, { inputs: byName(inputs), outputs: byName(outputs) }]),
   );
 }
 
@@ -66,8 +83,8 @@ export function showName(name: string): string {
 }
 
 /** Such as `serving_default(x: float32 [?, 3]) -> (y: int64 [?])`. */
-export function showSignature({ name, inputs, outputs }: Wiring): string {
-  const showPort = (port: Port) =>
+export function showSignature({ name, inputs, outputs }: ModelSignature): string {
+  const showPort = (port: NamedTensor) =>
     `${showName(port.name)}${port.optional ? "?" : ""}: ${port.dtype} ${showShape(port.shape)}`;
   return `${showName(name)}(${inputs.map(showPort).join(", ")}) -> (${outputs.map(showPort).join(", ")})`;
 }

@@ -1,11 +1,11 @@
 /** `tfi run`: runs one signature of a model. */
 
-import { loadGraphModel, loadOpLibrary, loadSavedModel, tidy } from "../../../mod.ts";
+import { loadOpLibrary, tidy } from "../../../mod.ts";
 import { escapeLine } from "../../base/escape.ts";
 import { expectAtMost } from "../arguments.ts";
 import { type Command, UsageError } from "../command.ts";
 import { parseModelInputs } from "../model_inputs.ts";
-import { chooseSignature, isFrozen } from "../models.ts";
+import { chooseSignature, loadModel } from "../models.ts";
 import { emitOutputs, saveInFolder } from "../outputs.ts";
 import { printError } from "../terminal.ts";
 
@@ -46,9 +46,7 @@ Examples:
     if (path === undefined) throw new UsageError("Name a model to run.");
     expectAtMost(1, positionals);
     for (const library of values["op-library"] ?? []) loadOpLibrary(library);
-    using model = isFrozen(path, { tags })
-      ? loadGraphModel(path, { outputs })
-      : loadSavedModel(path, { tags });
+    using model = loadModel(path, { tags, outputs });
     tidy(() => {
       const inputs = parseModelInputs(input, chooseSignature(model.signatures, signature));
       const results = model.run(inputs, { signature, outputs });

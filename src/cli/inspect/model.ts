@@ -4,8 +4,9 @@ import { decode } from "../../../meta/protos/mod.ts";
 import type { ModelInfo, Signature, SignatureTensor } from "../../../mod.ts";
 import { escapeLine } from "../../base/escape.ts";
 import { chooseMetaGraph, readSavedModel } from "../../model/formats/saved_model/meta_graph.ts";
-import { blaming, readMessage } from "../../model/read_message.ts";
-import { DEFAULT_SIGNATURE, type Port } from "../../model/signature.ts";
+import { readGraph } from "../../model/formats/frozen/load.ts";
+import { blaming } from "../../model/read_message.ts";
+import { DEFAULT_SIGNATURE, type NamedTensor } from "../../model/signature.ts";
 import { section } from "../describe_op.ts";
 import { toDot } from "../dot/mod.ts";
 import { chooseSignature, inspectModel, showSpecShape } from "../models.ts";
@@ -79,11 +80,11 @@ function portRows({ inputs, outputs }: Signature): string[][] {
 /** A frozen graph is drawn whole. Of a SavedModel: the default signature, or else all of them. */
 function draw({ kind, path, tags, signatures }: ModelInfo): string {
   if (kind === "graph_def")
-    return toDot(readMessage(path, "GraphDef", ({ bytes }) => decode("GraphDef", bytes)));
-  const { file, graph, signatures: wirings } = chooseMetaGraph(readSavedModel(path), tags);
+    return toDot(blaming(path, () => decode("GraphDef", readGraph(path).outline.bytes)));
+  const { file, graph, signatures: saved } = chooseMetaGraph(readSavedModel(path), tags);
   const names = Object.hasOwn(signatures, DEFAULT_SIGNATURE) ? [DEFAULT_SIGNATURE] : Object.keys(signatures);
-  const drawn = wirings.filter(({ name }) => names.includes(name));
-  const labelled = ({ name, tensor, dtype, shape }: Port) => ({
+  const drawn = saved.filter(({ name }) => names.includes(name));
+  const labelled = ({ name, tensor, dtype, shape }: NamedTensor) => ({
     tensor,
     label: [name, `${dtype} ${showSpecShape(shape)}`],
   });

@@ -10,6 +10,7 @@ import { DTYPES, type DType, dtypeOfCode, REF_OFFSET } from "../../../meta/dtype
 import { LIMITS } from "../../../meta/limits.ts";
 import { type BundleEntryProto, decode } from "../../../meta/protos/mod.ts";
 import { fileError } from "../../base/file_errors.ts";
+import { shapeFromProto } from "../../graphdef/shapes.ts";
 import { elementCount } from "../../tensor/values.ts";
 import { sniff } from "../sniff.ts";
 import { statIfAny } from "./files.ts";
@@ -114,7 +115,7 @@ function toEntry(
 }
 
 function shapeOf({ shape }: BundleEntryProto): number[] {
-  return shape?.unknown_rank ? [-1] : (shape?.dim.map(({ size }) => Number(size)) ?? []);
+  return shape ? (shapeFromProto(shape) ?? [-1]) : [];
 }
 
 function isShape(shape: number[]): boolean {

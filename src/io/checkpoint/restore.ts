@@ -71,7 +71,7 @@ function checkedShards({ prefix, entries, shardCount }: Bundle, names: readonly 
 }
 
 /** `RestoreV2` takes its prefix for a glob pattern, so one that looks like a pattern is read through links. */
-function withLiteralPrefix<T>(prefix: string, shards: string[], use: (prefix: string) => T): T {
+export function withLiteralPrefix<T>(prefix: string, shards: string[], use: (prefix: string) => T): T {
   if (!(process.platform === "win32" ? /\[/ : /[[\\*?]/).test(prefix)) return use(prefix);
   let folder: string | undefined;
   try {

@@ -1,5 +1,6 @@
-/** The sorted table that an `.index` file is: LevelDB's format, which TensorFlow writes uncompressed. */
+/** The sorted table that an `.index` file is: LevelDB's format, with blocks plain or in Snappy. */
 import { Buffer } from "node:buffer";
+import { snappy } from "../../../meta/lazy_packages.ts";
 import { maskedCrc32c } from "../records/crc32c.ts";
 
 const MARK = Buffer.from("57fb808b247547db", "hex");
@@ -9,6 +10,10 @@ const TRAILER_BYTES = 5;
 /** A key may repeat the start of the one before. TensorFlow spells out every 16th. */
 const MAX_KEY_GROWTH = 32;
 
+const [PLAIN, SNAPPY] = [0, 1];
+/** No run of Snappy's stands for more than this many times its own bytes. */
+const MAX_INFLATION = 22;
+
 /** One row. The key's bytes are held as Latin-1, as not every key is text. */
 export type Row = readonly [key: string, value: Buffer];
 
@@ -16,11 +21,11 @@ export function endsLikeTable(bytes: Uint8Array): boolean {
   return MARK.equals(bytes.subarray(-MARK.length));
 }
 
-/** Every row, in order. A fault is a plain Error that gives its offset. Values are views of `file`. */
+/** Every row, in order. A fault is a plain Error that gives its offset. */
 export function* rowsOf(file: Buffer): Generator<Row> {
   let previous: string | undefined;
   for (const block of dataBlocks(file)) {
-    for (const row of blockRows(block)) {
+    for (const row of blockRows(unpacked(file, block))) {
       if (previous !== undefined && row[0] <= previous) throw new Error("its names are out of order");
       previous = row[0];
       yield row;
@@ -28,7 +33,7 @@ export function* rowsOf(file: Buffer): Generator<Row> {
   }
 }
 
-/** Makes the checksums right again after `edit` has changed values in place. */
+/** Makes the checksums right again after `edit` has changed values in place. The blocks must be plain. */
 export function editRows(file: Buffer, edit: (row: Row) => void): void {
   for (const block of dataBlocks(file)) {
     for (const row of blockRows(block)) edit(row);
@@ -47,7 +52,7 @@ function* dataBlocks(file: Buffer): Generator<Buffer> {
   footer.varint();
   footer.varint();
   let end = 0;
-  for (const [, handle] of blockRows(blockAt(file, footer, 0))) {
+  for (const [, handle] of blockRows(unpacked(file, blockAt(file, footer, 0)))) {
     const block = blockAt(file, new Cursor(handle), end);
     end = block.byteOffset - file.byteOffset + block.length;
     yield block;
@@ -63,8 +68,15 @@ function blockAt(file: Buffer, handle: Cursor, earliest: number): Buffer {
   if (maskedCrc32c(file.subarray(start, end + 1)) !== file.readInt32LE(end + 1)) {
     throw new Error(`the block at byte ${start} fails its checksum`);
   }
-  if (file[end] !== 0) throw new Error(`the block at byte ${start} is compressed`);
   return file.subarray(start, end);
+}
+
+function unpacked(file: Buffer, block: Buffer): Buffer {
+  const start = block.byteOffset - file.byteOffset;
+  const compression = file[start + block.length];
+  if (compression === PLAIN) return block;
+  if (compression !== SNAPPY) throw new Error(`the block at byte ${start} is compressed in an unknown way`);
+  return Buffer.from(snappy().uncompress(block, MAX_INFLATION * block.length));
 }
 
 function* blockRows(block: Buffer): Generator<Row> {

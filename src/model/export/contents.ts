@@ -7,7 +7,7 @@ import type { HandleContents } from "../../tensor/backing.ts";
 import { backingOf, eagerValueOf, type Tensor } from "../../tensor/tensor.ts";
 import { variableOf } from "../../variable/variable.ts";
 import { originOf, type ResourceOrigin } from "../origins.ts";
-import { Names } from "./names.ts";
+import { UniqueNames } from "../../graphdef/unique_names.ts";
 import { type SignatureSpec, type TracedSignature, traceSignature } from "./signatures.ts";
 import { tableContents } from "./tables.ts";
 
@@ -59,9 +59,9 @@ export class Contents implements Disposable {
   readonly resources: ResourcePart[] = [];
   /** By a tensor's allocation, or an asset's path. */
   readonly #known = new Map<object | string, Part>();
-  readonly #variableNames = new Names();
+  readonly #variableNames = new UniqueNames();
   /** Some file systems ignore case. */
-  readonly #filenames = new Names((name) => name.toLowerCase());
+  readonly #filenames = new UniqueNames([], { keyOf: (name) => name.toLowerCase() });
   readonly #traces: Traced[] = [];
 
   /** Traces all the signatures, then lets `declare` name parts before their captures are added. */

@@ -1,7 +1,7 @@
 /** Python differentiates a `While` only if its state starts with a count of its steps and a bound on them. */
 import { DTYPES } from "../../../meta/dtypes.ts";
 import { create, type FunctionDef, type Init, type NodeDef } from "../../../meta/protos/mod.ts";
-import { Names } from "./names.ts";
+import { UniqueNames } from "../../graphdef/unique_names.ts";
 import { rewire } from "./rewire.ts";
 
 const INT32 = DTYPES.int32.code;
@@ -66,7 +66,7 @@ function addConstant(fn: FunctionDef, value: number): string {
 }
 
 function addNode(fn: FunctionDef, node: Init<NodeDef>): string {
-  const names = new Names();
+  const names = new UniqueNames();
   for (const { name } of fn.node_def) names.claim(name);
   const name = names.claim(`counting/${node.op}`);
   fn.node_def.push(create("NodeDef", { ...node, name }));

@@ -7,6 +7,7 @@ import {
   type OpDef,
 } from "../../../meta/protos/mod.ts";
 import { findOpDef } from "../../../meta/registry.ts";
+import { calledBy } from "../graph/used_functions.ts";
 import type { Contents } from "./contents.ts";
 import { countLoops } from "./counted_loops.ts";
 import { rewire } from "./rewire.ts";
@@ -23,25 +24,8 @@ export function makePortable({ node, library }: GraphDef, { resources }: Content
   for (const [i, creator] of creators.entries()) nameResources(creator.node_def, `resource_${i}`);
   nameResources(node, "resource");
   countLoops(functions);
-  library!.function = [
-    ...calledBy([...node, ...creators.flatMap((fn) => fn.node_def)], functions, new Set(creators)),
-  ];
-}
-
-/** The functions that these nodes call, directly or not. */
-function calledBy(
-  nodes: readonly NodeDef[],
-  functions: Functions,
-  found: Set<FunctionDef>,
-): Set<FunctionDef> {
-  for (const { op, attr } of nodes) {
-    const refs = Object.values(attr).flatMap(({ func, list }) => func ?? list?.func ?? []);
-    for (const name of [op, ...refs.map((ref) => ref.name)]) {
-      const fn = functions.get(name);
-      if (fn && !found.has(fn)) calledBy(fn.node_def, functions, found.add(fn));
-    }
-  }
-  return found;
+  const roots = new Map(creators.map((fn) => [fn.signature!.name, fn]));
+  library!.function = [...calledBy(node, (name) => functions.get(name), roots).values()];
 }
 
 /** A resource with no name dies with its kernel, and two from different models may have the same name. */

@@ -1,21 +1,32 @@
 /** Checks a value against a signature's input, as `TF_SessionRun` does not. */
 import type { PartialShape, TensorData } from "../../../meta/op_def.ts";
 import { showShape } from "../../../meta/show.ts";
+import { Buffer } from "node:buffer";
+import { encodeTensorProto } from "../../../meta/tensor_proto.ts";
+import { dataOf, isEager, Tensor } from "../../tensor/tensor.ts";
 import { toData } from "../../tensor/create.ts";
 import { ValueError } from "../../tensor/flatten.ts";
 import { Operand } from "../../tensor/operand.ts";
 import { elementCount, isTypedArray } from "../../tensor/values.ts";
-import type { Port } from "../signature.ts";
+import type { NamedTensor } from "../signature.ts";
 import type { Feed } from "./runner.ts";
 
 /** Throws a `ValueError`. */
-export function toFeed(value: unknown, port: Port): Feed {
+export function toFeed(value: unknown, port: NamedTensor): Feed {
   const feed = value instanceof Operand ? value : convert(value, port);
   if (feed.dtype !== port.dtype)
     throw new ValueError(`it is ${feed.dtype}, and must be ${port.dtype}. Cast it first`);
   if (port.shape !== null && !fits(feed.shape, port.shape))
     throw new ValueError(`it has shape ${showShape(feed.shape)}, and must have ${showShape(port.shape)}`);
   return feed;
+}
+
+/** Whether two feeds of one dtype are known to differ. A symbolic one has no values to compare. */
+export function differ(a: Feed, b: Feed): boolean {
+  if (a === b) return false;
+  const [x, y] = [a, b].map((feed) => (feed instanceof Tensor && isEager(feed) ? dataOf(feed) : feed));
+  if (x instanceof Operand || y instanceof Operand) return false;
+  return Buffer.compare(encodeTensorProto(x!), encodeTensorProto(y!)) !== 0;
 }
 
 function fits(shape: readonly number[], wanted: readonly number[]): boolean {
@@ -26,7 +37,7 @@ function fits(shape: readonly number[], wanted: readonly number[]): boolean {
   return true;
 }
 
-function convert(value: unknown, { dtype, shape }: Port): TensorData {
+function convert(value: unknown, { dtype, shape }: NamedTensor): TensorData {
   const data = toData(value, { dtype });
   // Neither a typed array nor [] can show its shape.
   const isFlat = isTypedArray(value) || (Array.isArray(value) && value.length === 0);

@@ -4,20 +4,30 @@ import type { PreparedRun } from "../../graph/session/prepared_run.ts";
 import type { Session } from "../../graph/session/session.ts";
 import type { FeedValue } from "../../graph/session/values.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
-import { type Port, showName, type Wiring } from "../signature.ts";
-import type { Call, Feed, Limits, Runner } from "./runner.ts";
+import { type NamedTensor, showName, type ModelSignature } from "../signature.ts";
+import type { ModelGraph } from "../graph/load_graph.ts";
+import { LiveRunner } from "./live/runner.ts";
+import type { Callable, Feed, Limits, Runner } from "./runner.ts";
 
 export class SessionRunner implements Runner {
   readonly session: Session;
+  readonly #source: ModelGraph;
+  readonly #signatures: readonly ModelSignature[];
 
   /** Takes over the session and its graph. */
-  constructor(session: Session) {
+  constructor(session: Session, source: ModelGraph, signatures: readonly ModelSignature[]) {
     this.session = session;
+    this.#source = source;
+    this.#signatures = signatures;
   }
 
-  prepare({ name, inputs, outputs, targets }: Wiring): Call {
-    const tensors = (ports: readonly Port[]) => ports.map(({ tensor }) => tensor);
-    return new SessionCall(name, this.session.prepare(tensors(outputs), tensors(inputs), { targets }));
+  toEager(): LiveRunner {
+    return new LiveRunner(this.session, this.#source, this.#signatures);
+  }
+
+  prepare({ name, inputs, outputs, targets }: ModelSignature): Callable {
+    const tensors = (ports: readonly NamedTensor[]) => ports.map(({ tensor }) => tensor);
+    return new SessionCallable(name, this.session.prepare(tensors(outputs), tensors(inputs), { targets }));
   }
 
   dispose(): void {
@@ -26,7 +36,7 @@ export class SessionRunner implements Runner {
   }
 }
 
-class SessionCall implements Call {
+class SessionCallable implements Callable {
   readonly #name: string;
   readonly #prepared: PreparedRun;
 

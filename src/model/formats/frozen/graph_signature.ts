@@ -3,8 +3,9 @@ import { invalid } from "../../../../ffi/error.ts";
 import { show } from "../../../../meta/show.ts";
 import type { Graph } from "../../../graph/graph.ts";
 import { partialShapeOf } from "../../../tensor/tensor.ts";
-import { type GraphOutline, type NodeOutline, nodeName } from "../../graph_outline.ts";
-import { DEFAULT_SIGNATURE, type Port, type Wiring } from "../../signature.ts";
+import { producerOf, withIndex } from "../../../graphdef/tensor_names.ts";
+import { dependenciesIn, type GraphOutline, type NodeOutline } from "../../graph_outline.ts";
+import { DEFAULT_SIGNATURE, type NamedTensor, type ModelSignature } from "../../signature.ts";
 
 /** Tensors such as "x" or "top_k:1": a list, or an object that gives each a name of your own. */
 export type TensorNames = readonly string[] | Readonly<Record<string, string>>;
@@ -12,32 +13,35 @@ export type TensorNames = readonly string[] | Readonly<Record<string, string>>;
 const PLACEHOLDER = /^Placeholder(V2|WithDefault)?$/;
 /** Ops that are left with no consumer for another reason than being a result. */
 const NOT_A_RESULT =
-  /^(NoOp|Assert|Const|Placeholder.*|Assign.*|Var(iable|iableV2|HandleOp|IsInitializedOp)|Switch|Exit|.*Summary)$/;
+  /^(NoOp|Assert|Const|Placeholder.*|Assign.*|InitializeTable.*|LookupTableImport.*|Var(iable|iableV2|HandleOp|IsInitializedOp)|Switch|Exit|.*Summary)$/;
 const SAVER_SCOPE = /^save(_\d+)?\//;
 
 /** The nodes that nothing else uses. */
 function likelyOutputs({ nodes }: GraphOutline): NodeOutline[] {
-  const used = new Set(nodes.flatMap((node) => node.inputs().map(nodeName)));
+  const used = new Set(nodes.flatMap((node) => node.inputs().map(producerOf)));
   const unused = nodes.filter(({ name }) => !used.has(name));
   const results = unused.filter(({ name, op }) => !NOT_A_RESULT.test(op) && !SAVER_SCOPE.test(name));
   return results.length > 0 ? results : unused;
 }
 
 /** The placeholders that some tensors depend on, in the graph's order. */
-function likelyInputs({ nodes }: GraphOutline, tensors: readonly string[]): NodeOutline[] {
-  const byName = new Map(nodes.map((node) => [node.name, node]));
-  const needed = new Set(tensors.map(nodeName));
-  for (const name of needed)
-    for (const input of byName.get(name)?.inputs() ?? []) needed.add(nodeName(input));
-  return nodes.filter(({ name, op }) => needed.has(name) && PLACEHOLDER.test(op));
+function likelyInputs(outline: GraphOutline, tensors: readonly string[]): NodeOutline[] {
+  const needed = dependenciesIn(outline)(tensors);
+  return outline.nodes.filter((node) => needed.has(node) && PLACEHOLDER.test(node.op));
+}
+
+/** The tensors that are named, or else the nodes that are likely to be results. */
+export function outputsOf(outline: GraphOutline, named?: TensorNames): string[] {
+  if (named === undefined) return likelyOutputs(outline).map(({ name }) => name);
+  return entriesOf("outputs", named).map(([, tensor]) => tensor);
 }
 
 export function graphSignature(
   { graph, outline }: { graph: Graph; outline: GraphOutline },
   named: { inputs?: TensorNames; outputs?: TensorNames } = {},
-): Wiring {
-  const port = ([name, given]: readonly [string, string]): Port => {
-    const tensor = /:\d+$/.test(given) ? given : `${given}:0`;
+): ModelSignature {
+  const port = ([name, given]: readonly [string, string]): NamedTensor => {
+    const tensor = withIndex(given);
     using value = graph.tensor(tensor);
     return { name, tensor, dtype: value.dtype, shape: partialShapeOf(value) };
   };
@@ -52,14 +56,14 @@ export function graphSignature(
     .map(port)
     .map((input) => ({
       ...input,
-      optional: graph.operation(nodeName(input.tensor)).type === "PlaceholderWithDefault",
+      optional: graph.operation(producerOf(input.tensor)).type === "PlaceholderWithDefault",
     }));
   return { name: DEFAULT_SIGNATURE, inputs, outputs, targets: [] };
 }
 
 /** The same from the nodes' attrs, for a graph that cannot be imported. A tensor whose dtype they omit is left out. */
-export function guessSignature(outline: GraphOutline): Wiring {
-  const ports = (node: NodeOutline): Port[] => {
+export function guessSignature(outline: GraphOutline): ModelSignature {
+  const ports = (node: NodeOutline): NamedTensor[] => {
     const dtype = node.dtypeAttr("dtype") ?? node.dtypeAttr("T");
     const shape = PLACEHOLDER.test(node.op) ? node.shapeAttr("shape") : null;
     const optional = node.op === "PlaceholderWithDefault";

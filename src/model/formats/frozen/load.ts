@@ -1,19 +1,22 @@
 /** Frozen graphs: a GraphDef with its weights as constants. */
-import { invalid, restate } from "../../../../ffi/error.ts";
+import { Buffer } from "node:buffer";
+import { cannot, restate } from "../../../../ffi/error.ts";
 import { checkOptions } from "../../../base/options.ts";
 import { Graph } from "../../../graph/graph.ts";
 import type { SessionOptions } from "../../../graph/session/options.ts";
-import { Session } from "../../../graph/session/session.ts";
+import { sniff } from "../../../io/sniff.ts";
+import { loadGraph } from "../../graph/load_graph.ts";
 import { type GraphOutline, outlineGraph } from "../../graph_outline.ts";
 import { describeOps, type ModelInfo } from "../../inspect.ts";
-import { absolutePath, isSavedModelPath } from "../../locate.ts";
-import { Model } from "../../model.ts";
-import { damaged, readMessage } from "../../read_message.ts";
-import { requireOps } from "../../required_ops.ts";
-import { SessionRunner } from "../../run/session_runner.ts";
+import type { Model } from "../../model.ts";
+import { headOf, type ModelFile, openModelFile } from "../../model_file.ts";
+import { blaming, damaged, messageIn } from "../../read_message.ts";
 import { publicSignatures } from "../../signature.ts";
+import type { ModelFormat } from "../format.ts";
+import { findSavedModel } from "../saved_model/locate.ts";
 import { graphVariables } from "../saved_model/saved_variables.ts";
-import { graphSignature, guessSignature, type TensorNames } from "./graph_signature.ts";
+import { graphSignature, guessSignature, outputsOf, type TensorNames } from "./graph_signature.ts";
+import { tableInitializers } from "./initializers.ts";
 
 /** The options of `loadGraphModel`. `config` and `maxPending` are as for a `Session`. */
 export interface GraphModelOptions extends Pick<SessionOptions, "config" | "maxPending"> {
@@ -23,72 +26,87 @@ export interface GraphModelOptions extends Pick<SessionOptions, "config" | "maxP
   outputs?: TensorNames;
 }
 
-/**
- * Loads a frozen graph, binary or text, as a model with the one signature `serving_default`.
- *
- * @example
- * ```ts
- * using model = tf.loadGraphModel("frozen.pb", { outputs: ["logits"] });
- * using outputs = model.run({ x: [[1, 2, 3]] });
- * ```
- */
+/** The tags of a GraphDef's fields: `node`, `library`, `version` and `versions`. */
+const FIRST_BYTES = [0x0a, 0x12, 0x18, 0x22];
+const TEXT_FIELD = /^(\xef\xbb\xbf)?\s*(node|library|versions)\s*[:{<]/m;
+
+export const frozenGraph: ModelFormat<GraphModelOptions> = {
+  kind: "graph_def",
+  description: "a frozen graph",
+  options: ["inputs", "outputs", "config", "maxPending"],
+
+  find(named) {
+    if (named.kind() !== "file") return undefined;
+    const head = headOf(named);
+    const format = sniff(head);
+    const isGraph =
+      format === "text"
+        ? TEXT_FIELD.test(Buffer.from(head).toString("latin1"))
+        : format === "binary" && FIRST_BYTES.includes(head[0]!);
+    // What has a graph's name and none of its marks is a damaged one.
+    return isGraph || format === "empty" || /\.pb(txt)?$/i.test(named.name) ? named : undefined;
+  },
+
+  load(file, options) {
+    const outline = outlineOf(file);
+    const initializers = tableInitializers(outline, outputsOf(outline, options.outputs));
+    return loadGraph(
+      { file: file.path, outline, initializers },
+      { options, signatures: (graph) => [graphSignature({ graph, outline }, options)] },
+    );
+  },
+
+  inspect(file) {
+    const outline = outlineOf(file);
+    const ops = describeOps(outline);
+    using graph = ops.missingOps.length === 0 ? importGraph(file, outline) : undefined;
+    return {
+      kind: "graph_def",
+      path: file.path,
+      tensorflowVersion: null,
+      tagSets: [],
+      tags: [],
+      signatures: publicSignatures([graph ? graphSignature({ graph, outline }) : guessSignature(outline)]),
+      variables: graphVariables(outline),
+      assets: [],
+      ...ops,
+    };
+  },
+};
+
+/** `loadModel`, for a frozen graph only, binary or text. It has the one signature `serving_default`. */
 export function loadGraphModel(path: string | URL, options: GraphModelOptions = {}): Model {
-  checkOptions("load a graph", options, ["inputs", "outputs", "config", "maxPending"]);
-  const { inputs, outputs, ...sessionOptions } = options;
-  const { file, outline } = readGraph(path);
-  requireOps(outline, file);
-  const graph = importGraph(file, outline);
-  try {
-    const wirings = [graphSignature({ graph, outline }, { inputs, outputs })];
-    return new Model({ wirings, runner: new SessionRunner(new Session(graph, sessionOptions)) });
-  } catch (error) {
-    graph.dispose();
-    throw error;
-  }
+  checkOptions("load a graph", options, frozenGraph.options);
+  return frozenGraph.load(openModelFile(path), options);
 }
 
-/**
- * Describes a frozen graph as `inspectSavedModel` does a SavedModel, with its likely inputs and outputs as
- * the signature `serving_default`.
- *
- * @example
- * ```ts
- * const { inputs, outputs } = tf.inspectGraphModel("frozen.pb").signatures.serving_default!;
- * ```
- */
-export function inspectGraphModel(path: string | URL): ModelInfo {
-  const { file, outline } = readGraph(path);
-  const ops = describeOps(outline);
-  using graph = ops.missingOps.length === 0 ? importGraph(file, outline) : undefined;
-  return {
-    kind: "graph_def",
-    path: file,
-    tensorflowVersion: null,
-    tagSets: [],
-    tags: [],
-    signatures: publicSignatures([graph ? graphSignature({ graph, outline }) : guessSignature(outline)]),
-    variables: graphVariables(outline),
-    assets: [],
-    ...ops,
-  };
+/** `inspectModel`, for a frozen graph only. Its likely inputs and outputs are the signature `serving_default`. */
+export function inspectGraphModel(path: string | URL, options: Record<string, never> = {}): ModelInfo {
+  checkOptions("inspect a graph", options, []);
+  return frozenGraph.inspect(openModelFile(path), {});
 }
 
 export function readGraph(path: string | URL): { file: string; outline: GraphOutline } {
-  const file = absolutePath(path);
+  const file = openModelFile(path);
+  return { file: file.path, outline: outlineOf(file) };
+}
+
+function outlineOf(file: ModelFile): GraphOutline {
   try {
-    const outline = readMessage(file, "GraphDef", outlineGraph);
-    if (outline.nodes.length > 0 && outline.nodes.every(({ op }) => op)) return { file, outline };
-    throw damaged(file, "it holds no graph");
+    const bytes = messageIn(file, "GraphDef");
+    const outline = blaming(file.path, () => outlineGraph(bytes));
+    if (outline.nodes.length > 0 && outline.nodes.every(({ op }) => op)) return outline;
+    throw damaged(file.path, "it holds no graph");
   } catch (cause) {
-    if (!isSavedModelPath(file)) throw cause;
-    throw invalid(`Cannot load ${file}: it is not a frozen graph. For a SavedModel, use tf.loadSavedModel`);
+    if (file.kind() !== "folder" && !findSavedModel(file)) throw cause;
+    throw cannot(`load ${file.path}`, "it is not a frozen graph. For a SavedModel, use tf.loadSavedModel");
   }
 }
 
-function importGraph(file: string, { bytes }: GraphOutline): Graph {
+function importGraph(file: ModelFile, { bytes }: GraphOutline): Graph {
   try {
     return Graph.from(bytes);
   } catch (cause) {
-    throw restate(cause, `load ${file}`);
+    throw restate(cause, `load ${file.path}`);
   }
 }

@@ -1,19 +1,19 @@
-/** Loading a SavedModel. */
-import { cString, Slots } from "../../../../ffi/memory.ts";
-import { relieve } from "../../../../ffi/reclaim.ts";
-import { native, type Pointer } from "../../../../ffi/runtime/native.ts";
-import { status, takeFailure } from "../../../../ffi/status.ts";
-import { savedModels } from "../../../../ffi/symbols/saved_model.ts";
+/** SavedModels: a MetaGraph, a checkpoint of its variables, and assets. */
+import { cannot, restate, TensorFlowError } from "../../../../ffi/error.ts";
 import { checkOptions } from "../../../base/options.ts";
-import { Graph, graphHandle, stateOf } from "../../../graph/graph.ts";
-import { maxPendingOf, type SessionOptions, withSessionOptions } from "../../../graph/session/options.ts";
-import { Session } from "../../../graph/session/session.ts";
-import { Model } from "../../model.ts";
-import { requireOps } from "../../required_ops.ts";
-import { SessionRunner } from "../../run/session_runner.ts";
-import { literalPath } from "./literal_path.ts";
-import { chooseMetaGraph, type MetaGraph, readSavedModel } from "./meta_graph.ts";
-import { checkFiles, loadFailure } from "./model_files.ts";
+import type { SessionOptions } from "../../../graph/session/options.ts";
+import { loadGraph, type ModelGraph } from "../../graph/load_graph.ts";
+import { describeOps, type InspectOptions, type ModelInfo } from "../../inspect.ts";
+import type { Model } from "../../model.ts";
+import { openModelFile } from "../../model_file.ts";
+import { blaming } from "../../read_message.ts";
+import { publicSignatures } from "../../signature.ts";
+import type { ModelFormat } from "../format.ts";
+import { findSavedModel, locateSavedModel } from "./locate.ts";
+import { chooseMetaGraph, findTagSet, type MetaGraph, readMetaGraphs } from "./meta_graph.ts";
+import { restoreVariables } from "./restore.ts";
+import { savedVariables } from "./saved_variables.ts";
+import { checkVariableFiles, requireFile } from "./variable_files.ts";
 
 /** The options of `loadSavedModel`. `config` and `maxPending` are as for a `Session`. */
 export interface SavedModelOptions extends Pick<SessionOptions, "config" | "maxPending"> {
@@ -21,60 +21,72 @@ export interface SavedModelOptions extends Pick<SessionOptions, "config" | "maxP
   tags?: string | readonly string[];
 }
 
-const ATTEMPT = "load a SavedModel";
+export const savedModel: ModelFormat<SavedModelOptions> = {
+  kind: "saved_model",
+  description: "a SavedModel",
+  options: ["tags", "config", "maxPending"],
+  find: findSavedModel,
+
+  load(file, options) {
+    const metaGraph = chooseMetaGraph(readMetaGraphs(file), options.tags);
+    const variableBytes = checkVariableFiles(metaGraph);
+    return loadGraph(graphOf(metaGraph), {
+      options,
+      signatures: () => metaGraph.signatures,
+      stateBytes: variableBytes ?? 0,
+      restore: variableBytes === undefined ? undefined : (session, feeds) => restoreVariables(session, metaGraph, feeds),
+      explain: (error) => initializerFailure(metaGraph, error),
+    });
+  },
+
+  inspect(file, options) {
+    const model = readMetaGraphs(file);
+    const { tagSets } = model;
+    const metaGraph = chooseMetaGraph(model, options.tags ?? tagSets[Math.max(0, findTagSet(model))]);
+    return {
+      kind: "saved_model",
+      path: metaGraph.folder.path,
+      tensorflowVersion: metaGraph.tensorflowVersion || null,
+      tagSets,
+      tags: metaGraph.tags,
+      signatures: publicSignatures(metaGraph.signatures),
+      variables: blaming(file.path, () => savedVariables(metaGraph)),
+      assets: [...new Set(metaGraph.assets.map(({ filename }) => filename))],
+      ...describeOps(metaGraph.graph),
+    };
+  },
+};
 
 /**
- * Loads a SavedModel from TF1, TF2 or Keras, with its variables restored and its tables initialised. `path` is
- * its folder, its `saved_model.pb`, or a folder of numbered versions, of which the highest is loaded.
- *
- * @example
- * ```ts
- * using model = tf.loadSavedModel("models/sentiment");
- * using outputs = await model.runAsync({ text: ["a fine film"] });
- * outputs.score?.toArray();
- * ```
+ * `loadModel`, for a SavedModel only. `path` is its folder, its `saved_model.pb`, or a folder of numbered
+ * versions, of which the highest is loaded.
  */
 export function loadSavedModel(path: string | URL, options: SavedModelOptions = {}): Model {
-  checkOptions(ATTEMPT, options, ["tags", "config", "maxPending"]);
-  maxPendingOf(ATTEMPT, options);
-  const metaGraph = chooseMetaGraph(readSavedModel(path), options.tags);
-  const variableBytes = checkFiles(metaGraph);
-  relieve();
-  requireOps(metaGraph.graph, metaGraph.file);
-  const graph = new Graph();
-  try {
-    const pointer = withSessionOptions(ATTEMPT, options, (made) => restore(metaGraph, graph, made));
-    const runner = new SessionRunner(Session.adopt(pointer, graph, options));
-    stateOf(graph).grow(metaGraph.bytes.length + variableBytes, metaGraph.graph.nodes.length);
-    return new Model({ wirings: metaGraph.signatures, runner, metaGraph });
-  } catch (error) {
-    graph.dispose();
-    throw error;
-  }
+  checkOptions("load a SavedModel", options, savedModel.options);
+  return savedModel.load(locateSavedModel(openModelFile(path)), options);
 }
 
-/** Fills `graph`, and gives a `TF_Session` on it. */
-function restore(metaGraph: MetaGraph, graph: Graph, sessionOptions: Pointer): Pointer {
-  const { folder, tags } = metaGraph;
-
-  // biome-ignore format: no run options go in, and no MetaGraphDef comes out.
-  const session = savedModels.TF_LoadSessionFromSavedModel(
-    sessionOptions, null, cString(literalPath(folder)), cStringArray(tags), tags.length, graphHandle(graph).pointer, null, status(),
-  );
-  const failure = takeFailure();
-  if (failure) throw loadFailure(metaGraph, failure);
-  return session;
+/** `inspectModel`, for a SavedModel only. */
+export function inspectSavedModel(path: string | URL, options: InspectOptions = {}): ModelInfo {
+  checkOptions("inspect a SavedModel", options, ["tags"]);
+  return savedModel.inspect(locateSavedModel(openModelFile(path)), options);
 }
 
-/** A `const char**` with its strings behind it in the same buffer, so that they live as long as it does. */
-function cStringArray(texts: readonly string[]): Uint8Array {
-  const strings = texts.map(cString);
-  const slots = new Slots(strings.reduce((count, text) => count + 1 + Math.ceil(text.length / 8), 0));
-  let at = 8 * strings.length;
-  strings.forEach((text, i) => {
-    slots.bytes.set(text, at);
-    slots.setPointer(i, native.offset(slots.address, at));
-    at += text.length;
-  });
-  return slots.bytes;
+const assetFile = ({ folder }: MetaGraph, filename: string) => folder.child("assets").child(filename);
+
+export function graphOf(metaGraph: MetaGraph): ModelGraph {
+  const { file, graph, initializers, assets } = metaGraph;
+  const paths = assets.map(({ node, filename }) => [node, assetFile(metaGraph, filename).nativePath()] as const);
+  return { file, outline: graph, initializers, assets: new Map(paths), metaGraph };
+}
+
+/** A missing asset is a fault only once something reads it, and TensorFlow does not always say which it read. */
+function initializerFailure(metaGraph: MetaGraph, error: unknown): unknown {
+  const assets = metaGraph.assets.map(({ filename }) => assetFile(metaGraph, filename));
+  if (!(error instanceof TensorFlowError) || assets.length === 0) return restate(error, `load ${metaGraph.file}`);
+  const named = assets.filter((asset) => error.message.includes(asset.nativePath()));
+  const suspects = named.length > 0 ? named : assets;
+  if (error.code === "NOT_FOUND") for (const asset of suspects) requireFile(asset, metaGraph);
+  const advice = `Check ${[...new Set(suspects.map(({ path }) => path))].join(", ")}`;
+  return cannot(`load ${metaGraph.file}`, `${error.reason}. ${advice}`, { code: error.code, cause: error });
 }

@@ -1,7 +1,9 @@
 /** The variables that a model declares. */
 import { type DType, dtypeOfCode } from "../../../../meta/dtypes.ts";
 import { decode, type SavedObjectGraph, type SavedVariable } from "../../../../meta/protos/mod.ts";
-import { type GraphOutline, nodeName, variableNodes } from "../../graph_outline.ts";
+import { shapeFromProto } from "../../../graphdef/shapes.ts";
+import { producerOf } from "../../../graphdef/tensor_names.ts";
+import { type GraphOutline, variableNodes } from "../../graph_outline.ts";
 import { publicShape, type SignatureTensor } from "../../signature.ts";
 import type { MetaGraph } from "./meta_graph.ts";
 
@@ -18,8 +20,8 @@ export function savedVariables(metaGraph: MetaGraph): VariableInfo[] {
   const objects = decode("SavedObjectGraph", metaGraph.objects);
   if (objects.nodes.length > 0)
     return variableIds(objects).map((id) => describe(objects.nodes[id]!.variable!));
-  const trainable = metaGraph.collection("trainable_variables").map((bytes) => decode("VariableDef", bytes));
-  return graphVariables(metaGraph.graph, new Set(trainable.map((def) => nodeName(def.variable_name))));
+  const trainable = metaGraph.variablesIn("trainable_variables");
+  return graphVariables(metaGraph.graph, new Set(trainable.map((def) => producerOf(def.variable_name))));
 }
 
 /** The variables of a graph that has no objects: one from TF1. */
@@ -54,6 +56,5 @@ export function variableIds(objects: SavedObjectGraph): number[] {
 }
 
 function describe({ name, dtype, shape, trainable }: SavedVariable): VariableInfo {
-  const sizes = !shape || shape.unknown_rank ? null : shape.dim.map(({ size }) => Number(size));
-  return { name, dtype: dtypeOfCode(dtype) ?? "variant", shape: publicShape(sizes), trainable };
+  return { name, dtype: dtypeOfCode(dtype) ?? "variant", shape: publicShape(shapeFromProto(shape)), trainable };
 }

@@ -1,15 +1,13 @@
 /** Where a model's state is in its graph, and which of its objects each part is. */
-import { join } from "node:path";
-import {
-  type AssetFileDef,
-  decode,
-  type GraphDef,
-  type NodeDef,
-  type SavedObjectGraph,
-} from "../../../../meta/protos/mod.ts";
-import type { Graph } from "../../../graph/graph.ts";
+import { decode, type GraphDef, type NodeDef, type SavedObjectGraph } from "../../../../meta/protos/mod.ts";
+import { Graph } from "../../../graph/graph.ts";
+import { byName, dataInputs } from "../../../graphdef/nodes.ts";
+import { inOrder } from "../../../graphdef/order.ts";
+import { producerOf } from "../../../graphdef/tensor_names.ts";
 import type { MetaGraph } from "../../formats/saved_model/meta_graph.ts";
-import { byName, dataInputs, inOrder, producerOf } from "../../nodes.ts";
+import type { ModelGraph } from "../../graph/load_graph.ts";
+import { repair } from "../../graph/repairs.ts";
+import { outlineGraph } from "../../graph_outline.ts";
 
 export class Layout {
   readonly graph: GraphDef;
@@ -17,29 +15,22 @@ export class Layout {
   /** Empty before TF2, and for a frozen graph. */
   readonly objects: SavedObjectGraph;
   /** The file behind each node that gives an asset's path. */
-  readonly assets: Map<string, string> = new Map();
+  readonly assets: Map<string, string>;
   /** The node of each object that a call in the graph captures, or that is a constant or an asset. */
   readonly objectNodes: Map<number, string> = new Map();
   /** What loading runs, one node for each table or asset. */
   readonly #initializers: readonly string[];
 
-  constructor(graph: Graph, metaGraph: MetaGraph | undefined) {
-    const saved = metaGraph && decode("MetaGraphDef", metaGraph.bytes);
-    this.graph = saved?.graph_def ?? decode("GraphDef", graph.toBytes());
+  constructor(given: ModelGraph | Graph, saved?: MetaGraph) {
+    const { outline, initializers, assets, metaGraph }: ModelGraph = given instanceof Graph ? { file: "", outline: saved?.graph ?? outlineGraph(given.toBytes()), initializers: saved?.initializers ?? [], metaGraph: saved, assets: new Map(saved?.assets.map(({ node, filename }) => [node, saved.folder.child(`assets/${filename}`).path])) } : given;
+    this.graph = decode("GraphDef", outline.bytes);
+    repair(this.graph);
     this.nodes = byName(this.graph.node);
-    this.objects = saved?.object_graph_def ?? decode("SavedObjectGraph", new Uint8Array());
-
-    const collections = saved?.collection_def ?? {};
-    const legacyAssets = collections.saved_model_assets?.any_list?.value.map(({ value }) =>
-      decode("AssetFileDef", value),
-    );
-    const assets = saved?.asset_file_def.length ? saved.asset_file_def : (legacyAssets ?? []);
-    this.#findAssets(assets, metaGraph?.folder ?? "");
-    this.#findObjects(assets);
-    const initOp =
-      saved?.signature_def.__saved_model_init_op?.outputs.__saved_model_init_op?.name ??
-      (collections.saved_model_main_op ?? collections.legacy_init_op)?.node_list?.value[0];
-    this.#initializers = initOp ? this.#ungrouped(producerOf(initOp)) : [];
+    this.objects = decode("SavedObjectGraph", metaGraph?.objects ?? new Uint8Array());
+    this.assets = new Map(assets);
+    this.#findAssetReads();
+    this.#findObjects(metaGraph?.assets ?? []);
+    this.#initializers = initializers.flatMap((name) => this.#ungrouped(name));
   }
 
   /** The nodes that fill a table when the model loads. */
@@ -55,9 +46,7 @@ export class Layout {
   }
 
   /** TF2 assigns each path to a variable, and reads it from there. */
-  #findAssets(assets: readonly AssetFileDef[], folder: string): void {
-    for (const { tensor_info, filename } of assets)
-      this.assets.set(producerOf(tensor_info?.name ?? ""), join(folder, "assets", filename));
+  #findAssetReads(): void {
     const holders = new Map<string, string>();
     for (const { op, input } of this.graph.node) {
       const path = op === "AssignVariableOp" && this.assets.get(producerOf(input[1]!));
@@ -69,7 +58,7 @@ export class Layout {
     }
   }
 
-  #findObjects(assets: readonly AssetFileDef[]): void {
+  #findObjects(assets: MetaGraph["assets"]): void {
     for (const node of this.graph.node) {
       const captured =
         this.objects.concrete_functions[node.attr.f?.func?.name ?? node.op]?.bound_inputs ?? [];
@@ -77,7 +66,7 @@ export class Layout {
         this.objectNodes.set(id, producerOf(dataInputs(node).at(i - captured.length)!));
     }
     for (const [id, { constant, asset }] of this.objects.nodes.entries()) {
-      const name = constant?.operation ?? (asset && assets[asset.asset_file_def_index]?.tensor_info?.name);
+      const name = constant?.operation ?? (asset && assets[asset.asset_file_def_index]?.node);
       if (name) this.objectNodes.set(id, producerOf(name));
     }
   }

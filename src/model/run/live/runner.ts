@@ -1,81 +1,75 @@
-/** Runs a model as traced functions on eager state, so that it can be differentiated, trained and exported. */
-
-import { TensorFlowError } from "../../../../ffi/error.ts";
+/** Runs a model's graph as traced functions on eager state, so that it can be differentiated, trained and exported. */
+import { cannot } from "../../../../ffi/error.ts";
 import { withDevice } from "../../../context/devices.ts";
-import { callProgram } from "../../../function/call.ts";
-import { inProgram } from "../../../function/execute.ts";
-import { executeAsync } from "../../../function/execute_async.ts";
-import { type Program, Traced } from "../../../function/program.ts";
-import type { ValueType } from "../../../function/value_type.ts";
 import type { Session } from "../../../graph/session/session.ts";
+import { inOrder } from "../../../graphdef/order.ts";
+import { withIndex } from "../../../graphdef/tensor_names.ts";
 import { eagerly } from "../../../ops/state.ts";
-import { asTensor } from "../../../tensor/convert.ts";
-import { tensorFromData } from "../../../tensor/create.ts";
-import { Operand } from "../../../tensor/operand.ts";
-import { adopt, tidy } from "../../../tensor/scope.ts";
-import type { Tensor } from "../../../tensor/tensor.ts";
-import type { MetaGraph } from "../../formats/saved_model/meta_graph.ts";
-import { inOrder } from "../../nodes.ts";
-import type { Wiring } from "../../signature.ts";
-import type { Call, Feed, Runner } from "../runner.ts";
-import { Interpreter, obstacle } from "./interpreter.ts";
+import type { Variable } from "../../../variable/variable.ts";
+import type { ModelGraph } from "../../graph/load_graph.ts";
+import type { ModelSignature } from "../../signature.ts";
+import type { Callable, EagerRunner, ModelFunction } from "../runner.ts";
+import { TracedFunctions } from "../traced_functions.ts";
+import { savedFunctions } from "./functions.ts";
+import { Interpreter, obstacle } from "../../../function/interpreter.ts";
 import { Layout } from "./layout.ts";
+import { savedGradients, withSavedGradient } from "./saved_gradients.ts";
+import type { Tensor } from "../../../tensor/tensor.ts";
 import { State } from "./state.ts";
 
 let loads = 0;
 
-const withIndex = (tensor: string): string => (tensor.includes(":") ? tensor : `${tensor}:0`);
-
-export class LiveRunner implements Runner {
+export class LiveRunner implements EagerRunner {
   readonly layout: Layout;
   readonly interpreter: Interpreter;
   readonly state: State;
-  readonly #traces: Traced[] = [];
+  readonly traced: TracedFunctions = new TracedFunctions();
 
-  /** Takes over the state of `session`, which is left as it was. */
-  constructor(
-    session: Session,
-    { wirings, metaGraph }: { wirings: readonly Wiring[]; metaGraph?: MetaGraph },
-  ) {
-    this.layout = new Layout(session.graph, metaGraph);
-    const { graph, nodes } = this.layout;
-    const needed = wirings.flatMap(({ inputs, outputs, targets }) => {
+  /** Copies the state of `session`, which is left as it was. */
+  constructor(session: Session, source: ModelGraph, signatures: readonly ModelSignature[]) {
+    this.layout = new Layout(source);
+    const needed = signatures.flatMap(({ inputs, outputs, targets }) => {
       const fed = new Set(inputs.flatMap(({ tensor, optional }) => (optional ? [] : withIndex(tensor))));
-      return inOrder(nodes, [...targets, ...outputs.map(({ tensor }) => tensor)], (input) =>
+      return inOrder(this.layout.nodes, [...targets, ...outputs.map(({ tensor }) => tensor)], (input) =>
         fed.has(withIndex(input)),
       );
     });
     const problem = needed.map(({ op }) => obstacle(op)).find(Boolean);
     if (problem) {
-      throw new TensorFlowError(
-        "UNIMPLEMENTED",
-        `Cannot train or trace this model: it uses ${problem}, which only a session runs. Export it again with TF2. It still runs outside tapes and traces`,
+      throw cannot(
+        "train or trace this model",
+        `it uses ${problem}, which only a session runs. Export it again with TF2. It still runs outside tapes and traces`,
+        { code: "UNIMPLEMENTED" },
       );
     }
-    this.interpreter = new Interpreter(graph.library?.function ?? [], `load_${++loads}_`);
+    const gradientOf = savedGradients(this.layout);
+    this.interpreter = new Interpreter(this.layout.graph.library?.function ?? [], `load_${++loads}_`, (node, inputs, tensorNamed) => {
+      const gradient = gradientOf(node);
+      if (!gradient) return this.state.resourceOf(node);
+      return withSavedGradient(gradient, inputs as Tensor[], {
+        capture: (source) => (typeof source === "number" ? this.state.object(source) : tensorNamed(source)),
+        call: (name, args) => this.interpreter.call(name, args),
+      });
+    });
     this.state = new State(this.layout, this.interpreter, session);
     try {
-      eagerly(() => withDevice("", () => this.state.move([...new Set(needed)], metaGraph)));
+      eagerly(() => withDevice("", () => this.state.move([...new Set(needed)], source.metaGraph)));
     } catch (error) {
       this.dispose();
       throw error;
     }
   }
 
-  /** Gives a function that traces `body` when it is first called. The program lives as long as the model. */
-  lazily(name: string, types: readonly ValueType[], body: (params: Tensor[]) => Tensor[]): () => Program {
-    let traced: Traced | undefined;
-    return () => {
-      if (!traced) {
-        traced = withDevice("", () => new Traced(name, [body], { types }));
-        this.#traces.push(traced);
-      }
-      return traced.program;
-    };
+  get variables(): readonly Variable[] {
+    return this.state.variables;
   }
 
-  prepare({ name, inputs, outputs, targets }: Wiring): Call {
-    const program = this.lazily(name, inputs, (params) => {
+  functions(): [string, ModelFunction][] {
+    return savedFunctions(this);
+  }
+
+  prepare({ name, inputs, outputs, targets }: ModelSignature): Callable {
+    return this.traced.add(name, inputs, (params) => {
       const fed = new Map(inputs.map(({ tensor }, i) => [withIndex(tensor), params[i]!]));
       const given = (input: string) => fed.get(withIndex(input)) ?? this.state.given(input);
       return this.interpreter.run(this.layout.nodes, {
@@ -84,25 +78,14 @@ export class LiveRunner implements Runner {
         given,
       });
     });
-    const inputsFor = (feeds: readonly Feed[]) => [
-      ...feeds.map((feed) =>
-        feed instanceof Operand ? asTensor(feed, `run ${name}`) : adopt(tensorFromData(feed)),
-      ),
-      ...program().captures,
-    ];
-    return {
-      run: (feeds) => tidy(() => callProgram(program(), inputsFor(feeds), false)),
-      runAsync(feeds, limits) {
-        const traced = program();
-        return tidy(() => ({ run: executeAsync(traced, inputsFor(feeds), limits) })).run.catch((error) => {
-          throw error === limits.signal?.reason ? error : inProgram(error, traced);
-        });
-      },
-    };
+  }
+
+  toEager(): this {
+    return this;
   }
 
   dispose(): void {
-    for (const traced of this.#traces) traced[Symbol.dispose]();
+    this.traced[Symbol.dispose]();
     this.interpreter[Symbol.dispose]();
     this.state[Symbol.dispose]();
   }

@@ -1,9 +1,8 @@
 /** A model's variables, tables and assets, moved from its session into the eager context. */
-import { join } from "node:path";
-import { TensorFlowError } from "../../../../ffi/error.ts";
+import { cannot } from "../../../../ffi/error.ts";
 import type { DType } from "../../../../meta/dtypes.ts";
 import type { PartialShape } from "../../../../meta/op_def.ts";
-import { decode, type NodeDef } from "../../../../meta/protos/mod.ts";
+import { create, type NodeDef } from "../../../../meta/protos/mod.ts";
 import { findOpDef, opDef } from "../../../../meta/registry.ts";
 import type { Session } from "../../../graph/session/session.ts";
 import { readCheckpoint } from "../../../io/checkpoint/mod.ts";
@@ -14,21 +13,29 @@ import type { Tensor } from "../../../tensor/tensor.ts";
 import { Variable } from "../../../variable/variable.ts";
 import type { MetaGraph } from "../../formats/saved_model/meta_graph.ts";
 import { savedVariables, variableIds } from "../../formats/saved_model/saved_variables.ts";
-import { attrsOf } from "../../nodes.ts";
+import { attrsOf, dataInputs } from "../../../graphdef/nodes.ts";
+import { canonical } from "../../../graphdef/tensor_names.ts";
+import { checkpointKeys } from "../../formats/saved_model/restore.ts";
+import { checkpointOf } from "../../formats/saved_model/variable_files.ts";
+import { TABLE_OP } from "../../graph/repairs.ts";
+import { VARIABLE_OP } from "../../graph_outline.ts";
 import { setOrigin } from "../../origins.ts";
-import type { Interpreter, Value } from "./interpreter.ts";
+import type { Interpreter, Value } from "../../../function/interpreter.ts";
+import { type Resource, resourceKey, resourcesOf, sharedNameOf } from "./resources.ts";
+import { fetchState } from "./session_reader.ts";
+import { call } from "../../../ops/ops.ts";
+import { TracedFunctions } from "../traced_functions.ts";
 import type { Layout } from "./layout.ts";
 
-const VARIABLE_OPS = /^(VarHandleOp|VariableV2|Variable)$/;
-const TABLE_OPS = /^(Mutable(Dense)?)?HashTable(OfTensors)?V2$/;
-
 export class State implements Disposable {
-  /** Each weight once, as `inspectSavedModel` lists them. */
+  /** Each weight once, as `inspectModel` lists them. */
   readonly variables: Variable[] = [];
   /** The variables that are objects of a TF2 model, by id. */
   readonly #objects = new Map<number, Variable>();
   /** What stands for each stateful node. */
   readonly #values = new Map<string, Value>();
+  /** What stands for each shared resource, by `resourceKey`. */
+  readonly #shared = new Map<string, Tensor>();
   readonly #owned: Disposable[] = [];
   readonly #layout: Layout;
   readonly #interpreter: Interpreter;
@@ -42,21 +49,28 @@ export class State implements Disposable {
 
   /** Copies what the session holds. `needed` are the nodes that the signatures use. */
   move(needed: readonly NodeDef[], metaGraph: MetaGraph | undefined): void {
-    const { assets, graph, objects } = this.#layout;
+    const { assets, objects } = this.#layout;
     tidy(() => {
       for (const [name, path] of assets) setOrigin(this.#hold(name, tensor(path)), { kind: "asset", path });
       if (objects.nodes.length > 0) this.#moveObjects(metaGraph!);
       else this.#moveNamed(metaGraph);
       // Such as a variable that a function captures and no object owns.
-      const strays = needed.filter(({ name, op }) => VARIABLE_OPS.test(op) && !this.#values.has(name));
+      const strays = needed.filter(({ name, op }) => VARIABLE_OP.test(op) && !this.#values.has(name));
       this.#moveVariables(strays.map((node) => ({ node, name: node.name, trainable: false })));
-      for (const node of graph.node) if (TABLE_OPS.test(node.op)) this.#moveTable(node);
+      const others = resourcesOf(this.#layout).filter((resource) => !this.#moveResource(resource));
+      this.#refill(others);
     });
   }
 
   /** What stands for a node's first output, if the node is part of the state. */
   given(input: string): Value | undefined {
-    return this.#values.get(input.replace(/:0$/, ""));
+    return this.#values.get(canonical(input));
+  }
+
+  /** The outputs of a node that names a resource which has moved. */
+  resourceOf(node: NodeDef): Tensor[] | undefined {
+    const handle = this.#shared.get(resourceKey(node));
+    return handle && [handle];
   }
 
   /** What stands for an object that a function captures. Call it while tracing. */
@@ -69,10 +83,15 @@ export class State implements Disposable {
         outputs: [node],
         given: (input) => this.given(input),
       })[0]!;
-    throw new TensorFlowError(
-      "UNIMPLEMENTED",
-      "Cannot call the function: it uses a resource that none of the model's signatures has",
-    );
+    const { nodes } = this.#layout.objects;
+    const creator = nodes[id]?.children.find(({ local_name }) => local_name === "_create_resource");
+    const create = creator && nodes[creator.node_id]?.function?.concrete_functions[0];
+    if (create) {
+      const captured = this.#layout.objects.concrete_functions[create]!.bound_inputs;
+      return this.#interpreter.call(create, captured.map((id) => this.object(id)))[0]!;
+    }
+    const reason = "it uses a resource that none of the model's signatures has";
+    throw cannot("call the function", reason, { code: "UNIMPLEMENTED" });
   }
 
   #moveObjects(metaGraph: MetaGraph): void {
@@ -88,13 +107,10 @@ export class State implements Disposable {
     // No signature can have changed the rest, and only the checkpoint says which is which.
     const rest = ids.filter((id) => !objectNodes.has(id));
     if (rest.length > 0) {
-      using reader = readCheckpoint(join(metaGraph.folder, "variables", "variables"));
-      const saved = decode(
-        "TrackableObjectGraph",
-        reader.get("_CHECKPOINTABLE_OBJECT_GRAPH").byteStrings()[0]!,
-      );
+      using reader = readCheckpoint(checkpointOf(metaGraph).prefix);
+      const keys = checkpointKeys(reader);
       for (const id of rest) {
-        const key = saved.nodes[id]?.attributes.find(({ name }) => name === "VARIABLE_VALUE")?.checkpoint_key;
+        const key = keys[id];
         const { name, trainable } = described(id);
         if (key) this.#objects.set(id, this.#own(new Variable(reader.get(key), { name, trainable })));
       }
@@ -111,81 +127,98 @@ export class State implements Disposable {
   }
 
   #moveVariables(
-    wanted: readonly { node: NodeDef; name: string; trainable: boolean }[],
+    wanted: readonly { node: NodeDef; name: string; trainable: boolean; isInFunction?: boolean }[],
   ): (Variable | undefined)[] {
     const described = wanted.map(
       ({ node }) => attrsOf(node, opDef(node.op)) as { dtype: DType; shape: PartialShape },
     );
-    const values = this.#fetch(
-      wanted.map(
-        ({ node }, i) =>
-          (handle: Tensor) =>
-            node.op === "VarHandleOp"
-              ? raw.ReadVariableOp(handle, { dtype: described[i]!.dtype })
-              : raw.Identity(handle),
-      ),
-      wanted.map(({ node }) => node.name),
+    const values = fetchState(this.#session, () =>
+      wanted.map(({ node, isInFunction }, i) => {
+        const handle = this.#inSession(node, isInFunction);
+        const { dtype } = described[i]!;
+        return node.op === "VarHandleOp" ? raw.ReadVariableOp(handle, { dtype }) : raw.Identity(handle);
+      }),
     );
-    return wanted.map(({ node, name, trainable }, i) => {
+    return wanted.map(({ node, name, trainable, isInFunction }, i) => {
       if (!values[i]) return undefined;
       // In old graphs, the shape of a scalar also stands for an unknown one.
       const shape = described[i]!.shape?.length === 0 ? undefined : described[i]!.shape;
       const variable = this.#own(new Variable(values[i], { name, trainable, shape }));
-      this.#values.set(node.name, node.op === "VarHandleOp" ? variable.handle : variable);
+      if (!isInFunction) this.#values.set(node.name, node.op === "VarHandleOp" ? variable.handle : variable);
+      if (node.op === "VarHandleOp" && resourceKey(node)) this.#shared.set(resourceKey(node), variable.handle);
       return variable;
     });
   }
 
+  /** Whether it is a table or a variable, the kinds whose contents can be copied. */
+  #moveResource(resource: Resource): boolean {
+    const { node, isInFunction } = resource;
+    const key = resourceKey(node);
+    if (node.op === "VarHandleOp") {
+      if (isInFunction && !this.#shared.has(key))
+        this.#moveVariables([{ node, name: sharedNameOf(node), trainable: false, isInFunction }]);
+      return true;
+    }
+    if (!TABLE_OP.test(node.op)) return false;
+    const table = this.#shared.get(key) ?? this.#moveTable(resource);
+    if (key) this.#shared.set(key, table);
+    if (!isInFunction) this.#values.set(node.name, table);
+    return true;
+  }
+
   /** An anonymous table belongs to its handle, so it needs no name and is freed with the model. */
-  #moveTable(node: NodeDef): void {
+  #moveTable({ node, body, isInFunction }: Resource): Tensor {
     const anonymous = `Anonymous${node.op.slice(0, -2)}`;
     const { key_dtype: Tkeys, value_dtype: Tvalues } = attrsOf(node, opDef(node.op));
     const layout = this.#layout;
     const interpreter = this.#interpreter;
-    const make = (op: string) => {
-      const inputs = interpreter.run(layout.nodes, {
-        outputs: node.input.filter((input) => input[0] !== "^"),
-        given: () => undefined,
-      });
-      return interpreter.node({ ...node, op }, inputs).flat[0] as Tensor;
-    };
-    const table = this.#hold(node.name, make(findOpDef(anonymous) ? anonymous : node.op));
-    const part = (index: 0 | 1) => (handle: Tensor) =>
-      raw.LookupTableExportV2(handle, { Tkeys, Tvalues })[index];
-    const [keys, values] = this.#fetch([part(0), part(1)], [node.name, node.name]);
+    const inputs = () => interpreter.run(body, { outputs: dataInputs(node), given: () => undefined });
+    const make = (op: string) => interpreter.node({ ...node, op }, inputs()).flat[0] as Tensor;
+    const table = this.#own(keep(make(findOpDef(anonymous) ? anonymous : node.op)));
+    const [keys, values] = fetchState(this.#session, () => [
+      ...raw.LookupTableExportV2(this.#inSession(node, isInFunction, inputs), { Tkeys, Tvalues }),
+    ]);
     if (keys && values) raw.LookupTableImportV2(table, keys, values);
 
-    const targets = layout.initializersOf(node.name);
-    if (node.op !== "HashTableV2" || targets.length === 0) return;
+    const targets = isInFunction ? [] : layout.initializersOf(node.name);
+    if (node.op !== "HashTableV2" || targets.length === 0) return table;
     setOrigin(table, {
       kind: "resource",
       create: () => make(node.op),
       initialize: (handle) => {
-        const given = (input: string) =>
-          input.replace(/:0$/, "") === node.name ? handle : this.given(input);
+        const given = (input: string) => (canonical(input) === node.name ? handle : this.given(input));
         interpreter.run(layout.nodes, { outputs: [], targets, given });
       },
     });
+    return table;
   }
 
-  /** Reads state through nodes that are added for the purpose. What has no value yet gives `undefined`. */
-  #fetch(readers: readonly ((handle: Tensor) => Tensor)[], names: readonly string[]): (Tensor | undefined)[] {
-    const session = this.#session;
-    const fetches = session.graph.build(() =>
-      readers.map((reader, i) => reader(session.graph.tensor(names[i]!))),
+  /** Other resources cannot be read, so they are made again as loading made them. A queue must be empty. */
+  #refill(resources: readonly Resource[]): void {
+    const queues = resources.filter(({ node }) => node.op.endsWith("QueueV2"));
+    const sizes = fetchState(this.#session, () =>
+      queues.map(({ node, isInFunction }) => raw.QueueSizeV2(this.#inSession(node, isInFunction))),
     );
-    const attempt = (some: Tensor[]): (Tensor | undefined)[] => {
-      try {
-        return some.length > 0 ? session.run(some) : [];
-      } catch (error) {
-        const isUnset =
-          error instanceof TensorFlowError &&
-          ["FAILED_PRECONDITION", "NOT_FOUND", "ABORTED"].includes(error.code);
-        if (!isUnset) throw error;
-        return some.length === 1 ? [undefined] : some.flatMap((one) => attempt([one]));
-      }
-    };
-    return attempt(fetches);
+    const full = queues.find((_, i) => sizes[i]?.item());
+    if (full) {
+      const reason = `its queue ${JSON.stringify(full.node.name)} holds elements, which would be lost. Empty it first`;
+      throw cannot("train or trace this model", reason, { code: "FAILED_PRECONDITION" });
+    }
+    const inGraph = resources.filter(({ isInFunction }) => !isInFunction).map(({ node }) => node);
+    // Each trace would else make a resource of its own.
+    for (const node of inGraph) if (!sharedNameOf(node)) node.attr.shared_name = create("AttrValue", { s: node.name });
+    const targets = inGraph.flatMap((node) => (queues.some((queue) => queue.node === node) ? [] : this.#layout.initializersOf(node.name)));
+    if (targets.length === 0) return;
+    using traced = new TracedFunctions();
+    const given = (input: string) => this.given(input);
+    traced.add("initialize", [], () => this.#interpreter.run(this.#layout.nodes, { outputs: [], targets, given })).run([]);
+  }
+
+  /** A node's handle in the session's graph. That of a function's node comes from a twin with its shared name. */
+  #inSession(node: NodeDef, isInFunction = false, inputs: () => Tensor[] = () => []): Tensor {
+    if (!isInFunction) return this.#session.graph.tensor(node.name);
+    const attrs = { ...attrsOf(node, opDef(node.op)), shared_name: sharedNameOf(node) };
+    return call(node.op, inputs(), attrs)[0] as Tensor;
   }
 
   #hold(name: string, value: Tensor): Tensor {

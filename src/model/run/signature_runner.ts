@@ -7,23 +7,24 @@ import { ValueError } from "../../tensor/flatten.ts";
 import { Operand } from "../../tensor/operand.ts";
 import { group } from "../../tensor/scope.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
-import { type Port, showName, showSignature, type Wiring } from "../signature.ts";
-import { toFeed } from "./feeds.ts";
-import type { Call, Feed, Runner } from "./runner.ts";
+import { type NamedTensor, showName, showSignature, type ModelSignature } from "../signature.ts";
+import { canonical } from "../../graphdef/tensor_names.ts";
+import { differ, toFeed } from "./feeds.ts";
+import type { Callable, Feed, Runner } from "./runner.ts";
 
 /** A model's outputs by name. `using` disposes them all. */
 export type ModelOutputs = Record<string, Tensor> & Disposable;
 
-/** A call for one choice of inputs and outputs. */
-export class Route {
-  readonly call: Call;
+/** A signature, for one choice of inputs and outputs. */
+class PreparedSignature {
+  readonly callable: Callable;
   readonly #names: readonly string[];
   /** Copying it makes every name an own property, even "__proto__". */
   readonly #template: object;
 
-  constructor(runner: Runner, wiring: Wiring) {
-    this.call = runner.prepare(wiring);
-    this.#names = wiring.outputs.map(({ name }) => name);
+  constructor(runner: Runner, signature: ModelSignature) {
+    this.callable = runner.prepare(signature);
+    this.#names = signature.outputs.map(({ name }) => name);
     this.#template = Object.fromEntries(this.#names.map((name) => [name, null]));
   }
 
@@ -34,43 +35,50 @@ export class Route {
   }
 }
 
-export class Endpoint {
-  readonly #wiring: Wiring;
+export class SignatureRunner {
+  readonly #signature: ModelSignature;
   readonly #runner: Runner;
   readonly #inputIndex: ReadonlyMap<string, number>;
   readonly #outputIndex: ReadonlyMap<string, number>;
-  #whole: Route | undefined;
-  readonly #partial = new Map<string, Route>();
+  /** Pairs of inputs that are two names for one tensor. Only the first is fed. */
+  readonly #aliases: readonly (readonly [first: number, alias: number])[];
+  readonly #isAlias: readonly boolean[];
+  #whole: PreparedSignature | undefined;
+  readonly #partial = new Map<string, PreparedSignature>();
 
-  constructor(wiring: Wiring, runner: Runner) {
-    this.#wiring = wiring;
+  constructor(signature: ModelSignature, runner: Runner) {
+    this.#signature = signature;
     this.#runner = runner;
-    this.#inputIndex = indexPorts(wiring.inputs);
-    this.#outputIndex = indexPorts(wiring.outputs);
+    this.#inputIndex = indexByName(signature.inputs);
+    const tensors = signature.inputs.map(({ tensor }) => canonical(tensor));
+    const firsts = tensors.map((tensor) => tensors.indexOf(tensor));
+    this.#isAlias = firsts.map((first, i) => first !== i);
+    this.#aliases = firsts.flatMap((first, i) => (first === i ? [] : [[first, i] as const]));
+    this.#outputIndex = indexByName(signature.outputs);
   }
 
   /** Checks a call's arguments, and finds what runs it. */
-  bind(inputs: unknown, outputs: unknown): { route: Route; feeds: Feed[] } {
+  bind(inputs: unknown, outputs: unknown): { prepared: PreparedSignature; feeds: Feed[] } {
     const feeds = this.#feeds(inputs);
     if (outputs === undefined && !feeds.includes(undefined)) {
-      this.#whole ??= new Route(this.#runner, this.#wiring);
-      return { route: this.#whole, feeds: feeds as Feed[] };
+      this.#whole ??= new PreparedSignature(this.#runner, this.#signature);
+      return { prepared: this.#whole, feeds: feeds as Feed[] };
     }
-    const wiring = {
-      ...this.#wiring,
-      inputs: this.#wiring.inputs.filter((_, i) => feeds[i]),
+    const signature = {
+      ...this.#signature,
+      inputs: this.#signature.inputs.filter((_, i) => feeds[i]),
       ...(outputs !== undefined && { outputs: this.#select(outputs), targets: [] }),
     };
     const key = JSON.stringify([feeds.map(Boolean), outputs]);
-    const route = this.#partial.get(key) ?? new Route(this.#runner, wiring);
-    this.#partial.set(key, route);
-    return { route, feeds: feeds.filter((feed) => feed !== undefined) };
+    const prepared = this.#partial.get(key) ?? new PreparedSignature(this.#runner, signature);
+    this.#partial.set(key, prepared);
+    return { prepared, feeds: feeds.filter((feed) => feed !== undefined) };
   }
 
   /** A feed for each input, or `undefined` where the graph has its default. */
   #feeds(inputs: unknown): (Feed | undefined)[] {
     if (!isByName(inputs)) throw this.#refusal(`the inputs must be an object, by name, not ${show(inputs)}.`);
-    const ports = this.#wiring.inputs;
+    const ports = this.#signature.inputs;
     const feeds: (Feed | undefined)[] = [];
     for (let i = 0; i < ports.length; i++) feeds.push(undefined);
     for (const name of Object.keys(inputs)) {
@@ -81,11 +89,19 @@ export class Endpoint {
       if (feeds[index]) throw this.#refusal(`input ${show(ports[index]!.name)} is given twice.`);
       feeds[index] = this.#feed(value, ports[index]!);
     }
-    for (let i = 0; i < ports.length; i++) feeds[i] ??= this.#default(ports[i]!);
+    for (const [first, alias] of this.#aliases) {
+      if (feeds[first] && feeds[alias] && differ(feeds[first], feeds[alias])) {
+        const names = `${show(ports[first]!.name)} and ${show(ports[alias]!.name)}`;
+        throw this.#refusal(`inputs ${names} are one tensor, and have different values.`);
+      }
+      feeds[first] ??= feeds[alias];
+      feeds[alias] = undefined;
+    }
+    for (let i = 0; i < ports.length; i++) if (!feeds[i] && !this.#isAlias[i]) feeds[i] = this.#default(ports[i]!);
     return feeds;
   }
 
-  #feed(value: unknown, port: Port): Feed {
+  #feed(value: unknown, port: NamedTensor): Feed {
     try {
       return toFeed(value, port);
     } catch (error) {
@@ -94,22 +110,22 @@ export class Endpoint {
     }
   }
 
-  #default({ name, optional, fallback }: Port): Feed | undefined {
+  #default({ name, optional, fallback }: NamedTensor): Feed | undefined {
     if (!optional) throw this.#refusal(`input ${show(name)} is missing.`);
     return fallback && decodeTensorProto(fallback);
   }
 
-  #select(names: unknown): Port[] {
+  #select(names: unknown): NamedTensor[] {
     if (!Array.isArray(names) || names.length === 0 || names.some((name) => typeof name !== "string"))
       throw this.#refusal(`outputs must be an array of one or more names, not ${show(names)}.`);
     return [...new Set<string>(names)].map((name) => {
       const index = this.#outputIndex.get(name);
-      if (index === undefined) throw this.#unknown("output", name, this.#wiring.outputs);
-      return { ...this.#wiring.outputs[index]!, name };
+      if (index === undefined) throw this.#unknown("output", name, this.#signature.outputs);
+      return { ...this.#signature.outputs[index]!, name };
     });
   }
 
-  #unknown(side: string, name: string, ports: readonly Port[]): TensorFlowError {
+  #unknown(side: string, name: string, ports: readonly NamedTensor[]): TensorFlowError {
     const names = ports.map((port) => port.name);
     const parts = names.filter((known) => known.startsWith(`${name}.`));
     const advice = parts.length ? ` Name its parts: ${parts.map(show).join(", ")}.` : didYouMean(name, names);
@@ -117,15 +133,15 @@ export class Endpoint {
   }
 
   #refusal(problem: string): TensorFlowError {
-    const wiring = this.#wiring;
+    const signature = this.#signature;
     return invalid(
-      `Cannot run ${showName(wiring.name)}: ${problem} The signature is ${showSignature(wiring)}`,
+      `Cannot run ${showName(signature.name)}: ${problem} The signature is ${showSignature(signature)}`,
     );
   }
 }
 
 /** A port that is named after its node, as in a frozen graph, answers to "x:0" as well as "x". */
-function indexPorts(ports: readonly Port[]): Map<string, number> {
+function indexByName(ports: readonly NamedTensor[]): Map<string, number> {
   const aliases = ports.flatMap(({ name, tensor }, i) =>
     tensor === `${name}:0` ? [[tensor, i] as const] : [],
   );

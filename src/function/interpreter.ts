@@ -1,17 +1,19 @@
 /** Runs a saved graph's nodes as ops, while tracing. So tapes see them, and loops and branches have gradients. */
-import { TensorFlowError } from "../../../../ffi/error.ts";
-import { dtypeOfCode } from "../../../../meta/dtypes.ts";
-import type { AttrValue, FunctionRef, OpDef } from "../../../../meta/op_def.ts";
-import type { FunctionDef, NodeDef } from "../../../../meta/protos/mod.ts";
-import { findOpDef, opDef } from "../../../../meta/registry.ts";
-import { traceBranches } from "../../../function/branch.ts";
-import { traceLoop } from "../../../function/loop.ts";
-import { Traced } from "../../../function/program.ts";
-import { call } from "../../../ops/ops.ts";
-import { raw } from "../../../ops/raw.ts";
-import type { Tensor } from "../../../tensor/tensor.ts";
-import { Variable } from "../../../variable/variable.ts";
-import { argumentsOf, attrsOf, byName, dataInputs, inOrder, producerOf } from "../../nodes.ts";
+import { TensorFlowError } from "../../ffi/error.ts";
+import { dtypeOfCode } from "../../meta/dtypes.ts";
+import type { AttrValue, FunctionRef, OpDef } from "../../meta/op_def.ts";
+import type { FunctionDef, NodeDef } from "../../meta/protos/mod.ts";
+import { findOpDef, opDef } from "../../meta/registry.ts";
+import { traceBranches } from "./branch.ts";
+import { traceLoop } from "./loop.ts";
+import { Traced } from "./program.ts";
+import { call } from "../ops/ops.ts";
+import { raw } from "../ops/raw.ts";
+import type { Tensor } from "../tensor/tensor.ts";
+import { Variable } from "../variable/variable.ts";
+import { argumentsOf, attrsOf, byName, dataInputs } from "../graphdef/nodes.ts";
+import { inOrder } from "../graphdef/order.ts";
+import { parseTensorName, producerOf } from "../graphdef/tensor_names.ts";
 
 /** A Variable stands for a TF1 ref variable, and ops read it as they would the ref. */
 export type Value = Tensor | Variable;
@@ -21,6 +23,16 @@ interface Outputs {
   readonly flat: readonly Value[];
   readonly args?: Readonly<Record<string, Value | Value[]>>;
 }
+
+/**
+ * May give a node's outputs, in place of running it. `tensorNamed` gives any tensor of the node's graph or function,
+ * by the name that it had as Python traced it, or `undefined` if there is none.
+ */
+export type Override = (
+  node: NodeDef,
+  inputs: readonly Value[],
+  tensorNamed: (tensor: string) => Tensor | undefined,
+) => Tensor[] | undefined;
 
 const TF1_CONTROL_FLOW = /^(Ref)?(Switch|Merge|Enter|Exit|NextIteration)$|^LoopCond$/;
 const ASSIGNMENTS = { Assign: "assign", AssignAdd: "assignAdd", AssignSub: "assignSub" } as const;
@@ -43,10 +55,12 @@ export class Interpreter implements Disposable {
   /** The functions that ops such as `MapDataset` name, traced under names of their own. */
   readonly #named = new Map<string, Traced>();
   readonly #prefix: string;
+  readonly #override: Override | undefined;
 
   /** `prefix` goes before each `shared_name`, so that two loads of a model never meet. */
-  constructor(functions: readonly FunctionDef[], prefix: string) {
+  constructor(functions: readonly FunctionDef[], prefix: string, override?: Override) {
     this.#functions = new Map(functions.map((fn) => [fn.signature!.name, fn]));
+    this.#override = override;
     this.#prefix = prefix;
   }
 
@@ -63,14 +77,27 @@ export class Interpreter implements Disposable {
     const resolve = (input: string): Value => {
       const known = given(input);
       if (known) return known;
-      const [name, arg = "0", index] = input.split(":");
-      const { flat, args } = done.get(name!)!;
-      return args && index !== undefined ? [args[arg]!].flat()[Number(index)]! : flat[Number(index ?? arg)]!;
+      const { node, arg, index } = parseTensorName(input);
+      const { flat, args } = done.get(node)!;
+      return args && arg !== undefined ? [args[arg]!].flat()[index]! : flat[index]!;
     };
-    const roots = [...targets.map((target) => `^${target}`), ...outputs];
-    for (const node of inOrder(nodes, roots, (input) => given(input.replace("^", "")) !== undefined)) {
-      done.set(node.name, this.node(node, dataInputs(node).map(resolve)));
-    }
+    const isKnown = (input: string) => done.has(producerOf(input)) || given(input.replace("^", "")) !== undefined;
+    const compute = (roots: readonly string[]): void => {
+      for (const node of inOrder(nodes, roots, isKnown)) {
+        if (done.has(node.name)) continue;
+        const inputs = dataInputs(node).map(resolve);
+        const flat = this.#override?.(node, inputs, tensorNamed);
+        done.set(node.name, flat ? { flat } : this.node(node, inputs));
+      }
+    };
+    const tensorNamed = (tensor: string): Tensor | undefined => {
+      const node = producerOf(tensor);
+      if (nodes.has(node)) compute([tensor]);
+      // A function's parameter is named after its placeholder, in lower case.
+      const value = nodes.has(node) ? resolve(tensor) : given(node.toLowerCase().replace(/\W/g, "_"));
+      return value && read(value);
+    };
+    compute([...targets.map((target) => `^${target}`), ...outputs]);
     return outputs.map((output) => read(resolve(output)));
   }
 

@@ -1,6 +1,6 @@
 /** Files that people take for models, and how to get from each to one that libtensorflow loads. */
-import { invalid } from "../../ffi/error.ts";
-import type { Format } from "../io/sniff.ts";
+import { invalid } from "../../../ffi/error.ts";
+import type { Format } from "../../io/sniff.ts";
 
 const FROM_KERAS = 'Export it as a SavedModel in Python: keras.models.load_model(path).export("saved_model")';
 const NOT_A_MODEL = "Give a SavedModel's folder or a frozen graph";

@@ -1,0 +1,110 @@
+/** Gives a SavedModel's variables their values: by its SaverDef, and from the checkpoint where that misses some. */
+import { decode, type VariableDef } from "../../../../meta/protos/mod.ts";
+import { stateOf } from "../../../graph/graph.ts";
+import type { Operation } from "../../../graph/operation.ts";
+import type { Session } from "../../../graph/session/session.ts";
+import { isControl, producerOf } from "../../../graphdef/tensor_names.ts";
+import { type CheckpointReader, readCheckpoint } from "../../../io/checkpoint/reader.ts";
+import { withLiteralPrefix } from "../../../io/checkpoint/restore.ts";
+import { raw } from "../../../ops/raw.ts";
+import { tidy } from "../../../tensor/scope.ts";
+import type { Tensor } from "../../../tensor/tensor.ts";
+import { dependenciesIn, type NodeOutline, variableNodes } from "../../graph_outline.ts";
+import { viewOf } from "../../message_view.ts";
+import type { MetaGraph } from "./meta_graph.ts";
+import { checkpointOf, restoreFailure } from "./variable_files.ts";
+
+/** A variable's node, and where the checkpoint has its value. */
+interface Restore {
+  readonly node: NodeOutline;
+  readonly key: string;
+  /** The part of a partitioned variable, as `RestoreV2` spells it. */
+  readonly slice?: string;
+}
+
+export function restoreVariables(session: Session, metaGraph: MetaGraph, feeds: Record<string, string>): void {
+  const { saver } = metaGraph;
+  const { prefix, shards } = checkpointOf(metaGraph);
+  try {
+    const missed = missedBySaver(metaGraph);
+    withLiteralPrefix(prefix, shards, (literal) => {
+      const targets = addRestores(session, literal, missed);
+      if (saver?.restore_op_name) {
+        const fed = { ...feeds, [saver.filename_tensor_name]: literal };
+        session.run([], fed, { targets: [producerOf(saver.restore_op_name), ...targets] });
+      } else if (targets.length > 0) session.run([], {}, { targets });
+    });
+  } catch (error) {
+    throw restoreFailure(metaGraph, error);
+  }
+}
+
+/** The key in a TF2 checkpoint of each object's value, by the object's id. */
+export function checkpointKeys(reader: CheckpointReader): (string | undefined)[] {
+  using saved = reader.get("_CHECKPOINTABLE_OBJECT_GRAPH");
+  return decode("TrackableObjectGraph", saved.byteStrings()[0]!).nodes.map(
+    ({ attributes }) => attributes.find(({ name }) => name === "VARIABLE_VALUE")?.checkpoint_key,
+  );
+}
+
+/** Keras 3's SaverDef restores copies of its weights, and a TF1 Hub module has none. */
+function missedBySaver(metaGraph: MetaGraph): Restore[] {
+  const { graph, saver, objects } = metaGraph;
+  const restored = dependenciesIn(graph)(saver ? [saver.restore_op_name] : []);
+  const missed = new Map(variableNodes(graph).flatMap((node) => (restored.has(node) ? [] : [[node.name, node]])));
+  if (missed.size === 0 || (saver && objects.length === 0)) return [];
+  const ids = objects.length > 0 ? capturedIds(metaGraph, missed) : undefined;
+  if (ids?.size === 0) return [];
+
+  using reader = readCheckpoint(checkpointOf(metaGraph).prefix);
+  if (ids) {
+    const keys = checkpointKeys(reader);
+    return [...ids].flatMap(([node, id]) => (keys[id] ? { node, key: keys[id] } : []));
+  }
+  const defs = new Map(metaGraph.variablesIn("variables").map((def) => [producerOf(def.variable_name), def]));
+  return [...missed.values()]
+    .map((node) => ({ node, key: node.name, ...partitionOf(defs.get(node.name)) }))
+    .filter(({ key }) => reader.has(key));
+}
+
+/** The object that each of some nodes stands for, going by the calls that capture them. */
+function capturedIds({ graph, objects }: MetaGraph, nodes: Map<string, NodeOutline>): Map<NodeOutline, number> {
+  const functions = viewOf("SavedObjectGraph", objects).map("concrete_functions");
+  const ids = new Map<NodeOutline, number>();
+  for (const call of graph.nodes) {
+    const inputs = call.inputs().filter((input) => !isControl(input));
+    const fn = inputs.some((input) => nodes.has(producerOf(input))) && functions.get(call.callee());
+    const captured = fn ? decode("SavedConcreteFunction", fn.bytes).bound_inputs : [];
+    for (const [i, id] of captured.entries()) {
+      const node = nodes.get(producerOf(inputs.at(i - captured.length) ?? ""));
+      if (node) ids.set(node, id);
+    }
+  }
+  return ids;
+}
+
+function partitionOf(def: VariableDef | undefined): Partial<Restore> {
+  if (!def?.save_slice_info_def?.full_name) return {};
+  const { full_name, full_shape, var_offset, var_shape } = def.save_slice_info_def;
+  const extents = var_offset.map((offset, axis) => `${offset},${var_shape[axis]}`);
+  return { key: producerOf(full_name), slice: `${full_shape.join(" ")} ${extents.join(":")}` };
+}
+
+function addRestores({ graph }: Session, prefix: string, restores: readonly Restore[]): Operation[] {
+  if (restores.length === 0) return [];
+  const add = () => {
+    const values = raw.RestoreV2(
+      prefix,
+      restores.map(({ key }) => key),
+      restores.map(({ slice = "" }) => slice),
+      { dtypes: restores.map(({ node }) => node.dtypeAttr("dtype")!) },
+    ) as unknown as Tensor[];
+    return restores.map(({ node }, i) => {
+      const name = stateOf(graph).uniqueName("restore");
+      const assign = node.op === "VarHandleOp" ? raw.AssignVariableOp : raw.Assign;
+      assign(graph.tensor(node.name), values[i]!, { name });
+      return name;
+    });
+  };
+  return graph.build(() => tidy(add)).map((name) => graph.operation(name));
+}

@@ -1,0 +1,54 @@
+/** A SavedModel holds every function of every object, and a session pays for each, called or not. */
+import { cannot } from "../../../ffi/error.ts";
+import { create, decode, type FunctionDef, type GraphDef, type NodeDef } from "../../../meta/protos/mod.ts";
+import { viewOf } from "../message_view.ts";
+
+/** The names that a node may call: its op, and the functions in its attrs. */
+export function calleesOf({ op, attr }: NodeDef): string[] {
+  const refs = Object.values(attr).flatMap(({ func, list }) => func ?? list?.func ?? []);
+  return [op, ...refs.map(({ name }) => name)];
+}
+
+/** The functions that these nodes call, directly or not. `find` gives `undefined` for an op. */
+export function calledBy(
+  nodes: readonly NodeDef[],
+  find: (name: string) => FunctionDef | undefined,
+  found: Map<string, FunctionDef> = new Map(),
+): Map<string, FunctionDef> {
+  const visit = (body: readonly NodeDef[]) => {
+    for (const name of body.flatMap(calleesOf)) {
+      const fn = found.has(name) ? undefined : find(name);
+      if (fn) found.set(name, fn);
+    }
+  };
+  visit(nodes);
+  for (const fn of found.values()) visit(fn.node_def);
+  return found;
+}
+
+/** Decodes a GraphDef, less the functions that nothing in it can call. */
+export function decodeUsed(bytes: Uint8Array): GraphDef {
+  const graph = viewOf("GraphDef", bytes);
+  const library = graph.message("library");
+  // SymbolicGradient finds its functions through this list.
+  if (library.has("gradient")) return decode("GraphDef", bytes);
+  const functions = new Map(library.messages("function").map((fn) => [fn.message("signature").string("name"), fn]));
+  const find = (name: string) => {
+    const fn = functions.get(name);
+    return fn && decode("FunctionDef", fn.bytes);
+  };
+  // Grappler swaps in other implementations of a function, such as cuDNN's LSTM, which no node names.
+  const alternatives = [...functions].filter(([, fn]) => fn.map("attr").has("api_implements"));
+  const node = graph.all("node").map((def) => decode("NodeDef", def));
+  const used = calledBy(node, find, new Map(alternatives.map(([name]) => [name, find(name)!])));
+  for (const [name, fn] of used) {
+    if (fn.node_def.some(({ op }) => op === name))
+      throw cannot("read the graph", `its function ${JSON.stringify(name)} calls itself`);
+  }
+  return {
+    ...create("GraphDef", {}),
+    node,
+    versions: graph.has("versions") ? decode("VersionDef", graph.last("versions")) : undefined,
+    library: { ...create("FunctionDefLibrary", {}), function: [...used.values()] },
+  };
+}
