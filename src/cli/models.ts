@@ -1,8 +1,8 @@
 /** Models, as the commands take them. */
 import { invalid } from "../../ffi/error.ts";
 import { show, showShape } from "../../meta/show.ts";
-import * as tf from "../../mod.ts";
 import type { ModelInfo, Signature, SignatureTensor } from "../../mod.ts";
+import * as tf from "../../mod.ts";
 import { identify } from "../model/formats/registry.ts";
 import { openModelFile } from "../model/model_file.ts";
 import { defaultSignature, noSuchSignature } from "../model/signature.ts";

@@ -4,16 +4,16 @@ import { dtypeOfCode } from "../../meta/dtypes.ts";
 import type { AttrValue, FunctionRef, OpDef } from "../../meta/op_def.ts";
 import type { FunctionDef, NodeDef } from "../../meta/protos/mod.ts";
 import { findOpDef, opDef } from "../../meta/registry.ts";
-import { traceBranches } from "./branch.ts";
-import { traceLoop } from "./loop.ts";
-import { Traced } from "./program.ts";
+import { argumentsOf, attrsOf, byName, dataInputs } from "../graphdef/nodes.ts";
+import { inOrder } from "../graphdef/order.ts";
+import { parseTensorName, producerOf } from "../graphdef/tensor_names.ts";
 import { call } from "../ops/ops.ts";
 import { raw } from "../ops/raw.ts";
 import type { Tensor } from "../tensor/tensor.ts";
 import { Variable } from "../variable/variable.ts";
-import { argumentsOf, attrsOf, byName, dataInputs } from "../graphdef/nodes.ts";
-import { inOrder } from "../graphdef/order.ts";
-import { parseTensorName, producerOf } from "../graphdef/tensor_names.ts";
+import { traceBranches } from "./branch.ts";
+import { traceLoop } from "./loop.ts";
+import { Traced } from "./program.ts";
 
 /** A Variable stands for a TF1 ref variable, and ops read it as they would the ref. */
 export type Value = Tensor | Variable;
@@ -81,7 +81,8 @@ export class Interpreter implements Disposable {
       const { flat, args } = done.get(node)!;
       return args && arg !== undefined ? [args[arg]!].flat()[index]! : flat[index]!;
     };
-    const isKnown = (input: string) => done.has(producerOf(input)) || given(input.replace("^", "")) !== undefined;
+    const isKnown = (input: string) =>
+      done.has(producerOf(input)) || given(input.replace("^", "")) !== undefined;
     const compute = (roots: readonly string[]): void => {
       for (const node of inOrder(nodes, roots, isKnown)) {
         if (done.has(node.name)) continue;

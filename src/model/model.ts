@@ -2,12 +2,12 @@
 import { cannot } from "../../ffi/error.ts";
 import { checkOptions } from "../base/options.ts";
 import { currentBuilder } from "../graph/builder.ts";
+import { UniqueNames } from "../graphdef/unique_names.ts";
 import { mode } from "../ops/state.ts";
 import type { Operand } from "../tensor/operand.ts";
 import type { TensorLike } from "../tensor/values.ts";
 import type { HasVariables } from "../variable/stateful.ts";
 import type { Variable } from "../variable/variable.ts";
-import { UniqueNames } from "../graphdef/unique_names.ts";
 import type { MetaGraph } from "./formats/saved_model/meta_graph.ts";
 import type { ModelGraph } from "./graph/load_graph.ts";
 import type { EagerRunner, ModelFunction, Runner } from "./run/runner.ts";
@@ -46,7 +46,9 @@ const ASYNC_OPTIONS = [...RUN_OPTIONS, "signal", "timeout"];
 const ATTEMPT = "run the model";
 
 /** The parts of a model that has not been disposed. */
-export let partsOf: (model: Model) => ModelParts & { wirings: readonly ModelSignature[]; metaGraph?: MetaGraph };
+export let partsOf: (
+  model: Model,
+) => ModelParts & { wirings: readonly ModelSignature[]; metaGraph?: MetaGraph };
 
 /** A loaded model, whatever its format. `loadModel` makes one. */
 export class Model implements HasVariables, Disposable {
@@ -59,14 +61,15 @@ export class Model implements HasVariables, Disposable {
 
   static {
     partsOf = (model) => {
- const parts = model.#liveParts();
- return { ...parts, wirings: parts.signatures, metaGraph: parts.graph?.metaGraph };
-};
+      const parts = model.#liveParts();
+      return { ...parts, wirings: parts.signatures, metaGraph: parts.graph?.metaGraph };
+    };
   }
 
   /** @internal */
   constructor(parts: ModelParts) {
-    if (!parts?.runner) throw cannot("create a Model", "it has no public constructor. Use tf.loadModel(path)");
+    if (!parts?.runner)
+      throw cannot("create a Model", "it has no public constructor. Use tf.loadModel(path)");
     this.#parts = parts;
     this.signatures = publicSignatures(parts.signatures);
   }
@@ -95,7 +98,9 @@ export class Model implements HasVariables, Disposable {
         signature,
         (inputs: ModelInputs) => this.run(inputs, { signature }),
       ]),
-      ...runner.functions().map(([name, fn]) => [name, (...args: unknown[]) => this.#liveParts() && fn(...args)]),
+      ...runner
+        .functions()
+        .map(([name, fn]) => [name, (...args: unknown[]) => this.#liveParts() && fn(...args)]),
     ]);
     return this.#functions!;
   }

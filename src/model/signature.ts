@@ -52,7 +52,11 @@ export function defaultSignature(names: readonly string[]): string | undefined {
 }
 
 /** The signature that is asked for, or else the default one. */
-export function findSignature(signatures: readonly ModelSignature[], asked?: string, attempt?: string): ModelSignature {
+export function findSignature(
+  signatures: readonly ModelSignature[],
+  asked?: string,
+  attempt?: string,
+): ModelSignature {
   const names = signatures.map(({ name }) => name);
   const found = signatures.find(({ name }) => name === (asked ?? defaultSignature(names)));
   if (found) return found;
@@ -73,7 +77,10 @@ export function publicSignatures(signatures: readonly ModelSignature[]): Record<
       ]),
     );
   return Object.fromEntries(
-    signatures.map(({ name, inputs, outputs }) => [name, { inputs: byName(inputs), outputs: byName(outputs) }]),
+    signatures.map(({ name, inputs, outputs }) => [
+      name,
+      { inputs: byName(inputs), outputs: byName(outputs) },
+    ]),
   );
 }
 

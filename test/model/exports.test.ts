@@ -63,7 +63,10 @@ describe.skipIf(!hasShared)("an export", () => {
     const [w] = model.variables;
     const gradient = () => {
       using tape = new tf.GradientTape();
-      return tape.gradient(tape.record(() => model.run(inputs).y.sum()), w);
+      return tape.gradient(
+        tape.record(() => model.run(inputs).y.sum()),
+        w,
+      );
     };
     using compiled = tf.compile(gradient);
     expectValues(gradient(), gradientOfSum.w);

@@ -3,8 +3,8 @@
 import { decode } from "../../../meta/protos/mod.ts";
 import type { ModelInfo, Signature, SignatureTensor } from "../../../mod.ts";
 import { escapeLine } from "../../base/escape.ts";
-import { chooseMetaGraph, readSavedModel } from "../../model/formats/saved_model/meta_graph.ts";
 import { readGraph } from "../../model/formats/frozen/load.ts";
+import { chooseMetaGraph, readSavedModel } from "../../model/formats/saved_model/meta_graph.ts";
 import { blaming } from "../../model/read_message.ts";
 import { DEFAULT_SIGNATURE, type NamedTensor } from "../../model/signature.ts";
 import { section } from "../describe_op.ts";

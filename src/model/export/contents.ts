@@ -3,11 +3,11 @@ import { parse } from "node:path";
 import { invalid } from "../../../ffi/error.ts";
 import { type Program, Traced } from "../../function/program.ts";
 import { constant } from "../../graph/constants.ts";
+import { UniqueNames } from "../../graphdef/unique_names.ts";
 import type { HandleContents } from "../../tensor/backing.ts";
 import { backingOf, eagerValueOf, type Tensor } from "../../tensor/tensor.ts";
 import { variableOf } from "../../variable/variable.ts";
 import { originOf, type ResourceOrigin } from "../origins.ts";
-import { UniqueNames } from "../../graphdef/unique_names.ts";
 import { type SignatureSpec, type TracedSignature, traceSignature } from "./signatures.ts";
 import { tableContents } from "./tables.ts";
 

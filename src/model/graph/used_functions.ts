@@ -32,7 +32,9 @@ export function decodeUsed(bytes: Uint8Array): GraphDef {
   const library = graph.message("library");
   // SymbolicGradient finds its functions through this list.
   if (library.has("gradient")) return decode("GraphDef", bytes);
-  const functions = new Map(library.messages("function").map((fn) => [fn.message("signature").string("name"), fn]));
+  const functions = new Map(
+    library.messages("function").map((fn) => [fn.message("signature").string("name"), fn]),
+  );
   const find = (name: string) => {
     const fn = functions.get(name);
     return fn && decode("FunctionDef", fn.bytes);

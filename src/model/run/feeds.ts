@@ -1,12 +1,13 @@
 /** Checks a value against a signature's input, as `TF_SessionRun` does not. */
+
+import { Buffer } from "node:buffer";
 import type { PartialShape, TensorData } from "../../../meta/op_def.ts";
 import { showShape } from "../../../meta/show.ts";
-import { Buffer } from "node:buffer";
 import { encodeTensorProto } from "../../../meta/tensor_proto.ts";
-import { dataOf, isEager, Tensor } from "../../tensor/tensor.ts";
 import { toData } from "../../tensor/create.ts";
 import { ValueError } from "../../tensor/flatten.ts";
 import { Operand } from "../../tensor/operand.ts";
+import { dataOf, isEager, Tensor } from "../../tensor/tensor.ts";
 import { elementCount, isTypedArray } from "../../tensor/values.ts";
 import type { NamedTensor } from "../signature.ts";
 import type { Feed } from "./runner.ts";

@@ -4,8 +4,8 @@ import type { PreparedRun } from "../../graph/session/prepared_run.ts";
 import type { Session } from "../../graph/session/session.ts";
 import type { FeedValue } from "../../graph/session/values.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
-import { type NamedTensor, showName, type ModelSignature } from "../signature.ts";
 import type { ModelGraph } from "../graph/load_graph.ts";
+import { type ModelSignature, type NamedTensor, showName } from "../signature.ts";
 import { LiveRunner } from "./live/runner.ts";
 import type { Callable, Feed, Limits, Runner } from "./runner.ts";
 

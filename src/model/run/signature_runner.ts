@@ -3,12 +3,12 @@ import { invalid, type TensorFlowError } from "../../../ffi/error.ts";
 import { show } from "../../../meta/show.ts";
 import { didYouMean } from "../../../meta/suggest.ts";
 import { decodeTensorProto } from "../../../meta/tensor_proto.ts";
+import { canonical } from "../../graphdef/tensor_names.ts";
 import { ValueError } from "../../tensor/flatten.ts";
 import { Operand } from "../../tensor/operand.ts";
 import { group } from "../../tensor/scope.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
-import { type NamedTensor, showName, showSignature, type ModelSignature } from "../signature.ts";
-import { canonical } from "../../graphdef/tensor_names.ts";
+import { type ModelSignature, type NamedTensor, showName, showSignature } from "../signature.ts";
 import { differ, toFeed } from "./feeds.ts";
 import type { Callable, Feed, Runner } from "./runner.ts";
 
@@ -97,7 +97,8 @@ export class SignatureRunner {
       feeds[first] ??= feeds[alias];
       feeds[alias] = undefined;
     }
-    for (let i = 0; i < ports.length; i++) if (!feeds[i] && !this.#isAlias[i]) feeds[i] = this.#default(ports[i]!);
+    for (let i = 0; i < ports.length; i++)
+      if (!feeds[i] && !this.#isAlias[i]) feeds[i] = this.#default(ports[i]!);
     return feeds;
   }
 

@@ -2,10 +2,10 @@
 import { invalid } from "../../../../ffi/error.ts";
 import { show } from "../../../../meta/show.ts";
 import type { Graph } from "../../../graph/graph.ts";
-import { partialShapeOf } from "../../../tensor/tensor.ts";
 import { producerOf, withIndex } from "../../../graphdef/tensor_names.ts";
+import { partialShapeOf } from "../../../tensor/tensor.ts";
 import { dependenciesIn, type GraphOutline, type NodeOutline } from "../../graph_outline.ts";
-import { DEFAULT_SIGNATURE, type NamedTensor, type ModelSignature } from "../../signature.ts";
+import { DEFAULT_SIGNATURE, type ModelSignature, type NamedTensor } from "../../signature.ts";
 
 /** Tensors such as "x" or "top_k:1": a list, or an object that gives each a name of your own. */
 export type TensorNames = readonly string[] | Readonly<Record<string, string>>;

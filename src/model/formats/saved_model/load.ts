@@ -34,7 +34,10 @@ export const savedModel: ModelFormat<SavedModelOptions> = {
       options,
       signatures: () => metaGraph.signatures,
       stateBytes: variableBytes ?? 0,
-      restore: variableBytes === undefined ? undefined : (session, feeds) => restoreVariables(session, metaGraph, feeds),
+      restore:
+        variableBytes === undefined
+          ? undefined
+          : (session, feeds) => restoreVariables(session, metaGraph, feeds),
       explain: (error) => initializerFailure(metaGraph, error),
     });
   },
@@ -76,14 +79,17 @@ const assetFile = ({ folder }: MetaGraph, filename: string) => folder.child("ass
 
 export function graphOf(metaGraph: MetaGraph): ModelGraph {
   const { file, graph, initializers, assets } = metaGraph;
-  const paths = assets.map(({ node, filename }) => [node, assetFile(metaGraph, filename).nativePath()] as const);
+  const paths = assets.map(
+    ({ node, filename }) => [node, assetFile(metaGraph, filename).nativePath()] as const,
+  );
   return { file, outline: graph, initializers, assets: new Map(paths), metaGraph };
 }
 
 /** A missing asset is a fault only once something reads it, and TensorFlow does not always say which it read. */
 function initializerFailure(metaGraph: MetaGraph, error: unknown): unknown {
   const assets = metaGraph.assets.map(({ filename }) => assetFile(metaGraph, filename));
-  if (!(error instanceof TensorFlowError) || assets.length === 0) return restate(error, `load ${metaGraph.file}`);
+  if (!(error instanceof TensorFlowError) || assets.length === 0)
+    return restate(error, `load ${metaGraph.file}`);
   const named = assets.filter((asset) => error.message.includes(asset.nativePath()));
   const suspects = named.length > 0 ? named : assets;
   if (error.code === "NOT_FOUND") for (const asset of suspects) requireFile(asset, metaGraph);

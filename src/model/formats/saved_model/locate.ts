@@ -16,7 +16,9 @@ const MARK = /^(\x08\x01\x12|(\xef\xbb\xbf)?(\s|#.*\n)*(saved_model_schema_versi
 export function findSavedModel(named: ModelFile): ModelFile | undefined {
   if (named.kind() === "folder") return modelFileIn(named) ?? newestVersion(named);
   if (SAVED_MODEL_FILES.includes(named.name)) return modelFileIn(named.parent()) ?? named;
-  return named.kind() === "file" && MARK.test(Buffer.from(headOf(named)).toString("latin1")) ? named : undefined;
+  return named.kind() === "file" && MARK.test(Buffer.from(headOf(named)).toString("latin1"))
+    ? named
+    : undefined;
 }
 
 /** The same, for a caller that takes no other format. */

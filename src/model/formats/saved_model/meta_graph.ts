@@ -49,7 +49,10 @@ export function readMetaGraphs(file: ModelFile): SavedModelFile {
     return { file, metaGraphs, tagSets };
   });
   if (model.metaGraphs.some((metaGraph) => metaGraph.has("graph_def"))) return model;
-  throw damaged(file.path, "it holds no MetaGraph, so it is truncated, or a frozen graph for tf.loadGraphModel");
+  throw damaged(
+    file.path,
+    "it holds no MetaGraph, so it is truncated, or a frozen graph for tf.loadGraphModel",
+  );
 }
 
 /** Tags as the options give them: a list, or one string with commas between them. */
@@ -89,7 +92,9 @@ function readMetaGraph(file: ModelFile, def: MessageView<MetaGraphDef>): MetaGra
   const collections = def.map("collection_def");
   const nodesIn = (name: string) => collections.get(name)?.message("node_list").strings("value");
   const variablesIn = (name: string) =>
-    (collections.get(name)?.message("bytes_list").all("value") ?? []).map((def) => decode("VariableDef", def));
+    (collections.get(name)?.message("bytes_list").all("value") ?? []).map((def) =>
+      decode("VariableDef", def),
+    );
 
   const legacyAssets = collections.get("saved_model_assets")?.message("any_list").messages("value") ?? [];
   const assets = def.has("asset_file_def")
@@ -98,7 +103,9 @@ function readMetaGraph(file: ModelFile, def: MessageView<MetaGraphDef>): MetaGra
 
   // The conventions, newest first. An export that follows none gets what TF1 would run by default.
   const initOp = signatures.get(INIT_OP)?.map("outputs").get(INIT_OP)?.string("name");
-  const initializers = (initOp ? [initOp] : (nodesIn("saved_model_main_op") ?? nodesIn("legacy_init_op"))) ?? [
+  const initializers = (initOp
+    ? [initOp]
+    : (nodesIn("saved_model_main_op") ?? nodesIn("legacy_init_op"))) ?? [
     ...variablesIn("local_variables").flatMap(({ initializer_name }) => initializer_name || []),
     ...(nodesIn("table_initializer") ?? []),
   ];

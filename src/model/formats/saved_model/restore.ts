@@ -22,7 +22,11 @@ interface Restore {
   readonly slice?: string;
 }
 
-export function restoreVariables(session: Session, metaGraph: MetaGraph, feeds: Record<string, string>): void {
+export function restoreVariables(
+  session: Session,
+  metaGraph: MetaGraph,
+  feeds: Record<string, string>,
+): void {
   const { saver } = metaGraph;
   const { prefix, shards } = checkpointOf(metaGraph);
   try {
@@ -51,7 +55,9 @@ export function checkpointKeys(reader: CheckpointReader): (string | undefined)[]
 function missedBySaver(metaGraph: MetaGraph): Restore[] {
   const { graph, saver, objects } = metaGraph;
   const restored = dependenciesIn(graph)(saver ? [saver.restore_op_name] : []);
-  const missed = new Map(variableNodes(graph).flatMap((node) => (restored.has(node) ? [] : [[node.name, node]])));
+  const missed = new Map(
+    variableNodes(graph).flatMap((node) => (restored.has(node) ? [] : [[node.name, node]])),
+  );
   if (missed.size === 0 || (saver && objects.length === 0)) return [];
   const ids = objects.length > 0 ? capturedIds(metaGraph, missed) : undefined;
   if (ids?.size === 0) return [];
@@ -68,7 +74,10 @@ function missedBySaver(metaGraph: MetaGraph): Restore[] {
 }
 
 /** The object that each of some nodes stands for, going by the calls that capture them. */
-function capturedIds({ graph, objects }: MetaGraph, nodes: Map<string, NodeOutline>): Map<NodeOutline, number> {
+function capturedIds(
+  { graph, objects }: MetaGraph,
+  nodes: Map<string, NodeOutline>,
+): Map<NodeOutline, number> {
   const functions = viewOf("SavedObjectGraph", objects).map("concrete_functions");
   const ids = new Map<NodeOutline, number>();
   for (const call of graph.nodes) {

@@ -56,5 +56,10 @@ export function variableIds(objects: SavedObjectGraph): number[] {
 }
 
 function describe({ name, dtype, shape, trainable }: SavedVariable): VariableInfo {
-  return { name, dtype: dtypeOfCode(dtype) ?? "variant", shape: publicShape(shapeFromProto(shape)), trainable };
+  return {
+    name,
+    dtype: dtypeOfCode(dtype) ?? "variant",
+    shape: publicShape(shapeFromProto(shape)),
+    trainable,
+  };
 }

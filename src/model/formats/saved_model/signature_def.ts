@@ -1,8 +1,8 @@
 /** Reads SignatureDefs. */
 import { TensorFlowError } from "../../../../ffi/error.ts";
 import { dtypeOfCode } from "../../../../meta/dtypes.ts";
-import { show } from "../../../../meta/show.ts";
 import type { SignatureDef, TensorInfo } from "../../../../meta/protos/mod.ts";
+import { show } from "../../../../meta/show.ts";
 import { producerOf } from "../../../graphdef/tensor_names.ts";
 import type { GraphOutline } from "../../graph_outline.ts";
 import type { MessageView } from "../../message_view.ts";
@@ -14,7 +14,10 @@ export const INIT_OP = "__saved_model_init_op";
 /** TensorFlow keeps these ops' names among the signatures, for the loader. */
 const RESERVED = [INIT_OP, "__saved_model_train_op"];
 
-export function readSignatures(defs: ReadonlyMap<string, MessageView<SignatureDef>>, graph: GraphOutline): ModelSignature[] {
+export function readSignatures(
+  defs: ReadonlyMap<string, MessageView<SignatureDef>>,
+  graph: GraphOutline,
+): ModelSignature[] {
   const defaulted = new Set(
     graph.nodes.filter(({ op }) => op === "PlaceholderWithDefault").map(({ name }) => name),
   );
@@ -61,8 +64,18 @@ function readPlainTensors(name: string, info: Info): NamedTensor[] {
   const sparse = info.message("coo_sparse");
   const rank = shape?.length ?? -1;
   return [
-    { name: `${name}.indices`, tensor: sparse.string("indices_tensor_name"), dtype: "int64", shape: [-1, rank] },
+    {
+      name: `${name}.indices`,
+      tensor: sparse.string("indices_tensor_name"),
+      dtype: "int64",
+      shape: [-1, rank],
+    },
     { name: `${name}.values`, tensor: sparse.string("values_tensor_name"), dtype, shape: [-1] },
-    { name: `${name}.dense_shape`, tensor: sparse.string("dense_shape_tensor_name"), dtype: "int64", shape: [rank] },
+    {
+      name: `${name}.dense_shape`,
+      tensor: sparse.string("dense_shape_tensor_name"),
+      dtype: "int64",
+      shape: [rank],
+    },
   ];
 }

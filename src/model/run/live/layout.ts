@@ -22,7 +22,21 @@ export class Layout {
   readonly #initializers: readonly string[];
 
   constructor(given: ModelGraph | Graph, saved?: MetaGraph) {
-    const { outline, initializers, assets, metaGraph }: ModelGraph = given instanceof Graph ? { file: "", outline: saved?.graph ?? outlineGraph(given.toBytes()), initializers: saved?.initializers ?? [], metaGraph: saved, assets: new Map(saved?.assets.map(({ node, filename }) => [node, saved.folder.child(`assets/${filename}`).path])) } : given;
+    const { outline, initializers, assets, metaGraph }: ModelGraph =
+      given instanceof Graph
+        ? {
+            file: "",
+            outline: saved?.graph ?? outlineGraph(given.toBytes()),
+            initializers: saved?.initializers ?? [],
+            metaGraph: saved,
+            assets: new Map(
+              saved?.assets.map(({ node, filename }) => [
+                node,
+                saved.folder.child(`assets/${filename}`).path,
+              ]),
+            ),
+          }
+        : given;
     this.graph = decode("GraphDef", outline.bytes);
     repair(this.graph);
     this.nodes = byName(this.graph.node);

@@ -31,7 +31,10 @@ export class Parameters {
 
   /** `undefined` if a parameter is given twice. An argument that is `undefined` counts as left out. */
   bind(positional: readonly unknown[], keywords: object = {}): Bound | undefined {
-    const named = [...positional.map((value, i) => [this.names[i] ?? i, value] as const), ...Object.entries(keywords)];
+    const named = [
+      ...positional.map((value, i) => [this.names[i] ?? i, value] as const),
+      ...Object.entries(keywords),
+    ];
     const given = named.filter(([, value]) => value !== undefined);
     const bound: Bound = new Map(given);
     return bound.size === given.length ? bound : undefined;

@@ -1,20 +1,20 @@
 /** Runs a model's graph as traced functions on eager state, so that it can be differentiated, trained and exported. */
 import { cannot } from "../../../../ffi/error.ts";
 import { withDevice } from "../../../context/devices.ts";
+import { Interpreter, obstacle } from "../../../function/interpreter.ts";
 import type { Session } from "../../../graph/session/session.ts";
 import { inOrder } from "../../../graphdef/order.ts";
 import { withIndex } from "../../../graphdef/tensor_names.ts";
 import { eagerly } from "../../../ops/state.ts";
+import type { Tensor } from "../../../tensor/tensor.ts";
 import type { Variable } from "../../../variable/variable.ts";
 import type { ModelGraph } from "../../graph/load_graph.ts";
 import type { ModelSignature } from "../../signature.ts";
 import type { Callable, EagerRunner, ModelFunction } from "../runner.ts";
 import { TracedFunctions } from "../traced_functions.ts";
 import { savedFunctions } from "./functions.ts";
-import { Interpreter, obstacle } from "../../../function/interpreter.ts";
 import { Layout } from "./layout.ts";
 import { savedGradients, withSavedGradient } from "./saved_gradients.ts";
-import type { Tensor } from "../../../tensor/tensor.ts";
 import { State } from "./state.ts";
 
 let loads = 0;
@@ -43,14 +43,18 @@ export class LiveRunner implements EagerRunner {
       );
     }
     const gradientOf = savedGradients(this.layout);
-    this.interpreter = new Interpreter(this.layout.graph.library?.function ?? [], `load_${++loads}_`, (node, inputs, tensorNamed) => {
-      const gradient = gradientOf(node);
-      if (!gradient) return this.state.resourceOf(node);
-      return withSavedGradient(gradient, inputs as Tensor[], {
-        capture: (source) => (typeof source === "number" ? this.state.object(source) : tensorNamed(source)),
-        call: (name, args) => this.interpreter.call(name, args),
-      });
-    });
+    this.interpreter = new Interpreter(
+      this.layout.graph.library?.function ?? [],
+      `load_${++loads}_`,
+      (node, inputs, tensorNamed) => {
+        const gradient = gradientOf(node);
+        if (!gradient) return this.state.resourceOf(node);
+        return withSavedGradient(gradient, inputs as Tensor[], {
+          capture: (source) => (typeof source === "number" ? this.state.object(source) : tensorNamed(source)),
+          call: (name, args) => this.interpreter.call(name, args),
+        });
+      },
+    );
     this.state = new State(this.layout, this.interpreter, session);
     try {
       eagerly(() => withDevice("", () => this.state.move([...new Set(needed)], source.metaGraph)));

@@ -4,28 +4,28 @@ import type { DType } from "../../../../meta/dtypes.ts";
 import type { PartialShape } from "../../../../meta/op_def.ts";
 import { create, type NodeDef } from "../../../../meta/protos/mod.ts";
 import { findOpDef, opDef } from "../../../../meta/registry.ts";
+import type { Interpreter, Value } from "../../../function/interpreter.ts";
 import type { Session } from "../../../graph/session/session.ts";
+import { attrsOf, dataInputs } from "../../../graphdef/nodes.ts";
+import { canonical } from "../../../graphdef/tensor_names.ts";
 import { readCheckpoint } from "../../../io/checkpoint/mod.ts";
+import { call } from "../../../ops/ops.ts";
 import { raw } from "../../../ops/raw.ts";
 import { tensor } from "../../../tensor/create.ts";
 import { keep, tidy } from "../../../tensor/scope.ts";
 import type { Tensor } from "../../../tensor/tensor.ts";
 import { Variable } from "../../../variable/variable.ts";
 import type { MetaGraph } from "../../formats/saved_model/meta_graph.ts";
-import { savedVariables, variableIds } from "../../formats/saved_model/saved_variables.ts";
-import { attrsOf, dataInputs } from "../../../graphdef/nodes.ts";
-import { canonical } from "../../../graphdef/tensor_names.ts";
 import { checkpointKeys } from "../../formats/saved_model/restore.ts";
+import { savedVariables, variableIds } from "../../formats/saved_model/saved_variables.ts";
 import { checkpointOf } from "../../formats/saved_model/variable_files.ts";
 import { TABLE_OP } from "../../graph/repairs.ts";
 import { VARIABLE_OP } from "../../graph_outline.ts";
 import { setOrigin } from "../../origins.ts";
-import type { Interpreter, Value } from "../../../function/interpreter.ts";
-import { type Resource, resourceKey, resourcesOf, sharedNameOf } from "./resources.ts";
-import { fetchState } from "./session_reader.ts";
-import { call } from "../../../ops/ops.ts";
 import { TracedFunctions } from "../traced_functions.ts";
 import type { Layout } from "./layout.ts";
+import { type Resource, resourceKey, resourcesOf, sharedNameOf } from "./resources.ts";
+import { fetchState } from "./session_reader.ts";
 
 export class State implements Disposable {
   /** Each weight once, as `inspectModel` lists them. */
@@ -88,7 +88,10 @@ export class State implements Disposable {
     const create = creator && nodes[creator.node_id]?.function?.concrete_functions[0];
     if (create) {
       const captured = this.#layout.objects.concrete_functions[create]!.bound_inputs;
-      return this.#interpreter.call(create, captured.map((id) => this.object(id)))[0]!;
+      return this.#interpreter.call(
+        create,
+        captured.map((id) => this.object(id)),
+      )[0]!;
     }
     const reason = "it uses a resource that none of the model's signatures has";
     throw cannot("call the function", reason, { code: "UNIMPLEMENTED" });
@@ -145,7 +148,8 @@ export class State implements Disposable {
       const shape = described[i]!.shape?.length === 0 ? undefined : described[i]!.shape;
       const variable = this.#own(new Variable(values[i], { name, trainable, shape }));
       if (!isInFunction) this.#values.set(node.name, node.op === "VarHandleOp" ? variable.handle : variable);
-      if (node.op === "VarHandleOp" && resourceKey(node)) this.#shared.set(resourceKey(node), variable.handle);
+      if (node.op === "VarHandleOp" && resourceKey(node))
+        this.#shared.set(resourceKey(node), variable.handle);
       return variable;
     });
   }
@@ -206,12 +210,17 @@ export class State implements Disposable {
     }
     const inGraph = resources.filter(({ isInFunction }) => !isInFunction).map(({ node }) => node);
     // Each trace would else make a resource of its own.
-    for (const node of inGraph) if (!sharedNameOf(node)) node.attr.shared_name = create("AttrValue", { s: node.name });
-    const targets = inGraph.flatMap((node) => (queues.some((queue) => queue.node === node) ? [] : this.#layout.initializersOf(node.name)));
+    for (const node of inGraph)
+      if (!sharedNameOf(node)) node.attr.shared_name = create("AttrValue", { s: node.name });
+    const targets = inGraph.flatMap((node) =>
+      queues.some((queue) => queue.node === node) ? [] : this.#layout.initializersOf(node.name),
+    );
     if (targets.length === 0) return;
     using traced = new TracedFunctions();
     const given = (input: string) => this.given(input);
-    traced.add("initialize", [], () => this.#interpreter.run(this.#layout.nodes, { outputs: [], targets, given })).run([]);
+    traced
+      .add("initialize", [], () => this.#interpreter.run(this.#layout.nodes, { outputs: [], targets, given }))
+      .run([]);
   }
 
   /** A node's handle in the session's graph. That of a function's node comes from a twin with its shared name. */
