@@ -1,1 +1,5 @@
-export {};
+export type { GammaOptions, NormalOptions, UniformOptions } from "./distributions.ts";
+export { Generator } from "./generator.ts";
+export type { Algorithm } from "./seeds.ts";
+export * from "./stateful.ts";
+export * from "./stateless.ts";

@@ -10,22 +10,28 @@ import { Operand } from "../../tensor/operand.ts";
 import { tidy } from "../../tensor/scope.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
 import type { FillOptions } from "../array/fill.ts";
+import { drawNormal, drawUniform, type Sampler, statefulSampler } from "./distributions.ts";
 
-const { AddV2, Identity, Mul, Sub } = raw;
+const { Identity, Mul, Sub } = raw;
 
 /** What every random helper takes. */
 export interface RandomOptions<D extends DType = DType> extends FillOptions<D> {
   /**
    * With a seed, which is an integer or a pair of them, the result depends on nothing else: it is the same
-   * at every call. For a repeatable series of different results, use `setRandomSeed` instead.
+   * at every call. For a repeatable series of different results, use `tf.random` instead.
    */
   seed?: Input;
 }
 
-/** Runs a random op, or its stateless twin where there is a seed. */
-function draw(op: "Uniform" | "Normal", shape: unknown, { dtype = "float32", seed }: RandomOptions): Tensor {
-  if (seed !== undefined) return raw[`StatelessRandom${op}`](shape, seedPair(seed), { dtype });
-  return op === "Uniform" ? raw.RandomUniform(shape, { dtype }) : raw.RandomStandardNormal(shape, { dtype });
+/** With a seed, these use the first stateless ops, whose numbers programs rely on. */
+function samplerFor(shape: unknown, seed: Input | undefined): Sampler {
+  const stateful = statefulSampler(shape, undefined);
+  if (seed === undefined) return stateful;
+  return {
+    ...stateful,
+    uniform: (dtype) => raw.StatelessRandomUniform(shape, seedPair(seed), { dtype }),
+    normal: (dtype) => raw.StatelessRandomNormal(shape, seedPair(seed), { dtype }),
+  };
 }
 
 /** The two halves of an integer, in int32 because XLA takes no other seed. */
@@ -53,12 +59,7 @@ export function randomNormal<D extends DType = "float32">(
   options: RandomOptions<D> & { mean?: Input; stddev?: Input } = {},
 ): Tensor<D> {
   checkOptions("draw normal numbers", options, ["mean", "stddev", "dtype", "seed", "name"]);
-  const { mean, stddev } = options;
-  return tidy(() => {
-    const standard = draw("Normal", shape, options);
-    const scaled = stddev === undefined ? standard : Mul(standard, stddev);
-    return named(mean === undefined ? scaled : AddV2(scaled, mean), options.name);
-  });
+  return tidy(() => named(drawNormal(samplerFor(shape, options.seed).normal, options), options.name));
 }
 
 /**
@@ -82,11 +83,7 @@ export function randomUniform<D extends DType = "float32">(
     if (seed === undefined) return raw.RandomUniformInt(shape, min, max, { Tout: dtype, name }) as Tensor<D>;
     return raw.StatelessRandomUniformInt(shape, seedPair(seed), min, max, { dtype, name }) as Tensor<D>;
   }
-  return tidy(() => {
-    const unit = draw("Uniform", shape, options);
-    const isUnit = min === 0 && max === undefined;
-    return named(isUnit ? unit : AddV2(Mul(unit, Sub(max ?? 1, min, { T: dtype })), min), name);
-  });
+  return tidy(() => named(drawUniform(samplerFor(shape, seed), { minval: min, maxval: max, dtype }), name));
 }
 
 /**
@@ -116,10 +113,7 @@ export function dropout<D extends DType = "float32">(
     if (rate === 0) return Identity(input, { name: options.name });
     // Drawn in the rate's dtype: 16-bit floats are too coarse for a small rate.
     const noiseType = typeof rate === "number" ? "float32" : rate.dtype;
-    const noise = draw("Uniform", options.noiseShape ?? raw.Shape(input), {
-      dtype: noiseType,
-      seed: options.seed,
-    });
+    const noise = samplerFor(options.noiseShape ?? raw.Shape(input), options.seed).uniform(noiseType);
     const scale =
       typeof rate === "number" ? 1 / (1 - rate) : raw.Cast(raw.Reciprocal(Sub(1, rate)), { DstT: dtype });
     return raw.SelectV2(raw.GreaterEqual(noise, rate), Mul(input, scale), 0, { name: options.name });
