@@ -70,8 +70,11 @@ export const poisson: <D extends FloatDType | IndexDType = "float32">(
   shape: Sizes,
   lam: Input,
   options?: { dtype?: D } & SeedOptions,
-) => Tensor<D> = define("random.poisson", ["dtype", "seed"], (shape, lam, { dtype = "float32", seed } = {}) =>
-  raw.RandomPoissonV2(integersOf(shape), tensorOf(lam), { dtype, ...opSeeds(seed) }),
+) => Tensor<D> = define("random.poisson", ["dtype", "seed"], (shape, lam, options = {}) =>
+  raw.RandomPoissonV2(integersOf(shape), tensorOf(lam), {
+    dtype: options.dtype ?? "float32",
+    ...opSeeds(options.seed),
+  }),
 );
 
 /** Draws `numSamples` classes for each row of `logits`, which are log-probabilities up to a constant. */
@@ -79,15 +82,12 @@ export const categorical: <D extends IndexDType = "int64">(
   logits: Input,
   numSamples: Size,
   options?: { dtype?: D | null } & SeedOptions,
-) => Tensor<D> = defineDirect(
-  "random.categorical",
-  ["dtype", "seed"],
-  (logits, numSamples, { dtype, seed } = {}) =>
-    raw.Multinomial(logits, numSamples, { output_dtype: dtype ?? "int64", ...opSeeds(seed) }),
+) => Tensor<D> = defineDirect("random.categorical", ["dtype", "seed"], (logits, numSamples, options = {}) =>
+  raw.Multinomial(logits, numSamples, { output_dtype: options.dtype ?? "int64", ...opSeeds(options.seed) }),
 );
 
 /** The slices along the first axis, in a random order. */
 export const shuffle: <D extends DType = "float32">(value: Input<D>, options?: SeedOptions) => Tensor<D> =
-  defineDirect("random.shuffle", ["seed"], (value, { seed } = {}) =>
-    raw.RandomShuffle(value, { ...opSeeds(seed) }),
+  defineDirect("random.shuffle", ["seed"], (value, options = {}) =>
+    raw.RandomShuffle(value, { ...opSeeds(options.seed) }),
   );

@@ -77,8 +77,10 @@ export const statelessPoisson: <D extends FloatDType | IndexDType = "int32">(
   seed: Seed,
   lam: Input,
   options?: { dtype?: D },
-) => Tensor<D> = define("random.statelessPoisson", ["dtype"], (shape, seed, lam, { dtype = "int32" } = {}) =>
-  raw.StatelessRandomPoisson(integersOf(shape), seedPair(seed), tensorOf(lam), { dtype }),
+) => Tensor<D> = define("random.statelessPoisson", ["dtype"], (shape, seed, lam, options = {}) =>
+  raw.StatelessRandomPoisson(integersOf(shape), seedPair(seed), tensorOf(lam), {
+    dtype: options.dtype ?? "int32",
+  }),
 );
 
 /** Draws `numSamples` classes for each row of `logits`, which are log-probabilities up to a constant. */
@@ -87,11 +89,8 @@ export const statelessCategorical: <D extends IndexDType = "int64">(
   numSamples: Size,
   seed: Seed,
   options?: { dtype?: D | null },
-) => Tensor<D> = define(
-  "random.statelessCategorical",
-  ["dtype"],
-  (logits, numSamples, seed, { dtype } = {}) =>
-    raw.StatelessMultinomial(logits, numSamples, seedPair(seed), { output_dtype: dtype ?? "int64" }),
+) => Tensor<D> = define("random.statelessCategorical", ["dtype"], (logits, numSamples, seed, options = {}) =>
+  raw.StatelessMultinomial(logits, numSamples, seedPair(seed), { output_dtype: options.dtype ?? "int64" }),
 );
 
 /** Makes `num` independent seeds of one: a row for each. */
