@@ -73,7 +73,7 @@ export function join(a: Ints, b: Ints): Ints {
 }
 
 export function rankOf(x: Tensor): Int {
-  return x.rank ?? Rank(x);
+  return partialShapeOf(x)?.length ?? Rank(x);
 }
 
 export function sizeOf(x: Tensor): Int {

@@ -1,4 +1,5 @@
 /** What every library function shares: it checks its options, frees its temporaries, and is named in errors. */
+
 import { cannot, restate } from "../../ffi/error.ts";
 import { show } from "../../meta/show.ts";
 import { checkOptions, isMapCall } from "../base/options.ts";
@@ -7,6 +8,8 @@ import { ValueError } from "../tensor/flatten.ts";
 import { Operand } from "../tensor/operand.ts";
 import { tidy } from "../tensor/scope.ts";
 import { disposable } from "../tensor/structure.ts";
+import type { Tensor } from "../tensor/tensor.ts";
+import { allowingUnknownSizes } from "../tensor/unknown_sizes.ts";
 
 type AnyFunction = (...args: never[]) => unknown;
 
@@ -47,6 +50,22 @@ export function defineVariadic<F extends AnyFunction>(name: string, body: NoInfe
   return checked(name, undefined, [], tidied(body)) as F;
 }
 
+const bodies = new WeakMap<object, AnyFunction>();
+
+/** A library function without its checks and its name, for a method or an alias that has its own. */
+export function bodyOf(fn: AnyFunction): (...args: unknown[]) => Tensor {
+  return bodies.get(fn) as never;
+}
+
+/** A function that is one op, with the op's inputs as its arguments. */
+export function oneOp<F extends AnyFunction>(
+  name: string,
+  op: (...inputs: never[]) => unknown,
+  arity = 1,
+): F {
+  return checked(name, arity, [], op) as F;
+}
+
 function tidied(body: AnyFunction): AnyFunction {
   return (...args) =>
     disposable(
@@ -68,11 +87,12 @@ function checked(
   const call = (...args: never[]) => {
     if (arity !== undefined && args.length !== arity) checkArguments(attempt, args, arity, options);
     try {
-      return body(...args);
+      return allowingUnknownSizes(body, ...args);
     } catch (error) {
       throw restate(error, attempt);
     }
   };
+  bodies.set(call, body);
   return Object.defineProperty(call, "name", { value: name.slice(name.lastIndexOf(".") + 1) });
 }
 

@@ -1,3 +1,5 @@
+import "./methods.ts";
+
 export * from "./array/mod.ts";
 export * as audio from "./audio/mod.ts";
 export * from "./composite/mod.ts";

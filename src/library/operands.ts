@@ -75,6 +75,16 @@ export function axisIn(axis: unknown, rank: number): number {
   return at < 0 ? at + rank : at;
 }
 
+/** An axis of `x`, counted from the front. */
+export function axisOf(x: Operand, axis: unknown): number {
+  const [at = refuse("the axis is missing")] = knownIntegers(axis, "the axis");
+  const rank =
+    x.rank ??
+    refuse(`it cannot find axis ${at}, as the rank is unknown. Give it a shape, as with tf.ensureShape`);
+  if (at < -rank || at >= rank) refuse(`shape ${showShape(x.shape)} has no such axis as ${at}`);
+  return at < 0 ? at + rank : at;
+}
+
 /** 0, 1, and so on up to `rank`. */
 export function axesOf(rank: number): number[] {
   return Array.from({ length: rank }, (_, axis) => axis);

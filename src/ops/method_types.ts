@@ -1,8 +1,8 @@
-/** The types of the chainable methods. `methods.ts` has their bodies. */
-import type { ComplexDType, DType, FloatDType } from "../../meta/dtypes.ts";
+/** The types of the chainable methods. `library/methods.ts` has their bodies. */
+import type { ComplexDType, DType, FloatDType, IntDType } from "../../meta/dtypes.ts";
 import type { Tensor } from "../tensor/tensor.ts";
 import type { Arg, Marked, MayBe } from "./arg_types.ts";
-import type { List } from "./types.ts";
+import type { List, Outputs } from "./types.ts";
 
 type Numeric = Exclude<DType, "bool" | "string" | "resource" | "variant">;
 type Real = Exclude<Numeric, ComplexDType>;
@@ -32,6 +32,38 @@ export interface CumsumOptions {
   /** Sums from the end. */
   reverse?: boolean;
 }
+
+/** Options of `sort` and `argsort`. */
+export interface SortOptions {
+  /** By default the last. */
+  axis?: number;
+  /** By default "ASCENDING". */
+  direction?: "ASCENDING" | "DESCENDING";
+}
+
+/** Options of `pad`. */
+export interface PadOptions {
+  /** By default "CONSTANT". */
+  mode?: "CONSTANT" | "REFLECT" | "SYMMETRIC" | "constant" | "reflect" | "symmetric";
+  /** By default zero. */
+  constantValues?: Arg | null;
+}
+
+/** Options of `norm`. */
+export interface NormOptions {
+  /** By default "euclidean". For vectors, any positive number or `Infinity`; for matrices, "fro", 1, 2 or `Infinity`. */
+  ord?: "euclidean" | "fro" | number;
+  /** One axis for vectors, or two for matrices. By default, all the elements are one vector. */
+  axis?: number | readonly number[] | null;
+  /** Leaves each reduced axis in place, with size 1. */
+  keepdims?: boolean | null;
+}
+
+/** What `topK` gives. */
+export type TopK<D extends DType, I extends DType = "int32"> = Outputs<
+  [Tensor<D>, Tensor<I>],
+  { values: Tensor<D>; indices: Tensor<I> }
+>;
 
 /** The everyday ops, as methods of tensors and variables. Those of two operands broadcast. */
 export interface Methods<D extends DType> extends Marked<D> {
@@ -136,6 +168,26 @@ export interface Methods<D extends DType> extends Marked<D> {
   all(this: MayBe<"bool">, axis?: Indices | null, options?: ReduceOptions): Tensor<"bool">;
   /** Whether any is true along some axes: by default all. */
   any(this: MayBe<"bool">, axis?: Indices | null, options?: ReduceOptions): Tensor<"bool">;
+  /** The mean squared distance from the mean, along some axes: by default all. */
+  variance(this: MayBe<Inexact>, axis?: Indices | null, options?: ReduceOptions): Tensor<Magnitude<D>>;
+  /** The square root of `variance`. */
+  std(this: MayBe<Inexact>, axis?: Indices | null, options?: ReduceOptions): Tensor<Magnitude<D>>;
+  /** `log(sum(exp(x)))` along some axes, by default all, computed without overflow. */
+  logSumExp(this: MayBe<FloatDType>, axis?: Indices | null, options?: ReduceOptions): Tensor<D>;
+  /** The norm of all the elements, of the vectors along one axis, or of the matrices along two. */
+  norm(this: MayBe<Inexact>, options?: NormOptions): Tensor<D | Magnitude<D>>;
+  /** The `k` greatest along the last axis, by default one, with their indices. */
+  topK(this: MayBe<Real>, k?: Indices, options?: { sorted?: boolean }): TopK<D>;
+  /** Sorts along an axis: by default the last, rising. */
+  sort(this: MayBe<Real>, options?: SortOptions): Tensor<D>;
+  /** The indices that `sort` would take. */
+  argSort(this: MayBe<Real>, options?: SortOptions): Tensor<"int32">;
+  /** A row of `depth` for each index, which is 1 at that index alone. */
+  oneHot<To extends DType = "float32">(
+    this: MayBe<IntDType>,
+    depth: Indices,
+    options?: { onValue?: Arg<To>; offValue?: Arg<To>; axis?: number; dtype?: To },
+  ): Tensor<To>;
   /** The index of the greatest element along an axis: by default 0. */
   argMax(this: MayBe<Real | "bool">, axis?: number): Tensor<"int64">;
   /** The index of the least element along an axis: by default 0. */
@@ -159,8 +211,12 @@ export interface Methods<D extends DType> extends Marked<D> {
   tile(multiples: Indices): Tensor<D>;
   /** Broadcasts to a shape. */
   broadcastTo(shape: Indices): Tensor<D>;
-  /** The slices at `indices` along an axis: by default 0. */
-  gather(indices: Indices, axis?: number): Tensor<D>;
+  /** Adds so many places before and after each axis. */
+  pad(paddings: Indices, options?: PadOptions): Tensor<D>;
+  /** Reverses the order along some axes. */
+  reverse(axis: Indices): Tensor<D>;
+  /** The slices at `indices` along an axis: by default the first after the `batchDims` that the two share. */
+  gather(indices: Indices, axis?: number, options?: { batchDims?: number }): Tensor<D>;
   /** Joins one tensor, or an array with one per element, to this along an axis: by default 0. */
   concat(others: MayBe<DType, D> | readonly Arg<DType, D>[], axis?: number): Tensor<D>;
   /** Cuts into so many equal parts, or parts of these sizes, along an axis: by default 0. */
@@ -179,6 +235,12 @@ export interface Methods<D extends DType> extends Marked<D> {
    * ```
    */
   slice(spec: string): Tensor<D>;
+  /** As the tag of a template, it takes scalar tensors too, such as those from `dim`. */
+  slice(spec: TemplateStringsArray, ...bounds: (number | MayBe<Index>)[]): Tensor<D>;
+  /** The block that starts at `begin`, with these sizes. A size of -1 runs to the end. */
+  slice(begin: Indices, size: Indices): Tensor<D>;
+  /** A copy with `value`, which broadcasts, in the place of `slice(spec)`. */
+  withSlice(spec: string, value: Arg<DType, D>): Tensor<D>;
 
   /** Converts each element to another dtype. */
   cast<To extends DType>(dtype: To): Tensor<To>;

@@ -1,8 +1,10 @@
 /** Reads nested JS values into a shape and a flat run of elements. */
+
 import { cannot, TensorFlowError } from "../../ffi/error.ts";
 import type { DType } from "../../meta/dtypes.ts";
 import { LIMITS } from "../../meta/limits.ts";
 import { show, showShape } from "../../meta/show.ts";
+import { isComposite } from "./composite.ts";
 import { Operand } from "./operand.ts";
 import {
   type Complex,
@@ -125,7 +127,16 @@ export function flatten(value: unknown, bytesAreStrings: boolean): Flat {
 
 function misfit(item: unknown, where: string, first: unknown): string {
   if (item instanceof Operand)
-    return `${where} is a tensor inside an array. Stack tensors with tf.ops.Pack([...])`;
+    return `${where} is a tensor inside an array. Stack tensors with tf.stack or tf.ops.Pack`;
+  if (isComposite(item))
+    return `${where} is ${show(item)}, and this takes dense ones. Convert it with toTensor()`;
+  if (isForeignOperand(item))
+    return `${where} is ${show(item)} from another copy of tensorflow-ffi, or from another library. Use one copy, or pass its values`;
   if (first !== undefined) return `${where} is ${show(item)}, but the first element is ${show(first)}`;
   return `${where} is ${show(item)}, not a number, bigint, boolean, string or array`;
+}
+
+/** Each copy of the package has classes of its own. */
+function isForeignOperand(item: unknown): boolean {
+  return typeof item === "object" && item !== null && "dtype" in item && "shape" in item && "dispose" in item;
 }

@@ -12,7 +12,15 @@ import { formatTensor } from "./format.ts";
 import { readHost } from "./host.ts";
 import { AS_TENSOR, Operand } from "./operand.ts";
 import { viewBytes, viewOf } from "./shared_memory.ts";
-import { type DataOf, type ElementOf, elementCount, type Nested } from "./values.ts";
+import { noteUnknownSize, publicShape } from "./unknown_sizes.ts";
+import {
+  type AnyDepth,
+  type DataOf,
+  type ElementOf,
+  elementCount,
+  type LikelyElement,
+  type Nested,
+} from "./values.ts";
 
 const INSPECT: unique symbol = Symbol.for("nodejs.util.inspect.custom");
 
@@ -45,10 +53,10 @@ export class Tensor<D extends DType = DType> extends Operand<D> implements Dispo
     this.#backing = backing;
   }
 
-  /** The size of each dimension, with -1 for one that is unknown while tracing. Throws on an unknown rank. */
+  /** The size of each axis, with -1 for one that is unknown while tracing: `dim` gives that. Throws on an unknown rank. */
   get shape(): readonly number[] {
     const shape = this.#backing.partialShape();
-    if (shape) return shape;
+    if (shape) return publicShape(shape);
     throw new TensorFlowError(
       "FAILED_PRECONDITION",
       `Cannot read the shape of ${this.name}: its rank is unknown. Check \`rank\` first, or use tf.ops.Shape`,
@@ -57,13 +65,17 @@ export class Tensor<D extends DType = DType> extends Operand<D> implements Dispo
 
   /** The number of dimensions, or `null` where it is unknown while tracing. */
   get rank(): number | null {
-    return this.#backing.partialShape()?.length ?? null;
+    const shape = this.#backing.partialShape();
+    if (!shape) noteUnknownSize();
+    return shape?.length ?? null;
   }
 
   /** The number of elements, or -1 where it is unknown while tracing. */
   get size(): number {
     const shape = this.#backing.partialShape();
-    return !shape || shape.includes(-1) ? -1 : elementCount(shape);
+    if (shape && !shape.includes(-1)) return elementCount(shape);
+    noteUnknownSize();
+    return -1;
   }
 
   /** The device that holds it, or that its node asks for. */
@@ -80,8 +92,11 @@ export class Tensor<D extends DType = DType> extends Operand<D> implements Dispo
     return this.#backing.disposed;
   }
 
-  /** The elements as nested arrays, or the element of a scalar. Strings are decoded as UTF-8. */
-  toArray(): Nested<ElementOf<D>> {
+  /**
+   * The elements as nested arrays, or the element of a scalar. Strings are decoded as UTF-8. The checker does not
+   * know the rank, so the result passes for any depth, and is of numbers where the dtype is not known either.
+   */
+  toArray<T extends Nested<ElementOf<D> | LikelyElement<D>> = AnyDepth<LikelyElement<D>>>(): T {
     eagerValueOf(this, "read");
     if (elementCount(this.shape.filter(Boolean)) > LIMITS.arrayElements) {
       throw new TensorFlowError(
@@ -89,18 +104,18 @@ export class Tensor<D extends DType = DType> extends Operand<D> implements Dispo
         `Cannot read ${showShape(this.shape)} into arrays: the most is ${LIMITS.arrayElements} elements. Use data()`,
       );
     }
-    return nest(decodeElements(dataOf(this).content, this.dtype), this.shape) as Nested<ElementOf<D>>;
+    return nest(decodeElements(dataOf(this).content, this.dtype), this.shape) as T;
   }
 
-  /** The only element. */
-  item(): ElementOf<D> {
+  /** The only element. Where the checker does not know the dtype it is a number, unless you say: `item<string>()`. */
+  item<T extends ElementOf<D> | LikelyElement<D> = LikelyElement<D>>(): T {
     eagerValueOf(this, "read");
     if (this.size !== 1) {
       throw invalid(
         `Cannot read the only element: shape ${showShape(this.shape)} has ${this.size}. Use toArray()`,
       );
     }
-    return decodeElements(dataOf(this).content, this.dtype)[0] as ElementOf<D>;
+    return decodeElements(dataOf(this).content, this.dtype)[0] as T;
   }
 
   /** A flat copy of the elements. Narrow floats are widened to float32, and complex parts are interleaved. */

@@ -44,6 +44,13 @@ export type ElementOf<D extends DType> = D extends "int64" | "uint64"
           ? never
           : number;
 
+/** The type of an element, which is taken for a number where nothing is known of the dtype. */
+export type LikelyElement<D extends DType> = DType extends D ? number : ElementOf<D>;
+
+/** Nested arrays of a depth that only the caller knows: they can be indexed, and pass for a value too. */
+export type AnyDepth<T> = T & Rows<T>;
+interface Rows<T> extends Array<AnyDepth<T>> {}
+
 interface ArraysByDType
   extends Record<"float16" | "bfloat16" | "float32" | "complex64" | Float8DType, Float32Array> {
   float64: Float64Array;

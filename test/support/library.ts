@@ -11,6 +11,8 @@ import {
 } from "./shared.ts";
 
 const isTensor = (json) => json !== null && typeof json === "object" && "dtype" in json && "shape" in json;
+/** Python overflows as it works out the limits, and saturates every int32 to -2^31 on its way to float32. */
+const PYTHON_IS_WRONG = new Set(["saturateCast/e1409c46"]);
 const FLOATS = { inf: Infinity, "-inf": -Infinity, nan: NaN };
 
 /** A VALUE of the corpus. `dense` makes each TENSOR that is not part of a composite. */
@@ -68,7 +70,11 @@ function compiledMismatch(fn, entry) {
 /** One test for each function whose name, such as "image.resize", `isWanted` accepts. */
 export function testLibraryCorpus(title, isWanted) {
   const isRunnable = hasShared && isReferenceVersion;
-  const entries = isRunnable ? readCorpus("library.jsonl").filter((entry) => isWanted(entry.function)) : [];
+  const entries = isRunnable
+    ? readCorpus("library.jsonl").filter(
+        (entry) => isWanted(entry.function) && !PYTHON_IS_WRONG.has(entry.id),
+      )
+    : [];
   describe(title, () => {
     test.skipIf(!isRunnable)("has cases in the corpus", () => expect(entries.length).toBeGreaterThan(0));
     for (const name of new Set(entries.map((entry) => entry.function))) {

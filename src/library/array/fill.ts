@@ -4,12 +4,15 @@ import { invalid } from "../../../ffi/error.ts";
 import { DTYPES, type DType } from "../../../meta/dtypes.ts";
 import { show } from "../../../meta/show.ts";
 import { checkOptions } from "../../base/options.ts";
+import { shapeOf } from "../../graph/sizes.ts";
 import { raw } from "../../ops/raw.ts";
 import type { Input } from "../../ops/types.ts";
 import { checkDType } from "../../tensor/create.ts";
 import { inContext } from "../../tensor/flatten.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
-import type { Sizes } from "../types.ts";
+import { define, oneOp } from "../define.ts";
+import { tensorOf } from "../operands.ts";
+import type { Data, Like, Sizes } from "../types.ts";
 
 /** The options of `zeros`, `ones` and `range`. */
 export interface FillOptions<D extends DType = DType> {
@@ -81,6 +84,30 @@ export function range(...args: unknown[]): Tensor {
   while (args.length > 0 && args.at(-1) === undefined) args.pop();
   const options = ((args.at(-1) as object | null)?.constructor === Object ? args.pop() : {}) as FillOptions;
   checkOptions("create a range", options, ["dtype", "name"]);
+  if (args.length > 3)
+    throw invalid(
+      `Cannot create a range: it takes a start, a limit and a step, but was given ${args.length} arguments`,
+    );
   const [start, limit, step = 1] = args.length === 1 ? [0, args[0]] : args;
   return raw.Range(start, limit, step, { Tidx: options.dtype, name: options.name });
 }
+
+/** A tensor of this shape, with `value` everywhere. */
+export const fill: <X extends Data>(dims: Sizes, value: X) => Like<X> = oneOp("fill", raw.Fill, 2);
+
+type FillLike = <X extends Data, D extends DType = Like<X>["dtype"]>(
+  input: X,
+  options?: { dtype?: D | null },
+) => Tensor<NoInfer<D>>;
+
+const fillLike = (name: string, bit: 0 | 1): FillLike =>
+  define<FillLike>(name, ["dtype"], (input, { dtype } = {}) => {
+    const x = tensorOf(input);
+    if (dtype && dtype !== x.dtype) return filled(bit, shapeOf(x), { dtype });
+    return bit ? raw.OnesLike(x) : raw.ZerosLike(x);
+  });
+
+/** Zeros in the shape of `input`, and by default in its dtype. */
+export const zerosLike: FillLike = fillLike("zerosLike", 0);
+/** Ones in the shape of `input`, and by default in its dtype. */
+export const onesLike: FillLike = fillLike("onesLike", 1);
