@@ -1,7 +1,7 @@
 /** Moving strings, bytes and pointer arrays across the border. */
 import { invalid } from "./error.ts";
 import { native, type Pointer } from "./runtime/native.ts";
-import { copy } from "./symbols/libc.ts";
+import { copy, libc } from "./symbols/libc.ts";
 
 const encoder = new TextEncoder();
 
@@ -31,19 +31,58 @@ export function int64Array(values: readonly number[]): BigInt64Array {
   return array;
 }
 
+let taking: Loan | undefined;
+
+/**
+ * Native copies of the `Slots` that another thread is to use. When a worker is terminated, or Deno ends on an
+ * uncaught error, JS memory is freed at once, while the call goes on to write its results.
+ */
+export class Loan {
+  readonly #copies: [original: Uint8Array, copy: Pointer][] = [];
+
+  /** Calls `gather`, and takes every `Slots` whose address it reads. */
+  take<T>(gather: () => T): T {
+    taking = this;
+    try {
+      return gather();
+    } finally {
+      taking = undefined;
+    }
+  }
+
+  copyOf(bytes: Uint8Array): Pointer {
+    const pointer = libc.malloc(bytes.length);
+    writeBytes(pointer, bytes);
+    this.#copies.push([bytes, pointer]);
+    return pointer;
+  }
+
+  /** Copies back what the other thread wrote. */
+  repay(): void {
+    for (const [bytes, pointer] of this.#copies.splice(0)) {
+      copy.fromNative(bytes, pointer, bytes.length);
+      libc.free(pointer);
+    }
+  }
+}
+
 /** A zeroed C array of 8-byte slots at a fixed address: pointers, sizes and out-parameters. */
 export class Slots {
-  /** Valid for as long as this object is reachable. */
-  readonly address: Pointer;
   /** The same memory, for a `buffer` parameter. */
   readonly bytes: Uint8Array;
+  readonly #address: Pointer;
   readonly #view: DataView;
 
   constructor(count: number) {
     const buffer = new ArrayBuffer(8 * (count || 1));
     this.bytes = new Uint8Array(buffer);
     this.#view = new DataView(buffer);
-    this.address = native.addressOf(this.bytes);
+    this.#address = native.addressOf(this.bytes);
+  }
+
+  /** Valid for as long as this object is reachable. During `Loan.take`, it is that of a copy. */
+  get address(): Pointer {
+    return taking ? taking.copyOf(this.bytes) : this.#address;
   }
 
   static of(pointers: readonly Pointer[]): Slots {

@@ -9,13 +9,14 @@ import type { Arguments, JsTypes } from "./declare.ts";
 import { TensorFlowError } from "./error.ts";
 import { guardExit } from "./exit.ts";
 import { hasSymbol, libraryPath } from "./library.ts";
+import { Loan } from "./memory.ts";
 import { type CType, type ForeignSymbol, type Lane, native } from "./runtime/native.ts";
 
 /** Calls that may run at once. Deno has 32 threads for them, which it needs for files too. */
 export const MOST_LANES = 24;
 const STALL_MS = 20;
 
-/** JS memory cannot be lent to another thread: pass the address of memory that outlives the call. */
+/** JS memory cannot be lent to another thread: pass native memory, or the address of a `Slots`, which is copied. */
 type Portable = Exclude<CType, "buffer">;
 
 /** A call that is queued or running. Whatever its arguments point to must live until `result` settles. */
@@ -54,14 +55,17 @@ class Job implements OffThreadCall<unknown> {
 
   start(lane: Lane): void {
     this.started = true;
+    const loan = new Loan();
     try {
-      lane.call(this.#symbol, this.#args()).then(
+      lane.call(this.#symbol, loan.take(this.#args)).then(
         (value) => {
+          loan.repay();
           this.#lane = undefined;
           vacate(lane);
           this.#outcome.resolve(this.#symbol.result === "size" ? Number(value) : value);
         },
         (cause) => {
+          loan.repay();
           this.#lane = undefined;
           lanes--;
           this.fail(cause);
@@ -70,6 +74,7 @@ class Job implements OffThreadCall<unknown> {
       );
       this.#lane = lane;
     } catch (error) {
+      loan.repay();
       this.#outcome.reject(error);
       queueMicrotask(() => vacate(lane));
     }

@@ -1,8 +1,12 @@
-/** npm packages, loaded synchronously by the first call that needs them. */
+/**
+ * npm packages, loaded synchronously by the first call that needs them. In the npm package, the build turns this
+ * file into CommonJS, whose `require` every bundler follows. JSR takes no CommonJS, hence the routes below.
+ */
 import process from "node:process";
 import type * as Exif from "exifreader";
 import type * as Fflate from "fflate";
 import type * as Chardet from "jschardet";
+import type * as Pako from "pako";
 import type * as TextFormat from "protobufjs/ext/textformat.js";
 import type * as Light from "protobufjs/light.js";
 import type * as Minimal from "protobufjs/minimal.js";
@@ -12,7 +16,7 @@ declare const require: (name: string) => unknown;
 
 /** The ways to reach a package. Bundlers and JSR follow only literal names, so each spells it out. */
 interface Routes {
-  /** Bun has `require` in every module, and its bundler takes what that names. */
+  /** Bun has `require` in every module, and bundlers take what that names. */
   required(): unknown;
   /** Straight from JSR, there is no node_modules to search. */
   resolved(): string;
@@ -28,9 +32,15 @@ function lazily<T>(name: string, routes: Routes): () => T {
 function load(name: string, routes: Routes): unknown {
   if (native.hasRequire) return routes.required();
   const { createRequire } = process.getBuiltinModule("node:module");
-  if (import.meta.url.startsWith("file:")) return createRequire(import.meta.url)(name);
-  const url = routes.resolved();
-  return createRequire(url)(process.getBuiltinModule("node:url").fileURLToPath(url));
+  try {
+    if (import.meta.url.startsWith("file:")) return createRequire(import.meta.url)(name);
+    const url = routes.resolved();
+    return createRequire(url)(process.getBuiltinModule("node:url").fileURLToPath(url));
+  } catch (error) {
+    // This source may be inside a bundle, which holds the package too.
+    if (import.meta.url.endsWith(".ts")) throw error;
+    return routes.required();
+  }
 }
 
 /** protobufjs's reader and writer, without its reflection, which takes as long again to load. */
@@ -61,11 +71,19 @@ export const fflate: () => typeof Fflate = lazily("fflate", {
   imported: () => import("fflate"),
 });
 
+/** zlib, a step at a time. */
+export const pako: () => typeof Pako = lazily("pako", {
+  required: () => require("pako"),
+  resolved: () => import.meta.resolve("pako"),
+  imported: () => import("pako"),
+});
+
 /** The part of Papa Parse that is used here. Its published types leave out `Parser`'s chunked use. */
 interface Papa {
   Parser: new (config: {
     delimiter: string;
     newline: string;
+    fastMode?: boolean;
   }) => {
     parse(
       text: string,

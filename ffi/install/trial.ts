@@ -15,7 +15,7 @@ import { savedModels } from "../symbols/saved_model.ts";
 import { sessions } from "../symbols/session.ts";
 
 /** A faulty build may fail in only some processes, as protobuf seeds its maps with an address. */
-const PROCESSES = 4;
+const PROCESSES = 3;
 const PATIENCE_MS = 300_000;
 
 const constant = (name: string, value: number) => `node {
@@ -41,7 +41,7 @@ export async function faultOfLibrary(path: string): Promise<string | undefined> 
   const program = programOf("trial_process");
   if (!program) return faultInThisProcess(path);
   for (let done = 0; done < PROCESSES; done++) {
-    const fault = await faultInChild(program, path);
+    const { fault } = await runTrial(program, path);
     if (fault) return fault;
   }
   return undefined;
@@ -66,12 +66,21 @@ export function faultInThisProcess(path: string): string | undefined {
   }
 }
 
-function faultInChild(program: string, path: string): Promise<string | undefined> {
+/** What TensorFlow logs, with nothing held back, as it opens the library and looks for devices. */
+export async function logOfTrial(path: string): Promise<string> {
+  const program = programOf("trial_process");
+  const verbose = { TF_CPP_MIN_LOG_LEVEL: "0", TF_CPP_VMODULE: "dso_loader=1" };
+  return program ? (await runTrial(program, path, verbose)).log : "";
+}
+
+function runTrial(program: string, path: string, env = {}): Promise<{ fault?: string; log: string }> {
   const args = [...native.childFlags, program, path];
+  const options = { timeout: PATIENCE_MS, env: { ...process.env, ...env } };
   return new Promise((resolve) => {
-    execFile(process.execPath, args, { timeout: PATIENCE_MS }, (error, stdout, stderr) => {
-      const ending = `its trial ended with ${error?.signal ?? `status ${error?.code}`}. ${stderr.slice(0, 500)}`;
-      resolve(error ? stdout.trim() || ending.trim() : undefined);
+    execFile(process.execPath, args, options, (error, stdout, log) => {
+      if (!error) return resolve({ log });
+      const ending = `its trial ended with ${error.signal ?? `status ${error.code}`}. ${log.slice(0, 500)}`;
+      resolve({ fault: stdout.trim() || ending.trim(), log });
     });
   });
 }

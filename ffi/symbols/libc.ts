@@ -13,6 +13,11 @@ export const libc = declare(
   {
     dlopen: [["buffer", "i32"], "pointer"],
     dlerror: [[], "pointer"],
+    dlsym: [["pointer", "buffer"], "pointer"],
+    malloc: [["size"], "pointer"],
+    free: [["pointer"], "void"],
+    on_exit: [["pointer", "pointer"], "i32"],
+    __cxa_atexit: [["pointer", "pointer", "pointer"], "i32"],
     setenv: [["buffer", "buffer", "i32"], "i32"],
   },
   (name, signature) => native.bind(homeOf(name), name, signature)!,

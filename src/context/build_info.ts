@@ -5,6 +5,7 @@ import { cString } from "../../ffi/memory.ts";
 import { native } from "../../ffi/runtime/native.ts";
 import { checked } from "../../ffi/status.ts";
 import { core } from "../../ffi/symbols/core.ts";
+import { decode, type Messages } from "../../meta/protos/mod.ts";
 import { opNames } from "../../meta/registry.ts";
 
 /** The version of libtensorflow, such as "2.19.1". */
@@ -23,19 +24,18 @@ export interface BuildInfo {
   readonly grpcServer: boolean;
 }
 
-function kernelsOf(op: string): string {
+function kernelsOf(op: string): Messages["KernelList"]["kernel"] {
   const list = checked("list kernels", (status) => core.TF_GetRegisteredKernelsForOp(cString(op), status));
-  return new TextDecoder().decode(takeBuffer(list));
+  return decode("KernelList", takeBuffer(list)).kernel;
 }
 
 /** The C API reports none of this, so it is read off the kernels and symbols that the build has. */
 export function buildInfo(): BuildInfo {
   return {
     ops: opNames().length,
-    // A KernelDef's device_type is field 2. XLA's devices have longer names.
-    gpu: kernelsOf("MatMul").includes("\x12\x03GPU"),
-    xla: kernelsOf("XlaLaunch") !== "",
-    oneDnn: kernelsOf("_MklMatMul") !== "",
+    gpu: kernelsOf("MatMul").some((kernel) => kernel.device_type === "GPU"),
+    xla: kernelsOf("XlaLaunch").length > 0,
+    oneDnn: kernelsOf("_MklMatMul").length > 0,
     grpcServer: hasSymbol("TF_NewServer"),
   };
 }

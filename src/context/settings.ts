@@ -4,6 +4,7 @@ import { isOpen, openOptions } from "../../ffi/library.ts";
 import { show } from "../../meta/show.ts";
 import { WireWriter } from "../../meta/wire.ts";
 import { checkChoice, checkInteger, checkOptions } from "../base/options.ts";
+import { checkGpuSettings, type GpuSettings, gpuConfig } from "./gpu_settings.ts";
 
 const LOG_LEVELS = ["info", "warning", "error", "quiet"] as const;
 
@@ -11,7 +12,7 @@ const LOG_LEVELS = ["info", "warning", "error", "quiet"] as const;
 export type LogLevel = "info" | "warning" | "error" | "quiet" | 0 | 1 | 2 | 3;
 
 /** The options of `configure`. */
-export interface Settings {
+export interface Settings extends GpuSettings {
   /** The library's file, its folder, or a prefix that has `lib/`. */
   library?: string;
   /** Threads that one op may use. 0, the default, is one for each core. */
@@ -24,8 +25,17 @@ export interface Settings {
   cpuDevices?: number;
 }
 
-const KEYS = ["library", "intraOpThreads", "interOpThreads", "logLevel", "cpuDevices"] as const;
-const DEFAULTS = { intraOpThreads: 0, interOpThreads: 0, cpuDevices: 1 };
+const KEYS = [
+  "library",
+  "intraOpThreads",
+  "interOpThreads",
+  "logLevel",
+  "cpuDevices",
+  "visibleGpus",
+  "gpuMemoryGrowth",
+  "gpuMemoryLimitMb",
+] as const;
+const DEFAULTS = { intraOpThreads: 0, interOpThreads: 0, cpuDevices: 1, gpuMemoryGrowth: true };
 const MOST_THREADS = 4096;
 const MOST_DEVICES = 256;
 
@@ -33,7 +43,7 @@ let current: Settings = {};
 let fixed = false;
 
 /**
- * Chooses the library, its threads and its logging. Call it before anything else.
+ * Chooses the library, its threads, its GPUs and its logging. Call it before anything else.
  *
  * @example
  * ```ts
@@ -43,7 +53,8 @@ let fixed = false;
 export function configure(options: Settings): void {
   const attempt = "configure TensorFlow";
   checkOptions(attempt, options, KEYS);
-  const changed = KEYS.filter((key) => options[key] !== undefined && options[key] !== current[key]);
+  checkGpuSettings(attempt, options);
+  const changed = KEYS.filter((key) => options[key] !== undefined && !isSame(options[key], current[key]));
   const next: Settings = { ...current, ...Object.fromEntries(changed.map((key) => [key, options[key]])) };
   const { library, intraOpThreads, interOpThreads, cpuDevices, logLevel } = { ...DEFAULTS, ...next };
   if (library !== undefined && (typeof library !== "string" || library === "")) {
@@ -57,7 +68,7 @@ export function configure(options: Settings): void {
   const late = changed.find((key) =>
     key === "library" || key === "logLevel"
       ? isOpen()
-      : fixed && options[key] !== (current[key] ?? DEFAULTS[key]),
+      : fixed && !isSame(options[key], { ...DEFAULTS, ...current }[key]),
   );
   if (late) {
     throw new TensorFlowError(
@@ -65,10 +76,13 @@ export function configure(options: Settings): void {
       `Cannot set ${late}: TensorFlow is already in use. Call tf.configure before any other function`,
     );
   }
-  current = next;
+  current = structuredClone(next);
   openOptions.library = library;
   openOptions.minLogLevel = typeof logLevel === "string" ? LOG_LEVELS.indexOf(logLevel) : logLevel;
 }
+
+const isSame = (a: unknown, b: unknown) =>
+  a === b || (Array.isArray(a) && Array.isArray(b) && `${a}` === `${b}`);
 
 /** The settings in force, for a child process or a worker to repeat. */
 export function currentSettings(): Readonly<Settings> {
@@ -81,13 +95,15 @@ export function currentSettings(): Readonly<Settings> {
  */
 export function baseConfig(): Uint8Array {
   fixed = true;
-  const { intraOpThreads, interOpThreads, cpuDevices } = { ...DEFAULTS, ...current };
+  const { intraOpThreads, interOpThreads, cpuDevices, gpuMemoryGrowth } = { ...DEFAULTS, ...current };
+  // By number, as this is on the way to a first result.
   const deviceCount = new WireWriter().bytes(1, "CPU").int(2, cpuDevices);
-  const growGpuMemory = new WireWriter().int(4, 1);
-  return new WireWriter()
+  const growGpuMemory = new WireWriter().int(4, Number(gpuMemoryGrowth));
+  const config = new WireWriter()
     .bytes(1, deviceCount)
     .int(2, intraOpThreads)
     .int(5, interOpThreads)
     .bytes(6, growGpuMemory)
     .finish();
+  return Uint8Array.of(...config, ...gpuConfig(current));
 }

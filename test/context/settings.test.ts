@@ -1,6 +1,8 @@
-import { expect, test } from "bun:test";
+import { describe, expect, test } from "bun:test";
 import process from "node:process";
+import { decode } from "../../meta/protos/mod.ts";
 import * as tf from "../../mod.ts";
+import { gpuConfig } from "../../src/context/gpu_settings.ts";
 import { runScript } from "../support/process.ts";
 import { reportOf } from "../support/report.ts";
 import { expectError } from "../support/shared.ts";
@@ -62,4 +64,43 @@ test("TensorFlow is quiet unless logLevel, or else the environment, asks for mor
   expect(log({ logLevel: "quiet" }, "0")).toBe("");
   expect(log({ logLevel: "warning" }, "3")).toMatch(/no-such-file/);
   expect(log({}, "0")).toMatch(/no-such-file/);
+});
+
+describe("the GPU settings", () => {
+  test("are refused by name when they are wrong", () => {
+    const bad = [
+      { visibleGpus: 0 },
+      { visibleGpus: [0, 0] },
+      { visibleGpus: [-1] },
+      { gpuMemoryGrowth: 1 },
+      { gpuMemoryLimitMb: 0 },
+    ];
+    for (const options of bad)
+      expectError(() => tf.configure(options), "INVALID_ARGUMENT", new RegExp(Object.keys(options)[0]));
+  });
+
+  test("give each visible GPU the limit, or hide them all", () => {
+    const configOf = (settings) => decode("ConfigProto", gpuConfig(settings));
+    const { gpu_options: gpus } = configOf({ visibleGpus: [2, 0], gpuMemoryLimitMb: 512 });
+    expect(gpus.visible_device_list).toBe("2,0");
+    expect(gpus.experimental.virtual_devices.map((device) => device.memory_limit_mb)).toEqual([[512], [512]]);
+    expect(configOf({ visibleGpus: [] }).device_count.GPU).toBe(0);
+  });
+
+  test("join the other settings, and can be repeated but not changed", () => {
+    const from = (path) => JSON.stringify(new URL(`../../${path}`, import.meta.url).href);
+    const [gpus, cpus, same, late] = reportOf(`
+      import { decode } from ${from("meta/protos/mod.ts")};
+      import { baseConfig } from ${from("src/context/settings.ts")};
+      tf.configure({ visibleGpus: [0], gpuMemoryGrowth: false, cpuDevices: 2 });
+      const { allow_growth, visible_device_list } = decode("ConfigProto", baseConfig()).gpu_options;
+      report([
+        [allow_growth, visible_device_list],
+        tf.devices().filter(({ type }) => type === "CPU").length,
+        failure(() => tf.configure({ visibleGpus: [0] })),
+        failure(() => tf.configure({ visibleGpus: [] })),
+      ]);`);
+    expect([gpus, cpus, same]).toEqual([[false, "0"], 2, null]);
+    expect(late).toMatch(/^FAILED_PRECONDITION: Cannot set visibleGpus/);
+  });
 });
