@@ -10,9 +10,11 @@ import { awaitRemoteOp, isInCluster, settleClusterFailure } from "../context/rem
 import { EagerValue } from "../tensor/eager_value.ts";
 import { backingOf, eagerValueOf, Tensor } from "../tensor/tensor.ts";
 import { noteElement } from "./dataset_elements.ts";
+import { wrapOps } from "./kernel_cache.ts";
 import { eagerLiteral } from "./literals.ts";
 import { observed, observers } from "./observers.ts";
 import { explainFailure } from "./op_errors.ts";
+import { borrowing, owning } from "./own_resources.ts";
 import type { Call } from "./plan.ts";
 import { PreparedOp } from "./prepared_op.ts";
 import type { Executor } from "./state.ts";
@@ -54,8 +56,10 @@ function run(call: Call, inputs: readonly Tensor[]): Tensor[] {
     prepared.reset();
     throw blameInput(call, at, error);
   }
+  if (prepared.wrapper) wrapOps(true);
   eager.TFE_Execute(op, results.address, count.address, outcome);
   const failure = takeFailure(outcome) ?? (isInCluster() ? remoteFailure(outputTypes.length) : undefined);
+  if (prepared.wrapper) wrapOps(false);
   if (failure) {
     prepared.reset();
     recoverExecutor(failure.message);
@@ -68,8 +72,15 @@ function run(call: Call, inputs: readonly Tensor[]): Tensor[] {
   for (let i = 0; i < outputTypes.length; i++) {
     const dtype = outputTypes[i]!;
     const pointer = results.pointer(i);
+    const handle =
+      dtype !== "resource"
+        ? undefined
+        : prepared.namesResource
+          ? owning(pointer)
+          : borrowing(pointer, inputs);
     outputs.push(
-      new Tensor(dtype, isPending ? EagerValue.pending(pointer, dtype) : EagerValue.ready(pointer, dtype)),
+      handle ??
+        new Tensor(dtype, isPending ? EagerValue.pending(pointer, dtype) : EagerValue.ready(pointer, dtype)),
     );
   }
   if (outputTypes[0] === "resource") describeResource(call, inputs, outputs[0]!);

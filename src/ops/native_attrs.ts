@@ -5,11 +5,10 @@ import type { Attrs } from "../../meta/op_def.ts";
 import { nextSeeds } from "../context/random_seed.ts";
 import type { Call } from "./plan.ts";
 
+export type EncodedAttrs = readonly (readonly [name: Uint8Array, value: Uint8Array])[];
+
 /** Defaults are left to TensorFlow. A random op with no seed of its own starts a stream of the global seed. */
-export function encodedAttrs(
-  { def, attrs, explicit }: Call,
-  extra?: Attrs,
-): [name: Uint8Array, value: Uint8Array][] {
+export function encodedAttrs({ def, attrs, explicit }: Call, extra?: Attrs): EncodedAttrs {
   const seeds = attrs.seed === 0 && attrs.seed2 === 0 ? nextSeeds() : undefined;
   return Object.entries({ ...explicit, ...seeds, ...extra }).map(([name, value]) => {
     const type = def.attrs.find((attr) => attr.name === name)?.type ?? guessType(value);

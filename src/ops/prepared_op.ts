@@ -4,15 +4,15 @@ import { Allocation, Handle, type Kind } from "../../ffi/handle.ts";
 import { cString } from "../../ffi/memory.ts";
 import { check, status } from "../../ffi/status.ts";
 import { eager } from "../../ffi/symbols/eager.ts";
+import type { Attrs } from "../../meta/op_def.ts";
 import { context, contextEpoch } from "../context/context.ts";
 import { currentDevice, devices, eagerDevice } from "../context/devices.ts";
-import { encodedAttrs } from "./native_attrs.ts";
+import { placeKernel, type WrappedKernels } from "./kernel_cache.ts";
+import { type EncodedAttrs, encodedAttrs } from "./native_attrs.ts";
+import { unshared } from "./own_resources.ts";
 import type { Call } from "./plan.ts";
 
 const OP: Kind = { name: "op", free: (pointer) => eager.TFE_DeleteOp(pointer), tally: undefined };
-
-/** TensorFlow's name for a resource that belongs to its handle, and that no other handle can reach. */
-const ANONYMOUS = "cd2c89b7-88b7-44c8-ad83-06c2a9158347";
 
 let sole: { epoch: number; name: string | undefined } | undefined;
 
@@ -25,17 +25,27 @@ export function soleDevice(): string | undefined {
   return sole.name;
 }
 
+/** The seeds with which a stream goes on, once its kernel has been dropped so many times. */
+function laterSeeds({ attrs }: Call, drops: number): Attrs {
+  const key = "seed2" in attrs ? "seed2" : "seed";
+  return { [key]: BigInt.asIntN(64, BigInt(attrs[key] as number) + BigInt(drops) * 0x9e3779b97f4a7c15n) };
+}
+
 export class PreparedOp extends Handle {
+  /** Set if the op must run as a function. */
+  readonly wrapper: WrappedKernels | undefined;
+  /** Whether it makes a resource under a name of its own, and so runs only once. */
+  readonly namesResource: boolean;
   readonly #call: Call;
   readonly #epoch = contextEpoch();
   readonly #name: Uint8Array;
-  readonly #attrs: readonly (readonly [name: Uint8Array, value: Uint8Array])[];
+  readonly #attrs: EncodedAttrs;
   #scope = currentDevice();
   /** An executed op stays on its device, which is right for the next inputs only if there is no other. */
   readonly #staysPlaced = soleDevice() !== undefined;
 
   private constructor(call: Call) {
-    const { def, attrs } = call;
+    const { def } = call;
     if ([...def.inputs, ...def.outputs].some((arg) => arg.isRef)) {
       throw new TensorFlowError(
         "FAILED_PRECONDITION",
@@ -44,22 +54,24 @@ export class PreparedOp extends Handle {
         { op: def.name },
       );
     }
-    // Eager variables with no name would else all be the same variable.
-    const unnamed = def.name === "VarHandleOp" && attrs.shared_name === "";
-    const encoded = encodedAttrs(call, unnamed ? { shared_name: ANONYMOUS } : undefined);
-    const name = cString(def.name);
+    const { call: actual, isNamed } = unshared(call);
+    const encoded = encodedAttrs(actual);
+    const { wrapper, drops } = placeKernel(actual, encoded);
+    const name = cString(actual.def.name);
     const pointer = eager.TFE_NewOp(context(), name, status());
     check(`run ${def.name}`, def.name);
     super(new Allocation(pointer, OP));
     this.#call = call;
     this.#name = name;
-    this.#attrs = encoded;
+    this.#attrs = drops === 0 ? encoded : encodedAttrs(actual, laterSeeds(actual, drops));
+    this.wrapper = wrapper;
+    this.namesResource = isNamed;
   }
 
   /** The call's op, ready for its inputs. */
   static for(call: Call): PreparedOp {
     let op = call.prepared as PreparedOp | undefined;
-    if (op === undefined || op.disposed || op.#epoch !== contextEpoch()) {
+    if (op === undefined || op.disposed || op.#epoch !== contextEpoch() || op.wrapper?.isRemoved) {
       op?.dispose();
       op = new PreparedOp(call);
       call.prepared = op;
@@ -73,7 +85,8 @@ export class PreparedOp extends Handle {
 
   /** Readies the op for the next execution. Executing drops the inputs, unless TensorFlow rewrote the op. */
   finish(): void {
-    if (!this.#staysPlaced || eager.TFE_OpGetFlatInputCount(this.pointer, status()) !== 0) this.reset();
+    if (this.namesResource) this.dispose();
+    else if (!this.#staysPlaced || eager.TFE_OpGetFlatInputCount(this.pointer, status()) !== 0) this.reset();
   }
 
   /** Drops the inputs and the placement. That drops the attrs too, so they are set again. */

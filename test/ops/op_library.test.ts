@@ -62,6 +62,6 @@ test("what is not an op library is refused by name", () => {
   expectError(() => tf.loadOpLibrary(dir.file("text.so")), "NOT_FOUND", /op library .*text\.so/);
   expectError(() => tf.loadOpLibrary(dir.path), "INVALID_ARGUMENT", /not a file/);
   for (const path of [7, "", new URL("data:,x")]) {
-    expectError(() => tf.loadOpLibrary(path), "INVALID_ARGUMENT", /takes a path/);
+    expectError(() => tf.loadOpLibrary(path), "INVALID_ARGUMENT", /expected a path|not a local path/);
   }
 });

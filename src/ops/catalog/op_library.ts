@@ -1,28 +1,20 @@
 /** Custom ops. */
 import { existsSync, statSync } from "node:fs";
 import { resolve } from "node:path";
-import { fileURLToPath } from "node:url";
 import { invalid, TensorFlowError } from "../../../ffi/error.ts";
 import { cString } from "../../../ffi/memory.ts";
 import { checked } from "../../../ffi/status.ts";
 import { core } from "../../../ffi/symbols/core.ts";
 import { opNames, refreshRegistry } from "../../../meta/registry.ts";
-import { show } from "../../../meta/show.ts";
+import { localPath } from "../../base/paths.ts";
 
 /**
  * Loads a shared library of custom ops, which `tf.ops` and `tf.call` then offer. Gives the names of the
  * ops that it added. This runs the library's code, so load only what you trust.
  */
 export function loadOpLibrary(path: string | URL): string[] {
-  if (
-    path instanceof URL
-      ? path.protocol !== "file:"
-      : typeof path !== "string" || path === "" || path.includes("\0")
-  ) {
-    throw invalid(`Cannot load an op library: it takes a path, not ${show(path)}`);
-  }
   // Given a bare name, dlopen would search the system's folders.
-  const file = path instanceof URL ? fileURLToPath(path) : resolve(path);
+  const file = resolve(localPath(path, "load an op library"));
   if (!existsSync(file))
     throw new TensorFlowError("NOT_FOUND", `Cannot load the op library ${file}: there is no such file`);
   if (!statSync(file).isFile()) throw invalid(`Cannot load the op library ${file}: it is not a file`);
