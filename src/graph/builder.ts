@@ -19,6 +19,7 @@ import { backingOf, dataOf, type Tensor } from "../tensor/tensor.ts";
 import { endpointArray, endpointOf } from "./endpoints.ts";
 import { copyRegisteredFunction } from "./function_library.ts";
 import { escapedTrace, type GraphState } from "./graph_state.ts";
+import { assertionsFor, withoutPad } from "./guard_node.ts";
 import type { Endpoint } from "./node_output.ts";
 import { nodeOf, type Operation, pointerOf } from "./operation.ts";
 import { admitRemovedOp } from "./removed_ops.ts";
@@ -48,6 +49,7 @@ export function currentBuilder(): GraphBuilder | undefined {
 }
 
 export class GraphBuilder implements Executor {
+  readonly addsNodes = true;
   readonly state: GraphState;
   scope: NodeScope = ROOT_SCOPE;
   /** What stands here for each tensor from outside, by its id. */
@@ -129,6 +131,15 @@ export class GraphBuilder implements Executor {
     given: string | undefined,
     after: readonly Operation[] = [],
   ): Operation {
+    const add = (one: Call, from: readonly Endpoint[], more: readonly Operation[] = []) =>
+      this.#add(one, from, undefined, [...after, ...more]);
+    const assertions = assertionsFor(call, inputs, add);
+    // A graph that is built by hand has the nodes that were asked for.
+    const [safe, from] = this.state.traceName === undefined ? [call, inputs] : withoutPad(call, inputs, add);
+    return this.#add(safe, from, given, [...after, ...assertions]);
+  }
+
+  #add(call: Call, inputs: readonly Endpoint[], given: string | undefined, after: readonly Operation[]): Operation {
     const { state, scope } = this;
     const { def } = call;
     const name = this.nameFor(def.name, given);

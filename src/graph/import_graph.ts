@@ -9,6 +9,7 @@ import { show } from "../../meta/show.ts";
 import { didYouMean } from "../../meta/suggest.ts";
 import { WireReader } from "../../meta/wire.ts";
 import { checkChoice, checkOptions } from "../base/options.ts";
+import { guardGraphDef } from "../graphdef/guards/mod.ts";
 import type { Tensor } from "../tensor/tensor.ts";
 import { checkNodeName } from "./builder.ts";
 import { checkDeviceName } from "./device_name.ts";
@@ -66,7 +67,8 @@ export function importGraph(
   try {
     configure(settings, { state, attempt: def.attempt }, options);
     const unusedMappings = findUnused(def, options);
-    const results = undoingFunctions(state, () => importNodes(state, def, settings));
+    const bytes = guarded(state, def, options);
+    const results = undoingFunctions(state, () => importNodes(state, { ...def, bytes }, settings));
     try {
       state.grow(def.bytes.length, def.nodes.length);
       return { ...readResults(state, results), unusedMappings };
@@ -153,6 +155,13 @@ function findUnused(def: SerializedGraph, { inputMap = {}, outputs = [] }: Impor
   const plain = (name: string) => name.replace(/:0$/, "");
   const used = new Set([...nodeStrings(def, 3), ...outputs].map(plain));
   return keys.filter((key) => !used.has(plain(key)));
+}
+
+function guarded(state: GraphState, { bytes }: SerializedGraph, { inputMap = {} }: ImportOptions): Uint8Array {
+  const replaced = Object.entries(inputMap)
+    .filter(([key]) => !key.startsWith("^"))
+    .map(([key, target]) => [key, outputOf(state.graph, target).shape()] as const);
+  return guardGraphDef(bytes, { replaced: new Map(replaced), knownFunctions: state.functions });
 }
 
 function importNodes(state: GraphState, def: SerializedGraph, settings: Pointer): Pointer {

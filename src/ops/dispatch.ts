@@ -6,8 +6,9 @@ import type { DType } from "../../meta/dtypes.ts";
 import { isList } from "../../meta/op_def.ts";
 import { show } from "../../meta/show.ts";
 import { adopt, group } from "../tensor/scope.ts";
-import { Tensor } from "../tensor/tensor.ts";
+import { isEager, Tensor } from "../tensor/tensor.ts";
 import { Inputs } from "./bind.ts";
+import { guardCall } from "./guards/eager.ts";
 import type { Call, GivenAttrs, Plan } from "./plan.ts";
 import { planFor } from "./plans.ts";
 import { settle, splitByCounts } from "./settle.ts";
@@ -79,11 +80,16 @@ function run(
     remembered = plan.remember(call, given);
   }
   try {
-    plan.guard?.(call, inputs);
+    if (plan.guard && areKnown(inputs)) guardCall(plan.guard, call, inputs);
     return arrange(call, perform(call, inputs, name));
   } finally {
     if (!remembered) call.prepared?.[Symbol.dispose]();
   }
+}
+
+/** A graph guards its own nodes, but cannot look into the resources that it captures. */
+function areKnown(inputs: readonly Tensor[]): boolean {
+  return (inputs.length > 0 || !mode.executor.addsNodes) && inputs.every(isEager);
 }
 
 /** Executes a settled call and shows it to the recorders. Inputs and outputs are flat. */

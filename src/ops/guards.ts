@@ -2,22 +2,25 @@
  * Refuses the calls on which a kernel would abort the process or give garbage, instead of a status.
  * `scripts/fuzz` finds them.
  */
-import type { OpDef } from "../../meta/op_def.ts";
+import { opDefBytes } from "../../meta/registry.ts";
 import * as checks from "./guards/checks.ts";
-import { allOf, type Guard, guardsOf, type Rules } from "./guards/rules.ts";
+import * as ragged from "./guards/ragged.ts";
+import { allOf, guardsOf, type Rules, sameLengths, upTo } from "./guards/rules.ts";
+import type { Guard } from "./guards/site.ts";
+import * as matrices from "./guards/sparse_matrices.ts";
 import * as variables from "./guards/variables.ts";
 import * as windows from "./guards/windows.ts";
-import { forgetStoredDTypes } from "./variable_probe.ts";
-
-export type { Guard };
 
 /** Time, batch and cell. */
 const LSTM_FORWARD = "* tb_ bc bc __ _ _ _ _";
 const LSTM_BACKWARD = "* tb_ bc bc __ c c c _ tbc tbc tbc tbc tbc tbc tbc tbc tbc";
 
+/** TensorFlow aborts when the system refuses it a thread. */
+const MOST_THREADS = 1024;
+
 const OPS: Readonly<Record<string, Rules>> = {
   Abort: {
-    check: checks.notEagerly(
+    check: checks.never(
       "it would end the process with no clean-up. Throw an error, or call process.exit",
     ),
   },
@@ -39,15 +42,18 @@ const OPS: Readonly<Record<string, Rules>> = {
   DepthwiseConv2dNative: { shapes: "____ ____" },
   DepthwiseConv2dNativeBackpropFilter: { shapes: "____ * ____" },
   DepthwiseConv2dNativeBackpropInput: { shapes: "* ____ ____" },
-  DestroyResourceOp: { check: forgetStoredDTypes },
+  DestroyResourceOp: { check: variables.forgetDTypes },
+  EncodePng: { check: checks.hasPixels(0) },
   FakeQuantWithMinMaxVarsPerChannel: { check: checks.hasChannels },
   FractionalMaxPoolGrad: { shapes: "b__c bhwc bhwc" },
   FusedPadConv2D: { shapes: "____ __ ____" },
   FusedResizeAndPadConv2D: { shapes: "____ _ __ ____" },
   LoadAndRemapMatrix: { shapes: "* * _ _" },
+  LookupTableExportV2: { check: checks.tableMatches },
   LRNGrad: { shapes: "____ ____ ____" },
   LSTMBlockCell: { shapes: "b_ bc bc __ _ _ _ _" },
   LSTMBlockCellGrad: { shapes: "b_ bc bc __ c c c _ bc bc bc bc bc bc bc bc" },
+  MatrixLogarithm: { check: checks.hasLogarithm },
   MaxPoolGradWithArgmax: { check: windows.argmaxInRange },
   MultiDeviceIteratorGetNextFromShard: { single: ["shard_num", "incarnation_id"] },
   MultiDeviceIteratorInit: { single: ["max_buffer_size"] },
@@ -56,28 +62,36 @@ const OPS: Readonly<Record<string, Rules>> = {
   ParseSequenceExample: { check: checks.stepsHaveValues },
   ParseSequenceExampleV2: { check: checks.stepsHaveValues },
   QuantizeAndDequantizeV3: { least: { axis: -1 }, check: checks.scalarRange },
-  QuantizedInstanceNorm: { shapes: "____" },
-  RaggedCross: { check: checks.splitTypesMatch },
-  RaggedGather: { check: checks.raggedRankAddsUp },
-  RaggedTensorToTensor: { check: checks.partitionsFit },
-  RaggedTensorToVariantGradient: { shapes: "* * _" },
+  QuantizedConv2D: { shapes: "++++ ++++", check: windows.filterFitsInput },
+  QuantizedInstanceNorm: { shapes: "___+" },
+  RaggedCross: { check: ragged.splitTypesMatch },
+  RaggedGather: { check: ragged.ranksAddUp },
+  RaggedTensorToTensor: { check: ragged.partitionsFit },
+  RaggedTensorToVariantGradient: { shapes: "* * _", check: ragged.gradientHasRows },
   RandomIndexShuffle: { least: { rounds: 0 }, check: checks.evenRounds },
-  RequantizePerChannel: { single: ["requested_output_min", "requested_output_max"] },
+  RequantizePerChannel: { shapes: "___+", single: ["requested_output_min", "requested_output_max"] },
   ResourceApplyAdamWithAmsgrad: { check: variables.slotMatches(3) },
   ResourceApplyAddSign: { single: ["sign_decay"] },
   ResourceApplyPowerSign: { single: ["sign_decay"] },
   RngReadAndSkip: { check: variables.stateFits },
   ScatterNd: { check: checks.updatesCoverIndices(0) },
+  Skipgram: { least: { window_size: 0 } },
   SparseAdd: { check: checks.realThreshold },
   SparseBincount: { least: { values: 0 } },
   SparseCrossHashed: { single: ["num_buckets", "strong_hash"] },
+  SparseMatrixMatMul: { check: matrices.hasRows },
+  SparseMatrixSparseCholesky: { check: matrices.isPermuted },
+  SparseMatrixSparseMatMul: { check: matrices.ranksMatch },
   SparseTensorDenseMatMul: { least: { a_shape: 0 } },
   StatefulRandomBinomial: { check: checks.int32Shape },
   TensorListGetItem: { single: ["index"] },
   TensorListScatterIntoExistingList: { least: { indices: 0 } },
-  TensorListSetItem: { single: ["index"], least: { index: 0 } },
+  TensorListSetItem: { single: ["index"], check: checks.listIndex },
   UnicodeDecodeWithOffsets: { check: checks.int64Splits },
-  XlaReplicaId: { check: checks.notEagerly("it has a meaning only in a function that XLA compiles") },
+  UniformQuantizedConvolution: { filled: ["rhs"] },
+  UniformQuantizedConvolutionHybrid: { filled: ["rhs"] },
+  XlaDynamicSlice: { shapes: "* _ _" },
+  XlaReplicaId: { check: checks.never("it has a meaning only in a function that XLA compiles") },
 };
 
 const FAMILIES: readonly (readonly [names: RegExp, guard: Guard])[] = [
@@ -96,9 +110,18 @@ const FAMILIES: readonly (readonly [names: RegExp, guard: Guard])[] = [
   [/AvgPool(3D)?Grad$/, windows.perAxis(["orig_input_shape", "orig_input_tensor_shape"], 0)],
   [/AvgPool(3D)?Grad$/, windows.gradFitsPool],
   [/^I?RFFT([23]D)?$/, checks.hasFftLength],
+  [/^(Experimental)?(ThreadPoolHandle|PrivateThreadPoolDataset)$/, upTo("num_threads", MOST_THREADS)],
+  [/^(Experimental)?ParseExampleDataset/, sameLengths(["sparse_keys", "sparse_types"], ["dense_keys", "Tdense", "dense_shapes"], ["ragged_keys", "ragged_value_types", "ragged_split_types"], ["output_types", "output_shapes"])],
 ];
 
-export function guardFor({ name }: OpDef): Guard | undefined {
+const guards = new Map<string, Guard | undefined>();
+
+export function guardFor(op: string): Guard | undefined {
+  if (!guards.has(op) && opDefBytes(op)) guards.set(op, combine(op));
+  return guards.get(op);
+}
+
+function combine(name: string): Guard | undefined {
   const shared = FAMILIES.filter(([names]) => names.test(name)).map(([, guard]) => guard);
   return allOf(Object.hasOwn(OPS, name) ? [...shared, ...guardsOf(OPS[name]!)] : shared);
 }

@@ -14,9 +14,21 @@ export function explainFailure(
   return cannot(`run ${op}`, problem, { code, op });
 }
 
+/** `Assert` puts each part of a guard's message in brackets: text and numbers by turns. */
+const GUARD_ASSERTION = /assertion failed: \[Cannot run (.*)\]/g;
+
+function joinAssertion(_: string, parts: string): string {
+  return parts
+    .replace(/(shape )?\] \[([-\d .]*)\] \[/g, (_, shape: string | undefined, numbers: string) =>
+      shape ? `shape [${numbers.replaceAll(" ", ", ")}]` : numbers,
+    )
+    .replace(/\\(["'])/g, "$1");
+}
+
 /** Takes out the markers that only Python's error handling reads. */
 export function tidyMessage(message: string, op = ""): string {
   return message
+    .replace(GUARD_ASSERTION, joinAssertion)
     .replace(/\{\{function_node [^}]*\}\} ?/g, "")
     .replaceAll(`\n\t [[{{node ${op}}}]]`, "")
     .replace(/\{\{node ([^}]*)\}\}/g, "node $1")

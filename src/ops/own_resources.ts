@@ -83,7 +83,7 @@ function destroy(handle: Pointer): void {
   const op = eager.TFE_NewOp(context(), cString("DestroyResourceOp"), status());
   eager.TFE_OpAddInput(op, handle, status());
   const [results, count] = [new Slots(1), new Slots(1)];
-  eager.TFE_Execute(op, results.bytes, count.bytes, status());
+  eager.TFE_Execute(op, results.address, count.address, status());
   takeFailure(); // The program may have destroyed it already.
   eager.TFE_DeleteOp(op);
 }

@@ -2,7 +2,8 @@
 import type { DType } from "../../meta/dtypes.ts";
 import { type AttrDef, type Attrs, isList, type OpDef } from "../../meta/op_def.ts";
 import type { Tensor } from "../tensor/tensor.ts";
-import { type Guard, guardFor } from "./guards.ts";
+import type { Guard } from "./guards/site.ts";
+import { guardFor } from "./guards.ts";
 
 /** An op with every attr settled, for inputs of certain dtypes. */
 export interface Call {
@@ -49,7 +50,7 @@ export class Plan {
     this.hasListInput = def.inputs.some(isList);
     const funcAttrs = def.attrs.filter(({ type }) => type.includes("func")).map(({ name }) => name);
     this.funcAttrs = funcAttrs.length > 0 ? funcAttrs : undefined;
-    this.guard = guardFor(def);
+    this.guard = guardFor(def.name);
     this.typeAttrs = def.inputs.map((arg) =>
       def.attrs.find((attr) => attr.name === (arg.typeAttr ?? arg.typeListAttr)),
     );

@@ -20,7 +20,7 @@ import type { Call, GivenAttrs } from "./plan.ts";
 
 export function settle(
   def: OpDef,
-  inputs: readonly Tensor[],
+  inputs: readonly { readonly dtype: DType }[],
   counts: readonly number[] | undefined,
   given: GivenAttrs = {},
 ): Call {
@@ -99,7 +99,7 @@ function inferAttrs(def: OpDef, types: readonly DType[][], attrs: Record<string,
   });
 }
 
-function typesOfArg(def: OpDef, arg: ArgDef, attrs: Attrs): DType[] {
+export function typesOfArg(def: OpDef, arg: ArgDef, attrs: Attrs): DType[] {
   if (arg.typeListAttr) return attrs[arg.typeListAttr] as DType[];
   const dtype = arg.typeAttr ? (attrs[arg.typeAttr] as DType) : arg.dtype;
   if (!dtype) {

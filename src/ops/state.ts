@@ -6,6 +6,8 @@ import type { Call } from "./plan.ts";
 
 /** Runs an op now, or adds it to a graph. The tensors that it returns are new, and no `tidy` owns them. */
 export interface Executor {
+  /** Set if it builds a graph. It then guards each node itself, as it is added. */
+  readonly addsNodes?: boolean;
   /** Inputs and outputs are flat: a list is spread out in its place. */
   execute(call: Call, inputs: readonly Tensor[], name: string | undefined): Tensor[];
   /** A plain JS value as a tensor. Throws a `ValueError` if it does not fit. */

@@ -1,98 +1,94 @@
 /** The kinds of rule that a guard is made of. */
-import { invalid } from "../../../ffi/error.ts";
-import { showShape } from "../../../meta/show.ts";
-import { isEager, partialShapeOf, type Tensor } from "../../tensor/tensor.ts";
-import type { Call } from "../plan.ts";
-
-/** Throws if the call must not reach TensorFlow. The inputs are flat, and may be symbolic. */
-export type Guard = (call: Call, inputs: readonly Tensor[]) => void;
+import { type Guard, inputsNamed, refuse, say, wrongShape } from "./site.ts";
+import { atMost, equal, type Int, less } from "./values.ts";
 
 /** What an op's kernel assumes and does not check. */
 export interface Rules {
   /**
    * The shape of each input in order, with a letter for each axis. Axes with the same letter have the same
-   * size, and `_` has any. An input that is `*`, or is not listed, is left to the kernel.
+   * size, `_` has any, and `+` any but 0. An input that is `*`, or is not listed, is left to the kernel.
    */
   readonly shapes?: string;
   /** Inputs that have exactly one element. */
   readonly single?: readonly string[];
+  /** Inputs that have at least one element. */
+  readonly filled?: readonly string[];
   /** The least value of an attr, or of an input's elements. */
   readonly least?: Readonly<Record<string, number>>;
+  /** The greatest. */
+  readonly most?: Readonly<Record<string, number>>;
   /** Whatever else. */
   readonly check?: Guard;
 }
 
-export function refuse({ def }: Call, problem: string): never {
-  throw invalid(`Cannot run ${def.name}: ${problem}`, def.name);
-}
-
-export function refuseShape(call: Call, name: string, shape: readonly number[], rule: string): never {
-  refuse(call, `${name} has shape ${showShape(shape)}, and must have ${rule}`);
-}
-
-/** The tensors given for one input arg: none if the op has no such arg. */
-export function inputsNamed(call: Call, inputs: readonly Tensor[], name: string): readonly Tensor[] {
-  let start = 0;
-  for (const [arg, count] of call.inputCounts.entries()) {
-    if (call.def.inputs[arg]!.name === name) return inputs.slice(start, start + count);
-    start += count;
-  }
-  return [];
-}
-
-/** An integer tensor's elements: none while tracing, where they are not known. */
-export function valuesOf(tensor: Tensor): ArrayLike<number | bigint> & Iterable<number | bigint> {
-  return isEager(tensor) ? (tensor.data() as Int32Array | BigInt64Array) : [];
-}
-
-/** Whether two sizes are both known, and are not the same. */
-export function differ(a: number, b: number): boolean {
-  return a >= 0 && b >= 0 && a !== b;
-}
-
 function shapes(patterns: string): Guard {
   const wanted = patterns.split(" ");
-  return (call, inputs) => {
-    const sizes: Record<string, number> = {};
+  return (site, inputs) => {
+    const sizes: Record<string, Int> = {};
     wanted.forEach((axes, at) => {
-      const shape = axes === "*" ? null : partialShapeOf(inputs[at]!);
-      if (!shape) return;
-      const { name } = call.def.inputs[at]!;
-      if (shape.length !== axes.length) refuseShape(call, name, shape, `rank ${axes.length}`);
-      shape.forEach((size, axis) => {
+      if (axes === "*") return;
+      const [input, { name }] = [inputs[at]!, site.call.def.inputs[at]!];
+      site.unless(equal(input.rank, axes.length))?.(wrongShape(name, input, `rank ${axes.length}`));
+      for (let axis = 0; axis < axes.length; axis++) {
         const letter = axes[axis]!;
-        if (letter === "_" || size < 0) return;
-        sizes[letter] ??= size;
-        if (size !== sizes[letter]) refuseShape(call, name, shape, `size ${sizes[letter]} on axis ${axis}`);
-      });
+        if (letter === "_") continue;
+        const [size, first] = [input.dim(axis), sizes[letter]];
+        if (letter === "+")
+          site.unless(less(0, size))?.(wrongShape(name, input, `a size of at least 1 on axis ${axis}`));
+        else if (first === undefined) sizes[letter] = size;
+        else site.unless(equal(size, first))?.(wrongShape(name, input, say`size ${first} on axis ${axis}`));
+      }
     });
   };
 }
 
 export function single(name: string): Guard {
-  return (call, inputs) => {
-    for (const input of inputsNamed(call, inputs, name)) {
-      if (differ(input.size, 1))
-        refuse(call, `${name} has shape ${showShape(input.shape)}, and must be a scalar`);
-    }
+  return (site, inputs) => {
+    for (const input of inputsNamed(site, inputs, name))
+      site.unless(equal(input.size, 1))?.(say`${name} has shape ${input.shown}, and must be a scalar`);
+  };
+}
+
+export function filled(name: string): Guard {
+  return (site, inputs) => {
+    for (const input of inputsNamed(site, inputs, name))
+      site.unless(less(0, input.size))?.(wrongShape(name, input, "at least one element"));
   };
 }
 
 export function atLeast(name: string, least: number): Guard {
-  return (call, inputs) => {
-    const attr = call.attrs[name] as number | number[] | undefined;
-    const lists = attr === undefined ? inputsNamed(call, inputs, name).map(valuesOf) : [[attr].flat()];
-    for (const values of lists) {
-      for (const value of values)
-        if (value < least) refuse(call, `${name} has the value ${value}, and must be at least ${least}`);
+  return (site, inputs) => {
+    const attr = site.call.attrs[name] as number | number[] | undefined;
+    const check = (found: Int) =>
+      site.unless(atMost(least, found))?.(say`${name} has the value ${found}, and must be at least ${least}`);
+    if (attr !== undefined) check(Math.min(...[attr].flat().map(Number)));
+    for (const input of inputsNamed(site, inputs, name)) if (least > 0 || !input.isCounts()) check(input.least);
+  };
+}
+
+export function upTo(name: string, most: number): Guard {
+  return (site, inputs) => {
+    const attr = site.call.attrs[name];
+    const found = attr === undefined ? inputsNamed(site, inputs, name)[0]!.most : Number(attr);
+    site.unless(atMost(found, most))?.(say`${name} has the value ${found}, and must be at most ${most}`);
+  };
+}
+
+/** In each group of list attrs, those that the op has are equally long. */
+export function sameLengths(...groups: (readonly string[])[]): Guard {
+  return (site) => {
+    const lengthOf = (name: string) => (site.call.attrs[name] as unknown[] | undefined)?.length;
+    for (const [first, ...others] of groups) {
+      const odd = others.find((name) => lengthOf(name) !== lengthOf(first!));
+      if (odd) refuse(site, `${odd} has ${lengthOf(odd)} values, and must have ${lengthOf(first!)}, as ${first} has`);
     }
   };
 }
 
 export function allOf(guards: readonly Guard[]): Guard | undefined {
   if (guards.length < 2) return guards[0];
-  return (call, inputs) => {
-    for (const guard of guards) guard(call, inputs);
+  return (site, inputs) => {
+    for (const guard of guards) guard(site, inputs);
   };
 }
 
@@ -100,7 +96,9 @@ export function guardsOf(rules: Rules): Guard[] {
   return [
     ...(rules.shapes ? [shapes(rules.shapes)] : []),
     ...(rules.single ?? []).map(single),
+    ...(rules.filled ?? []).map(filled),
     ...Object.entries(rules.least ?? {}).map(([name, least]) => atLeast(name, least)),
+    ...Object.entries(rules.most ?? {}).map(([name, most]) => upTo(name, most)),
     ...(rules.check ? [rules.check] : []),
   ];
 }

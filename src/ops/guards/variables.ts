@@ -1,73 +1,117 @@
 /** Guards for the ops that read or update variables. */
-import { TensorFlowError } from "../../../ffi/error.ts";
 import type { DType } from "../../../meta/dtypes.ts";
 import type { PartialShape } from "../../../meta/op_def.ts";
-import { opDef } from "../../../meta/registry.ts";
 import { showShape } from "../../../meta/show.ts";
-import { backingOf, isEager, partialShapeOf, type Tensor } from "../../tensor/tensor.ts";
-import { eagerExecutor } from "../eager_executor.ts";
-import type { Call } from "../plan.ts";
-import { settle } from "../settle.ts";
-import { storedDType } from "../variable_probe.ts";
-import { differ, type Guard, inputsNamed, refuse, refuseShape } from "./rules.ts";
+import { type Guard, inputsNamed, refuse, type Site, say, wrongShape } from "./site.ts";
+import { atMost, either, equal, type Int, Term, times, Value } from "./values.ts";
 
-let shapeProbe: Call | undefined;
+/** A variable's value, of which only the shape is of use. */
+class Held extends Value {
+  readonly dtype: DType = "float32";
+  readonly shape: PartialShape;
 
-/** A variable's shape, from its handle where that says it all, and otherwise from TensorFlow. */
-function heldShape(handle: Tensor): PartialShape {
-  const declared = backingOf(handle).contents?.shape ?? null;
-  if (!isEager(handle) || declared?.includes(-1) === false) return declared;
-  shapeProbe ??= settle(opDef("VariableShape"), [handle], undefined, { out_type: "int64" });
-  try {
-    using shape = eagerExecutor.execute(shapeProbe, [handle], undefined)[0]!;
-    return Array.from(shape.data() as BigInt64Array, Number);
-  } catch (error) {
-    // A variable with no value yet is for the op itself to report.
-    if (error instanceof TensorFlowError) return null;
-    throw error;
+  constructor(shape: PartialShape) {
+    super();
+    this.shape = shape;
   }
 }
 
-/** The number of elements, or -1 where it is unknown. */
-const sizeOf = (shape: readonly number[]) => (shape.includes(-1) ? -1 : shape.reduce((a, b) => a * b, 1));
+/** The same, where only the graph's run will give its `sizes`. To read it instead might copy it. */
+class Shaped extends Held {
+  readonly #sizes: Value;
+
+  constructor(sizes: Value) {
+    super(null);
+    this.#sizes = sizes;
+  }
+
+  override get rank(): Int {
+    return this.#sizes.size;
+  }
+
+  override get size(): Int {
+    return new Term("Prod", [this.#sizes, 0]);
+  }
+
+  override get shown(): Term {
+    return new Term("Identity", [this.#sizes]);
+  }
+
+  override dim(axis: number): Int {
+    return this.#sizes.at(axis);
+  }
+}
+
+/** From the handle where that says it all. A variable with no value yet is for the op itself to report. */
+function held(site: Site, handle: Value): Value | undefined {
+  const declared = handle.contents()?.shape;
+  if (declared?.includes(-1) === false) return new Held(declared);
+  const asked = site.ask("VariableShape", [handle], { out_type: "int64" });
+  const sizes = asked?.elements();
+  if (sizes) return new Held(Array.from(sizes, Number));
+  return asked && new Shaped(asked);
+}
+
+/** The handles that have been read without fault, and as what. */
+let verified = new WeakMap<object, DType>();
+
+/** A destroyed variable's name may come back with another dtype, under the old handles. */
+export const forgetDTypes: Guard = () => {
+  verified = new WeakMap();
+};
 
 /** Every variable that the op is given holds the dtype that the op works in. */
-export const variablesMatch: Guard = (call, inputs) => {
-  const dtype = (call.attrs.dtype ?? call.attrs.T) as DType;
+export const variablesMatch: Guard = (site, inputs) => {
+  const dtype = (site.call.attrs.dtype ?? site.call.attrs.T) as DType;
   for (let at = 0; at < inputs.length; at++) {
-    const input = inputs[at]!;
-    if (input.dtype !== "resource" || call.def.inputs[at]!.dtype !== "resource") continue;
-    const declared = backingOf(input).contents?.dtype;
-    const held = declared !== undefined && declared !== dtype ? declared : storedDType(input, dtype);
-    if (held !== dtype)
-      refuse(call, `${call.def.inputs[at]!.name} holds ${held}, but the op works in ${dtype}`);
+    const [input, arg] = [inputs[at]!, site.call.def.inputs[at]!];
+    if (arg.dtype !== "resource") continue;
+    let found: string = input.contents()?.dtype ?? dtype;
+    const { identity } = input;
+    if (found === dtype && identity && verified.get(identity) !== dtype) {
+      // A handle can claim one dtype and name a variable of another. A read does check.
+      const failure = site.failureOf("ReadVariableOp", [input], { dtype });
+      if (!failure) verified.set(identity, dtype);
+      else if (failure.includes("wrong dtype")) found = "another dtype";
+    }
+    if (found !== dtype) refuse(site, `${arg.name} holds ${found}, but the op works in ${dtype}`);
   }
 };
 
-export const gradHasRows: Guard = (call, inputs) => {
-  const shape = heldShape(inputs[0]!);
-  const grad = partialShapeOf(inputsNamed(call, inputs, "grad")[0]!);
-  if (shape && grad && grad.length < shape.length)
-    refuseShape(call, "grad", grad, `rank ${shape.length}, as var has`);
+export const gradHasRows: Guard = (site, inputs) => {
+  const [rank, grad] = [held(site, inputs[0]!)?.rank ?? 0, inputsNamed(site, inputs, "grad")[0]!];
+  site.unless(atMost(rank, grad.rank))?.(wrongShape("grad", grad, say`rank ${rank}, as var has`));
 };
 
-export const updatesFitRows: Guard = (call, [handle, indices, updates]) => {
-  if (!updates!.rank || indices!.size <= 0) return;
-  const row = heldShape(handle!)?.slice(1);
-  if (row && differ(updates!.size, indices!.size * sizeOf(row)))
-    refuseShape(call, "updates", updates!.shape, `shape ${showShape([...indices!.shape, ...row])}`);
+export const updatesFitRows: Guard = (site, [handle, indices, updates]) => {
+  const isHarmless = either(equal(updates!.rank, 0), equal(indices!.size, 0));
+  const variable = isHarmless === true ? undefined : held(site, handle!);
+  if (!variable) return;
+  const row = variable.shape?.slice(1);
+  const fits = row
+    ? equal(updates!.size, times(indices!.size, new Held(row).size))
+    : equal(times(updates!.size, variable.dim(0)), times(indices!.size, variable.size));
+  site.unless(either(fits, isHarmless))?.(
+    wrongShape(
+      "updates",
+      updates!,
+      row && indices!.shape ? `shape ${showShape([...indices!.shape, ...row])}` : "a row for each index",
+    ),
+  );
 };
 
 /** For the one slot whose size an optimizer's kernel does not check. */
 export function slotMatches(at: number): Guard {
-  return (call, inputs) => {
-    const [wanted, found] = [heldShape(inputs[0]!), heldShape(inputs[at]!)];
-    if (wanted && found && differ(sizeOf(wanted), sizeOf(found)))
-      refuseShape(call, call.def.inputs[at]!.name, found, `shape ${showShape(wanted)}, as var has`);
+  return (site, inputs) => {
+    const [wanted, found] = [held(site, inputs[0]!), held(site, inputs[at]!)];
+    if (!wanted || !found) return;
+    site.unless(equal(wanted.size, found.size))?.(
+      wrongShape(site.call.def.inputs[at]!.name, found, say`shape ${wanted.shown}, as var has`),
+    );
   };
 }
 
-export const stateFits: Guard = (call, [handle]) => {
-  const shape = heldShape(handle!);
-  if (shape && sizeOf(shape) > 3) refuseShape(call, "the state", shape, "at most 3 elements");
+export const stateFits: Guard = (site, [handle]) => {
+  const state = held(site, handle!);
+  if (state) site.unless(atMost(state.size, 3))?.(wrongShape("the state", state, "at most 3 elements"));
 };

@@ -1,0 +1,89 @@
+/** Guards a node as it is added to a graph or a trace. */
+import { DTYPES, type DType } from "../../meta/dtypes.ts";
+import type { PartialShape } from "../../meta/op_def.ts";
+import { opDef } from "../../meta/registry.ts";
+import { withDevice } from "../context/devices.ts";
+import { assertGuard, GraphValue } from "../ops/guards/assertions.ts";
+import type { Contents, Integers } from "../ops/guards/values.ts";
+import { guardFor } from "../ops/guards.ts";
+import type { Call } from "../ops/plan.ts";
+import { settle } from "../ops/settle.ts";
+import { toData } from "../tensor/create.ts";
+import type { Endpoint } from "./node_output.ts";
+import { inputEndpoints, nodeOf, type Operation } from "./operation.ts";
+
+/** Adds a node as it is, with no guard. */
+type Add = (call: Call, inputs: readonly Endpoint[], after?: readonly Operation[]) => Operation;
+
+class EndpointValue extends GraphValue {
+  readonly endpoint: Endpoint;
+  #shape: PartialShape | undefined;
+  #elements: Integers | null | undefined;
+
+  constructor(endpoint: Endpoint) {
+    super();
+    this.endpoint = endpoint;
+  }
+
+  get dtype(): DType {
+    return this.endpoint.dtype;
+  }
+
+  get shape(): PartialShape {
+    this.#shape ??= this.endpoint.shape();
+    return this.#shape;
+  }
+
+  override elements(): Integers | undefined {
+    if (this.#elements === undefined) {
+      using constant = this.endpoint.constant();
+      this.#elements = (constant?.data() as Integers | undefined) ?? null;
+    }
+    return this.#elements ?? undefined;
+  }
+
+  override contents(): Contents | undefined {
+    const { operation, contents } = this.endpoint;
+    if (!operation.type.includes("HashTable")) return contents;
+    const [keys, dtype] = ["key_dtype", "value_dtype"].map((name) => operation.attr(name) as DType);
+    return { keys, dtype: dtype!, shape: null };
+  }
+
+  producer(): { op: string; inputs: EndpointValue[] } {
+    const { operation } = this.endpoint;
+    return { op: operation.type, inputs: valuesOf(inputEndpoints(operation)) };
+  }
+}
+
+const valuesOf = (endpoints: readonly Endpoint[]) => endpoints.map((one) => new EndpointValue(one));
+
+/** The assertion, if one is needed, that the call's node must wait for. Throws if it is sure to abort. */
+export function assertionsFor(call: Call, inputs: readonly Endpoint[], add: Add): Operation[] {
+  const guard = guardFor(call.def.name);
+  if (!guard) return [];
+  const last = assertGuard<EndpointValue, Operation>(
+    guard,
+    { call, inputs: valuesOf(inputs) },
+    (one, from, after) => {
+      const endpoints = from.map(({ endpoint }) => endpoint);
+      // An assertion's text has no kernel on a GPU.
+      const node = withDevice("", () => add(one, endpoints, after));
+      return { node, outputs: valuesOf(nodeOf(node).endpoints) };
+    },
+  );
+  return last ? [last] : [];
+}
+
+/**
+ * oneDNN's graph pass can abort as it merges a `Pad` into a fused convolution. It leaves a `PadV2` alone, so
+ * that stands in for each `Pad` that might reach a convolution.
+ */
+export function withoutPad(call: Call, inputs: readonly Endpoint[], add: Add): [Call, readonly Endpoint[]] {
+  if (call.def.name !== "Pad") return [call, inputs];
+  const { dtype } = inputs[0]!;
+  if (DTYPES[dtype].kind !== "float" || ![4, 5, undefined].includes(inputs[0]!.shape()?.length))
+    return [call, inputs];
+  const zero = add(settle(opDef("Const"), [], undefined, { value: toData(0, { dtype }), dtype }), []);
+  const padded = [...inputs, nodeOf(zero).endpoints[0]!];
+  return [settle(opDef("PadV2"), padded, undefined), padded];
+}
