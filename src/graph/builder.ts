@@ -139,7 +139,12 @@ export class GraphBuilder implements Executor {
     return this.#add(safe, from, given, [...after, ...assertions]);
   }
 
-  #add(call: Call, inputs: readonly Endpoint[], given: string | undefined, after: readonly Operation[]): Operation {
+  #add(
+    call: Call,
+    inputs: readonly Endpoint[],
+    given: string | undefined,
+    after: readonly Operation[],
+  ): Operation {
     const { state, scope } = this;
     const { def } = call;
     const name = this.nameFor(def.name, given);

@@ -157,7 +157,11 @@ function findUnused(def: SerializedGraph, { inputMap = {}, outputs = [] }: Impor
   return keys.filter((key) => !used.has(plain(key)));
 }
 
-function guarded(state: GraphState, { bytes }: SerializedGraph, { inputMap = {} }: ImportOptions): Uint8Array {
+function guarded(
+  state: GraphState,
+  { bytes }: SerializedGraph,
+  { inputMap = {} }: ImportOptions,
+): Uint8Array {
   const replaced = Object.entries(inputMap)
     .filter(([key]) => !key.startsWith("^"))
     .map(([key, target]) => [key, outputOf(state.graph, target).shape()] as const);

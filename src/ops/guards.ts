@@ -20,9 +20,7 @@ const MOST_THREADS = 1024;
 
 const OPS: Readonly<Record<string, Rules>> = {
   Abort: {
-    check: checks.never(
-      "it would end the process with no clean-up. Throw an error, or call process.exit",
-    ),
+    check: checks.never("it would end the process with no clean-up. Throw an error, or call process.exit"),
   },
   AudioSpectrogram: { least: { window_size: 0 } },
   BlockLSTM: { shapes: LSTM_FORWARD, check: checks.stepsExist },
@@ -111,7 +109,15 @@ const FAMILIES: readonly (readonly [names: RegExp, guard: Guard])[] = [
   [/AvgPool(3D)?Grad$/, windows.gradFitsPool],
   [/^I?RFFT([23]D)?$/, checks.hasFftLength],
   [/^(Experimental)?(ThreadPoolHandle|PrivateThreadPoolDataset)$/, upTo("num_threads", MOST_THREADS)],
-  [/^(Experimental)?ParseExampleDataset/, sameLengths(["sparse_keys", "sparse_types"], ["dense_keys", "Tdense", "dense_shapes"], ["ragged_keys", "ragged_value_types", "ragged_split_types"], ["output_types", "output_shapes"])],
+  [
+    /^(Experimental)?ParseExampleDataset/,
+    sameLengths(
+      ["sparse_keys", "sparse_types"],
+      ["dense_keys", "Tdense", "dense_shapes"],
+      ["ragged_keys", "ragged_value_types", "ragged_split_types"],
+      ["output_types", "output_shapes"],
+    ),
+  ],
 ];
 
 const guards = new Map<string, Guard | undefined>();

@@ -55,7 +55,12 @@ export class Body {
     if (!node || this.#depth === DEEPEST) return null;
     // Only a list, which few ops have beside other outputs, would shift the args that follow it.
     const outputs = arg === undefined ? [] : (findOpDef(node.op)?.outputs ?? []);
-    const position = index + Math.max(0, outputs.findIndex((output) => output.name === arg));
+    const position =
+      index +
+      Math.max(
+        0,
+        outputs.findIndex((output) => output.name === arg),
+      );
     const isShifted = outputs.slice(0, position - index).some((one) => one.numberAttr ?? one.typeListAttr);
     const noted = this.#trustsNotes && !isShifted && node.attr._output_shapes?.list?.shape[position];
     this.#shapes.set(tensor, null);
@@ -75,7 +80,11 @@ export class Body {
   }
 }
 
-export function argumentsOfFunction({ signature, arg_attr, attr }: Messages["FunctionDef"]): Map<string, Given> {
+export function argumentsOfFunction({
+  signature,
+  arg_attr,
+  attr,
+}: Messages["FunctionDef"]): Map<string, Given> {
   const entries = (signature?.input_arg ?? []).map(({ name, handle_data }, i): [string, Given] => {
     const noted = arg_attr[i]?.attr._output_shapes?.list?.shape[0] ?? attr._input_shapes?.list?.shape[i];
     const [held] = handle_data;
@@ -119,6 +128,11 @@ export class NamedValue extends GraphValue {
 
   producer(): { op: string; inputs: NamedValue[] } | undefined {
     const node = this.#body.producer(this.name);
-    return node && { op: node.op, inputs: dataInputs(node).map((name) => new NamedValue(this.#body, name, this.dtype)) };
+    return (
+      node && {
+        op: node.op,
+        inputs: dataInputs(node).map((name) => new NamedValue(this.#body, name, this.dtype)),
+      }
+    );
   }
 }

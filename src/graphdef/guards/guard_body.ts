@@ -26,8 +26,16 @@ export function guardBody(nodes: NodeDef[], given: ReadonlyMap<string, Given>, i
   const hasFrames = nodes.some(({ op }) => op === "Enter" || op === "RefEnter");
 
   function append(name: string, call: Call, input: string[]) {
-    const attr = call.def.attrs.map(({ name, type }) => [name, decode("AttrValue", encodeAttr(type, call.attrs[name]!))]);
-    const node = create("NodeDef", { name: names.claim(name), op: call.def.name, input, attr: Object.fromEntries(attr) });
+    const attr = call.def.attrs.map(({ name, type }) => [
+      name,
+      decode("AttrValue", encodeAttr(type, call.attrs[name]!)),
+    ]);
+    const node = create("NodeDef", {
+      name: names.claim(name),
+      op: call.def.name,
+      input,
+      attr: Object.fromEntries(attr),
+    });
     nodes.push(node);
     const inArgs = call.def.outputs.flatMap((arg, at) =>
       Array.from({ length: call.outputCounts[at]! }, (_, i) => `${arg.name}:${i}`),
@@ -43,13 +51,19 @@ export function guardBody(nodes: NodeDef[], given: ReadonlyMap<string, Given>, i
     if (!site || isGuarded(node, body)) return;
     const [first] = site.inputs;
     const add = (op: string, after: string[]) =>
-      append(`${node.name}/guard/${op}`, settle(findOpDef(op)!, [first!], undefined), [first!.name, ...after]);
+      append(`${node.name}/guard/${op}`, settle(findOpDef(op)!, [first!], undefined), [
+        first!.name,
+        ...after,
+      ]);
     let inFrame: string[] | undefined;
     const last = assertGuard<NamedValue, string>(guardFor(node.op)!, site, (call, inputs, after) => {
       // In a TF1 loop, a constant belongs to the loop only if it waits for something that does.
       inFrame ??= hasFrames && first ? [add("Rank", []).node] : [];
       const waits = [...after, ...controlInputs(node), ...(inputs.length === 0 ? inFrame : [])];
-      return append(`${node.name}/guard/${call.def.name}`, call, [...inputs.map(({ name }) => name), ...waits]);
+      return append(`${node.name}/guard/${call.def.name}`, call, [
+        ...inputs.map(({ name }) => name),
+        ...waits,
+      ]);
     });
     if (!last) return;
     if (FUSES.test(node.op)) node.input[0] = add("Identity", [last]).outputs[0]!.name;
@@ -86,7 +100,8 @@ function isGuarded(node: NodeDef, { nodes }: Body): boolean {
   const gate = producer(node.input[0]);
   return [node, ...(gate?.op === "Identity" ? [gate] : [])].flatMap(controlInputs).some((input) => {
     const assertion = producer(input);
-    const text = assertion?.op === "Assert" && producer(assertion.input[1])?.attr.value?.tensor?.string_val[0];
+    const text =
+      assertion?.op === "Assert" && producer(assertion.input[1])?.attr.value?.tensor?.string_val[0];
     return text && new TextDecoder().decode(text).startsWith(`Cannot run ${node.op}: `);
   });
 }

@@ -39,7 +39,11 @@ export function inferShape({ op, input, attr }: NodeDef, body: Body): PartialSha
     case "Shape":
       return [shapeOf(0)?.length ?? -1];
     case "Pack":
-      return attr.axis?.i || rankOf(0) > 0 ? ofRank(rankOf(0) + 1) : isScalar(input, body) ? [Number(attr.N?.i)] : null;
+      return attr.axis?.i || rankOf(0) > 0
+        ? ofRank(rankOf(0) + 1)
+        : isScalar(input, body)
+          ? [Number(attr.N?.i)]
+          : null;
     case "Reshape":
       return rankOf(1) === 1 ? ofRank(shapeOf(1)![0]) : null;
     case "Conv2DBackpropInput":

@@ -39,18 +39,26 @@ export function guardFunctionDef(bytes: Uint8Array): Uint8Array {
   return fn && guardFunction(fn) ? encode("FunctionDef", fn) : bytes;
 }
 
-function guardGraph(graph: Messages["GraphDef"], { fed = [], replaced, knownFunctions }: GuardOptions): boolean {
+function guardGraph(
+  graph: Messages["GraphDef"],
+  { fed = [], replaced, knownFunctions }: GuardOptions,
+): boolean {
   const given = new Map<string, Given>();
   for (const name of fed) given.set(canonical(name), {});
   for (const [name, shape] of replaced ?? []) given.set(canonical(name), { shape });
-  const functions = (graph.library?.function ?? []).filter((fn) => !knownFunctions?.has(fn.signature?.name ?? ""));
+  const functions = (graph.library?.function ?? []).filter(
+    (fn) => !knownFunctions?.has(fn.signature?.name ?? ""),
+  );
   return [guardBody(graph.node, given, false), ...functions.map(guardFunction)].includes(true);
 }
 
 const guardFunction = (fn: Messages["FunctionDef"]) => guardBody(fn.node_def, argumentsOfFunction(fn), true);
 
 /** `undefined` if no op in it has a guard, or if it is damaged, which the import reports. */
-function decodeIfGuarded<N extends "GraphDef" | "FunctionDef">(type: N, bytes: Uint8Array): Messages[N] | undefined {
+function decodeIfGuarded<N extends "GraphDef" | "FunctionDef">(
+  type: N,
+  bytes: Uint8Array,
+): Messages[N] | undefined {
   try {
     return hasGuardedOp(type, new WireReader(bytes)) ? decode(type, bytes) : undefined;
   } catch {

@@ -48,7 +48,8 @@ export function assertGuard<V extends GraphValue, N>(
 
   function constant(value: unknown, dtype: DType): V {
     const key = `${dtype} ${JSON.stringify(value)}`;
-    if (!added.has(key)) added.set(key, add("Const", [], { value: toData(value, { dtype }), dtype }).outputs[0]!);
+    if (!added.has(key))
+      added.set(key, add("Const", [], { value: toData(value, { dtype }), dtype }).outputs[0]!);
     return added.get(key)!;
   }
 

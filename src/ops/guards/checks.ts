@@ -99,7 +99,10 @@ export const tableMatches: Guard = (site, [table]) => {
   const { Tkeys, Tvalues } = site.call.attrs as Record<string, DType>;
   const failure = site.failureOf("LookupTableFindV2", [table!, { empty: Tkeys! }, { empty: Tvalues! }]);
   const held = table!.contents();
-  if (failure?.includes("Signature mismatch") || (held?.keys && (held.keys !== Tkeys || held.dtype !== Tvalues)))
+  if (
+    failure?.includes("Signature mismatch") ||
+    (held?.keys && (held.keys !== Tkeys || held.dtype !== Tvalues))
+  )
     refuse(site, `the table does not map ${Tkeys} to ${Tvalues}, as Tkeys and Tvalues say`);
 };
 

@@ -62,7 +62,8 @@ export function atLeast(name: string, least: number): Guard {
     const check = (found: Int) =>
       site.unless(atMost(least, found))?.(say`${name} has the value ${found}, and must be at least ${least}`);
     if (attr !== undefined) check(Math.min(...[attr].flat().map(Number)));
-    for (const input of inputsNamed(site, inputs, name)) if (least > 0 || !input.isCounts()) check(input.least);
+    for (const input of inputsNamed(site, inputs, name))
+      if (least > 0 || !input.isCounts()) check(input.least);
   };
 }
 
@@ -80,7 +81,11 @@ export function sameLengths(...groups: (readonly string[])[]): Guard {
     const lengthOf = (name: string) => (site.call.attrs[name] as unknown[] | undefined)?.length;
     for (const [first, ...others] of groups) {
       const odd = others.find((name) => lengthOf(name) !== lengthOf(first!));
-      if (odd) refuse(site, `${odd} has ${lengthOf(odd)} values, and must have ${lengthOf(first!)}, as ${first} has`);
+      if (odd)
+        refuse(
+          site,
+          `${odd} has ${lengthOf(odd)} values, and must have ${lengthOf(first!)}, as ${first} has`,
+        );
     }
   };
 }

@@ -15,7 +15,8 @@ export const hasRows: Guard = (site, [a]) => {
 /** There is a count of nonzeros for each matrix of a batch, so it has two axes fewer. */
 export const ranksMatch: Guard = (site, inputs) => {
   const [a, b] = inputs.map((matrix) => site.ask("SparseMatrixNNZ", [matrix]));
-  if (a && b) site.unless(equal(a.rank, b.rank))?.("one of a and b is a batch of matrices, and the other is not");
+  if (a && b)
+    site.unless(equal(a.rank, b.rank))?.("one of a and b is a batch of matrices, and the other is not");
 };
 
 export const isPermuted: Guard = (site, [matrix, permutation]) => {
