@@ -7,6 +7,7 @@ import { invent } from "./invent.ts";
 import { withMistake } from "./mistake.ts";
 import { Random } from "./random.ts";
 import { asksTooMuch, attempt, showTrial } from "./trial.ts";
+import type { WayName } from "./ways.ts";
 
 export interface Job {
   readonly ops: readonly string[];
@@ -15,9 +16,11 @@ export interface Job {
   readonly calls: number;
   readonly seed: string;
   readonly corpus: string;
+  /** Each call takes one of these. */
+  readonly ways: readonly WayName[];
 }
 
-const { ops, from, calls, seed, corpus }: Job = JSON.parse(process.argv[2]!);
+const { ops, from, calls, seed, corpus, ways }: Job = JSON.parse(process.argv[2]!);
 const casesOf = openCorpus(corpus);
 
 for (const op of ops) {
@@ -30,7 +33,8 @@ for (const op of ops) {
     let trial = invented ? invent(def, random) : random.pick(working);
     if (!invented || random.below(2) === 0) trial = withMistake(def, trial, random);
     if (asksTooMuch(trial)) continue;
-    writeSync(3, `${op}\t${call}\t${showTrial(trial)}\n`);
-    if (attempt(trial) && invented) working.push(trial);
+    const way = random.pick(ways);
+    writeSync(3, `${op}\t${call}\t${way}: ${showTrial(trial)}\n`);
+    if (attempt(trial, way) && invented) working.push(trial);
   }
 }

@@ -2,7 +2,7 @@
  * Calls every public op with seeded mistakes, and prints the calls that end the process or hang.
  * Linux only: each child has no network, capped memory and a scratch working directory.
  *
- *     bun scripts/fuzz/main.ts [--seed 1] [--calls 100] [--corpus ops.jsonl] [--left-out] [PATTERN]
+ *     bun scripts/fuzz/main.ts [--seed 1] [--calls 100] [--way eager]... [--corpus ops.jsonl] [--left-out] [PATTERN]
  */
 import { spawn } from "node:child_process";
 import { closeSync, mkdtempSync, openSync, readFileSync, rmSync, statSync } from "node:fs";
@@ -14,6 +14,7 @@ import { parseArgs } from "node:util";
 import * as tf from "../../mod.ts";
 import type { Job } from "./child.ts";
 import { whyLeftOut } from "./left_out.ts";
+import { WAYS, type WayName } from "./ways.ts";
 
 const CHILD = fileURLToPath(new URL("child.ts", import.meta.url));
 const CONFINED = ["unshare", "-rn", "prlimit", "--core=0", `--data=${8 * 2 ** 30}`, `--fsize=${2 ** 28}`];
@@ -30,6 +31,7 @@ const { values: flags, positionals } = parseArgs({
       type: "string",
       default: fileURLToPath(new URL("../../../shared/corpus/ops.jsonl", import.meta.url)),
     },
+    way: { type: "string", multiple: true, default: Object.keys(WAYS) },
     "left-out": { type: "boolean" },
   },
 });
@@ -78,6 +80,7 @@ async function sweep(all: readonly string[]): Promise<void> {
     calls: Number(flags.calls),
     seed: flags.seed,
     corpus: resolve(flags.corpus),
+    ways: flags.way as WayName[],
   };
   while (job.ops.length > 0) {
     const death = await runChild(job);
@@ -91,6 +94,8 @@ async function sweep(all: readonly string[]): Promise<void> {
   console.log(`${findings.size} of ${all.length} ops abort or hang: ${[...findings.keys()].join(" ")}`);
 }
 
+const unknownWay = flags.way.find((way) => !Object.hasOwn(WAYS, way));
+if (unknownWay) throw new Error(`--way is one of ${Object.keys(WAYS).join(", ")}, not ${unknownWay}`);
 const pattern = new RegExp(positionals[0] ?? "");
 const names = tf.opNames().filter((name) => !name.startsWith("_") && pattern.test(name));
 const groups = Map.groupBy(names, (name) => whyLeftOut(tf.opDef(name)));

@@ -1,5 +1,6 @@
 /** One call of an op as plain data, which can be logged before it is made. */
 import * as tf from "../../mod.ts";
+import { type Args, WAYS, type WayName } from "./ways.ts";
 
 /** A tensor. Its values repeat to fill the shape. */
 export interface Operand {
@@ -54,16 +55,17 @@ export function asksTooMuch({ inputs: { shape: arg } }: Trial): boolean {
   return sizeOf(sizes) > 2 ** 20;
 }
 
+export function argsOf({ op, inputs }: Trial): Args {
+  return tf
+    .opDef(op)
+    .inputs.map(({ name }) => inputs[name]!)
+    .map((arg) => (Array.isArray(arg) ? arg.map(tensorOf) : tensorOf(arg)));
+}
+
 /** Whether the op gave a result. Anything else but an error ends the process, which is the finding. */
-export function attempt({ op, inputs, attrs }: Trial): boolean {
+export function attempt(trial: Trial, way: WayName): boolean {
   try {
-    tf.tidy(() => {
-      const args = Object.entries(inputs).map(([name, arg]) => [
-        name,
-        Array.isArray(arg) ? arg.map(tensorOf) : tensorOf(arg),
-      ]);
-      tf.call(op, Object.fromEntries(args), attrs as Record<string, never>);
-    });
+    tf.tidy(() => void WAYS[way](trial.op, argsOf(trial), trial.attrs));
     return true;
   } catch {
     return false;

@@ -111,9 +111,9 @@ export const hasLogarithm: Guard = (site, [matrix]) => {
   const logDeterminant = site.ask("LogMatrixDeterminant", [matrix!], {}, 1);
   const Tout = REAL_PARTS[matrix!.dtype];
   const real = logDeterminant && site.ask("Real", [logDeterminant], { Tout });
-  const isFinite = real && site.ask("IsFinite", [real]);
-  if (!isFinite) return;
-  site.unless(either(atMost(matrix!.dim(-1), 2), less(0, isFinite.least)))?.(
+  const finite = real && site.ask("IsFinite", [real]);
+  if (!finite) return;
+  site.unless(either(atMost(matrix!.dim(-1), 2), less(0, finite.least)))?.(
     "input is singular or not finite, and so has no logarithm",
   );
 };
