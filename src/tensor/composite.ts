@@ -32,14 +32,14 @@ export abstract class Composite<D extends DType = DType> implements Disposable {
 
   /** The size of each axis: -1 where it is ragged, or unknown while tracing. Throws if the rank is unknown. */
   get shape(): readonly number[] {
-    const { kind, shape } = this[SPEC];
+    const { kind, shape } = specOf(this);
     if (shape) return shape;
     throw invalid(`Cannot read the shape of a ${kind} tensor: its rank is unknown. Check \`rank\` first`);
   }
 
   /** The number of axes, or `null` where it is unknown while tracing. */
   get rank(): number | null {
-    return this[SPEC].shape?.length ?? null;
+    return specOf(this).shape?.length ?? null;
   }
 
   /** Whether any of its parts has been freed. */
@@ -68,7 +68,16 @@ export const isComposite = (value: unknown): value is Composite => value instanc
  * the row splits from the outermost in.
  */
 export const partsOf = (value: Composite): Tensor[] => value[PARTS];
-export const specOf = (value: Composite): CompositeSpec => value[SPEC];
+
+const specs = new WeakMap<Composite, CompositeSpec>();
+/** What each was assembled from. A template outlives its parts, which can then no longer tell their shapes. */
+const declared = new WeakMap<Composite, CompositeSpec>();
+
+export function specOf(value: Composite): CompositeSpec {
+  const spec = specs.get(value) ?? (value.disposed ? declared.get(value) : undefined) ?? value[SPEC];
+  specs.set(value, spec);
+  return spec;
+}
 
 /** Which of the parts holds the elements. Only that one has a gradient. */
 export const valuesIndexOf = ({ kind }: CompositeSpec): number => (kind === "sparse" ? 1 : 0);
@@ -83,7 +92,9 @@ export function registerComposite(kind: CompositeSpec["kind"], assemble: Assembl
 
 /** The composite that owns these very tensors. Nothing is checked, and no op is run. */
 export function assemble(spec: CompositeSpec, parts: readonly Tensor[]): Composite {
-  return assemblers.get(spec.kind)!(spec as never, parts);
+  const value = assemblers.get(spec.kind)!(spec as never, parts);
+  declared.set(value, spec);
+  return value;
 }
 
 /** The types of the parts of any composite with this spec. The number of values is always unknown. */
@@ -129,6 +140,6 @@ export class Decomposed {
 
 /** A composite, or its stand-in, as a spec and parts. */
 export function decompose(value: unknown): Decomposed | undefined {
-  if (value instanceof Composite) return new Decomposed(value[SPEC], value[PARTS]);
+  if (value instanceof Composite) return new Decomposed(specOf(value), value[PARTS]);
   return value instanceof Decomposed ? value : undefined;
 }

@@ -381,7 +381,7 @@ export function raggedOf(values: MaybeRagged, splits: Tensor, rowLength = -1): R
   return new RaggedTensor(INTERNAL, values, shared, rowLength);
 }
 
-/** An argument as a new reference. Arrays whose rows differ in length are ragged. */
+/** An argument as a new reference. */
 export function maybeRaggedOf(value: unknown, dtype?: DType): MaybeRagged {
   if (value instanceof RaggedTensor) return withFlat(value, tensorOf(value.flatValues));
   return tensorOf(value, dtype);
@@ -393,8 +393,12 @@ export const raggedRankOf = (x: MaybeRagged): number => (x instanceof RaggedTens
 export const rankOf = (x: MaybeRagged): number => raggedRankOf(x) + knownRank(flatValuesOf(x));
 export const rowCountOf = (x: MaybeRagged): Int =>
   x instanceof RaggedTensor ? minus(x.rowSplits.dim(0), 1) : x.dim(0);
-export const splitsDtypeOf = (x: MaybeRagged): IndexDType =>
-  x instanceof RaggedTensor ? x.rowSplits.dtype : "int64";
+
+/** The dtype for the row splits of a result: int32 only if that of every ragged operand is. */
+export function splitsDtypeOf(...operands: MaybeRagged[]): IndexDType {
+  const dtypes = operands.flatMap((x) => (x instanceof RaggedTensor ? [x.rowSplits.dtype] : []));
+  return dtypes.length > 0 && !dtypes.includes("int64") ? "int32" : "int64";
+}
 
 /** The rows of `x` around `values`, which the result takes as they are. */
 export function withInner(x: RaggedTensor, values: MaybeRagged): RaggedTensor {

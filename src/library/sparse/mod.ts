@@ -1,1 +1,3 @@
-export {};
+export * from "./arithmetic.ts";
+export * from "./convert.ts";
+export * from "./layout.ts";

@@ -1,0 +1,95 @@
+/** Lets elementwise functions and reductions on dense tensors take ragged ones. For use inside `define`. */
+import { raw } from "../../ops/raw.ts";
+import { specOf } from "../../tensor/composite.ts";
+import { castTo, ensure } from "../composite/checks.ts";
+import { lengthsOf, rangeTo, rowIdsOf, scalarOf, splitsOfLengths } from "../composite/partitions.ts";
+import { flatValuesOf, type MaybeRagged, maybeRaggedOf, RaggedTensor, raggedOf, raggedRankOf, rankOf, rowCountOf, withFlat, withInner, withRaggedRank } from "../composite/ragged_tensor.ts";
+import { axisIn, knownIntegers } from "../operands.ts";
+import type { Tensor } from "../types.ts";
+import { expandAxis, isSame, placesOf } from "./shapes.ts";
+
+const { AddV2, Equal, GatherV2, LogicalOr, Maximum, Mul, NotEqual } = raw;
+
+const MISMATCH = "the rows of the operands differ in number or in length";
+
+/** Applies `f` to operands of which some may be ragged. The others are broadcast to the most ragged one. */
+export function elementwise(operands: readonly unknown[], f: (...dense: never[]) => Tensor): MaybeRagged {
+  const ragged = operands.filter((x) => x instanceof RaggedTensor);
+  if (ragged.length === 0) return f(...(operands as never[]));
+  if (operands.length === 1) return withFlat(ragged[0]!, f(ragged[0]!.flatValues as never));
+  const { dtype } = ragged.at(-1)!;
+  const all = operands.map((x) => (typeof x === "object" ? maybeRaggedOf(x, dtype) : undefined));
+  const rank = Math.max(...all.map((x) => (x ? rankOf(x) : 0)));
+  const lift = (x: MaybeRagged): MaybeRagged => (rankOf(x) < rank ? lift(expandAxis(x, 0)) : x);
+  const model = ragged.map(lift).reduce((a, b) => (raggedRankOf(b) > raggedRankOf(a) ? b : a)) as RaggedTensor;
+  const innerRank = rank - model.raggedRank - 1;
+  const flat = all.map((x, i) => {
+    if (!x) return operands[i];
+    return !(x instanceof RaggedTensor) && rankOf(x) <= innerRank ? x : valuesBeside(model, lift(x));
+  });
+  return withFlat(model, f(...(flat as never[])));
+}
+
+/** The values of `x` that meet each of the flat values of `model`, which has the same rank. */
+function valuesBeside(model: RaggedTensor, x: MaybeRagged): Tensor {
+  const shared = x instanceof RaggedTensor ? x.nestedRowSplits : [];
+  if (model.nestedRowSplits.every((splits, i) => shared[i] && isSame(splits, shared[i]))) return flatValuesOf(x);
+  const { dtype } = model.rowSplits;
+  const stepOf = (length: Tensor) => castTo(NotEqual(length, 1), dtype);
+  const [wanted, found] = [model, x].map((y) => scalarOf(rowCountOf(y), dtype)) as [Tensor, Tensor];
+  ensure(LogicalOr(Equal(found, wanted), Equal(found, 1)), MISMATCH);
+  let at = Mul(rangeTo(wanted, dtype), stepOf(found));
+  let level = x;
+  for (const splits of model.nestedRowSplits) {
+    const mayRepeat = !(level instanceof RaggedTensor) || specOf(level).shape?.[1] === 1;
+    const rows = withRaggedRank(level, 1, dtype) as RaggedTensor;
+    const own = castTo(rows.rowSplits, dtype);
+    const [lengths, ownLengths] = [lengthsOf(splits), GatherV2(lengthsOf(own), at, 0)];
+    ensure(LogicalOr(Equal(ownLengths, lengths), Equal(ownLengths, mayRepeat ? 1 : -1)), MISMATCH);
+    const ids = rowIdsOf(splits);
+    const perValue = (perRow: Tensor) => GatherV2(perRow, ids, 0);
+    at = AddV2(perValue(GatherV2(own, at, 0)), Mul(placesOf(lengths), perValue(stepOf(ownLengths))));
+    level = rows.values;
+  }
+  return GatherV2(level, at, 0);
+}
+
+/** One reduction, in the two forms that ragged tensors need. */
+export interface Reducer {
+  /** Reduces one axis, and drops it, or else all axes. */
+  dense(x: Tensor, axis: number | undefined): Tensor;
+  /** Reduces the rows of `x` that have the same id. */
+  segments(x: Tensor, ids: Tensor, count: Tensor): Tensor;
+}
+
+export function reduceRagged(x: RaggedTensor, reducer: Reducer, { axis, keepdims }: { axis?: unknown; keepdims?: boolean | null }): MaybeRagged {
+  if (axis == null) {
+    const all = reducer.dense(x.flatValues, undefined);
+    return keepdims ? raw.Reshape(all, new Array(rankOf(x)).fill(1)) : all;
+  }
+  const axes = new Set(knownIntegers(axis, "the axis").map((at) => axisIn(at, rankOf(x))));
+  return [...axes]
+    .sort((a, b) => b - a)
+    .reduce((rest, at) => {
+      const reduced = reduceAxis(rest, at, reducer);
+      return keepdims ? expandAxis(reduced, at) : reduced;
+    }, maybeRaggedOf(x));
+}
+
+function reduceAxis(x: MaybeRagged, axis: number, reducer: Reducer): MaybeRagged {
+  if (!(x instanceof RaggedTensor)) return reducer.dense(x, axis);
+  if (axis > 1) return withInner(x, reduceAxis(x.values, axis - 1, reducer));
+  if (axis === 1) return reduceSegments(x.values, rowIdsOf(x.rowSplits), x.nrows(), reducer);
+  const lengths = lengthsOf(x.rowSplits);
+  return reduceSegments(x.values, placesOf(lengths), Maximum(lengths.max(), 0), reducer);
+}
+
+/** Ragged rows with one id are laid over each other from their starts, so the longest gives the length. */
+function reduceSegments(x: MaybeRagged, ids: Tensor, count: Tensor, reducer: Reducer): MaybeRagged {
+  if (!(x instanceof RaggedTensor)) return reducer.segments(x, ids, count);
+  const lengths = lengthsOf(x.rowSplits);
+  const splits = splitsOfLengths(Maximum(raw.UnsortedSegmentMax(lengths, ids, count), 0));
+  const starts = GatherV2(splits, ids, 0);
+  const [, targets] = raw.RaggedRange(starts, AddV2(starts, lengths), 1);
+  return raggedOf(reduceSegments(x.values, targets, splits.slice("-1"), reducer), splits);
+}
