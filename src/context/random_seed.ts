@@ -33,3 +33,8 @@ export function nextSeeds(): { seed: number; seed2: number } | undefined {
 export function seedEpoch(): number {
   return seed === undefined ? 0 : epoch;
 }
+
+/** The seed that `setRandomSeed` was last given. */
+export function globalSeed(): number | undefined {
+  return seed;
+}

@@ -1,6 +1,6 @@
 /** Seeds, in the forms that the random ops take, derived as Python derives them. */
 import { show } from "../../../meta/show.ts";
-import { nextSeeds } from "../../context/random_seed.ts";
+import { globalSeed } from "../../context/random_seed.ts";
 import { raw } from "../../ops/raw.ts";
 import { refuse } from "../define.ts";
 import { integersOf, isInteger, tensorOf } from "../operands.ts";
@@ -19,7 +19,7 @@ export function opSeeds(seed: unknown): { seed: number; seed2: number } | undefi
   if (typeof seed !== "bigint" && !Number.isInteger(seed))
     refuse(`the seed must be an integer, not ${show(seed)}. The stateless functions take a pair`);
   const wrap = (value: number) => Number(((BigInt(value) % MODULUS) + MODULUS) % MODULUS);
-  const [first, second] = [wrap(nextSeeds()?.seed ?? DEFAULT_SEED), wrap(seed as number)];
+  const [first, second] = [wrap(globalSeed() ?? DEFAULT_SEED), wrap(seed as number)];
   // Two zeros would mean no seed.
   return { seed: first, seed2: first === 0 && second === 0 ? Number(MODULUS) : second };
 }
