@@ -16,9 +16,12 @@ type Sequences<D extends DType> = SparseTensor<D> | RaggedTensor<D>;
  * tf.editDistance(tf.strings.bytesSplit(["kitten"]), tf.strings.bytesSplit(["sitting"]), { normalize: false });
  * ```
  */
-export const editDistance: <D extends DType>(hypothesis: Sequences<D>, truth: Sequences<D>, options?: { normalize?: boolean }) => Tensor<"float32"> =
-  define("editDistance", ["normalize"], (hypothesis, truth, options = {}) => {
-    const parts = (x: unknown, name: string) => sparseParts(x instanceof RaggedTensor ? x.toSparse() : x, name);
-    const { normalize = true } = options;
-    return raw.EditDistance(...parts(hypothesis, "hypothesis"), ...parts(truth, "truth"), { normalize });
-  });
+export const editDistance: <D extends DType>(
+  hypothesis: Sequences<D>,
+  truth: Sequences<D>,
+  options?: { normalize?: boolean },
+) => Tensor<"float32"> = define("editDistance", ["normalize"], (hypothesis, truth, options = {}) => {
+  const parts = (x: unknown, name: string) => sparseParts(x instanceof RaggedTensor ? x.toSparse() : x, name);
+  const { normalize = true } = options;
+  return raw.EditDistance(...parts(hypothesis, "hypothesis"), ...parts(truth, "truth"), { normalize });
+});

@@ -1,7 +1,17 @@
 import { raw } from "../../ops/raw.ts";
 import { castTo, ensure } from "../composite/checks.ts";
 import { scalarOf, splitsOfLengths } from "../composite/partitions.ts";
-import { gatherRows, type MaybeRagged, type RaggedInput, type RaggedTensor, raggedOf, rankOf, rowCountOf, splitsDtypeOf, withRaggedRank } from "../composite/ragged_tensor.ts";
+import {
+  gatherRows,
+  type MaybeRagged,
+  type RaggedInput,
+  type RaggedTensor,
+  raggedOf,
+  rankOf,
+  rowCountOf,
+  splitsDtypeOf,
+  withRaggedRank,
+} from "../composite/ragged_tensor.ts";
 import { define, refuse } from "../define.ts";
 import { tensorOf } from "../operands.ts";
 import type { DType, IndexDType, Tensor } from "../types.ts";
@@ -18,22 +28,26 @@ const MISMATCH = "the mask's shape must be the start of the data's";
  * tf.ragged.booleanMask([[1, 2], [3, 4]], [[true, true], [false, true]]).toArray(); // [[1, 2], [4]]
  * ```
  */
-export const booleanMask: <D extends DType = "float32">(data: RaggedInput<D>, mask: RaggedInput<"bool">) => MaybeRagged<D> = define(
-  "ragged.booleanMask",
-  (givenData, givenMask) => {
-    const [data, mask] = [raggedArgument(givenData), raggedArgument(givenMask, "bool")];
-    if (mask.dtype !== "bool") refuse(`the mask must be bool, not ${mask.dtype}`);
-    if (rankOf(mask) === 0 || rankOf(mask) > (data.rank ?? Infinity)) refuse(`${MISMATCH}, with at least one axis`);
-    return masked(data, mask, splitsDtypeOf(data, mask));
-  },
-);
+export const booleanMask: <D extends DType = "float32">(
+  data: RaggedInput<D>,
+  mask: RaggedInput<"bool">,
+) => MaybeRagged<D> = define("ragged.booleanMask", (givenData, givenMask) => {
+  const [data, mask] = [raggedArgument(givenData), raggedArgument(givenMask, "bool")];
+  if (mask.dtype !== "bool") refuse(`the mask must be bool, not ${mask.dtype}`);
+  if (rankOf(mask) === 0 || rankOf(mask) > (data.rank ?? Infinity))
+    refuse(`${MISMATCH}, with at least one axis`);
+  return masked(data, mask, splitsDtypeOf(data, mask));
+});
 
 function masked(data: MaybeRagged, mask: MaybeRagged, dtype: IndexDType): MaybeRagged {
   if (rankOf(mask) === 1) {
     ensure(raw.Equal(scalarOf(rowCountOf(data), "int32"), rowCountOf(mask)), MISMATCH);
     return gatherRows(data, raw.Reshape(raw.Where(mask), [-1]));
   }
-  const [rows, maskRows] = [data, mask].map((x) => withRaggedRank(x, 1, dtype)) as [RaggedTensor, RaggedTensor];
+  const [rows, maskRows] = [data, mask].map((x) => withRaggedRank(x, 1, dtype)) as [
+    RaggedTensor,
+    RaggedTensor,
+  ];
   ensureSameRows(rows.rowSplits, maskRows.rowSplits, MISMATCH);
   const values = masked(rows.values, maskRows.values, dtype);
   if (rankOf(mask) > 2) return raggedOf(values, castTo(tensorOf(rows.rowSplits), dtype));

@@ -3,7 +3,19 @@ import { raw } from "../../ops/raw.ts";
 import { specOf } from "../../tensor/composite.ts";
 import { castTo, ensure } from "../composite/checks.ts";
 import { lengthsOf, rangeTo, rowIdsOf, scalarOf, splitsOfLengths } from "../composite/partitions.ts";
-import { flatValuesOf, type MaybeRagged, maybeRaggedOf, RaggedTensor, raggedOf, raggedRankOf, rankOf, rowCountOf, withFlat, withInner, withRaggedRank } from "../composite/ragged_tensor.ts";
+import {
+  flatValuesOf,
+  type MaybeRagged,
+  maybeRaggedOf,
+  RaggedTensor,
+  raggedOf,
+  raggedRankOf,
+  rankOf,
+  rowCountOf,
+  withFlat,
+  withInner,
+  withRaggedRank,
+} from "../composite/ragged_tensor.ts";
 import { axisIn, knownIntegers } from "../operands.ts";
 import type { Tensor } from "../types.ts";
 import { expandAxis, isSame, placesOf } from "./shapes.ts";
@@ -21,7 +33,9 @@ export function elementwise(operands: readonly unknown[], f: (...dense: never[])
   const all = operands.map((x) => (typeof x === "object" ? maybeRaggedOf(x, dtype) : undefined));
   const rank = Math.max(...all.map((x) => (x ? rankOf(x) : 0)));
   const lift = (x: MaybeRagged): MaybeRagged => (rankOf(x) < rank ? lift(expandAxis(x, 0)) : x);
-  const model = ragged.map(lift).reduce((a, b) => (raggedRankOf(b) > raggedRankOf(a) ? b : a)) as RaggedTensor;
+  const model = ragged
+    .map(lift)
+    .reduce((a, b) => (raggedRankOf(b) > raggedRankOf(a) ? b : a)) as RaggedTensor;
   const innerRank = rank - model.raggedRank - 1;
   const flat = all.map((x, i) => {
     if (!x) return operands[i];
@@ -33,7 +47,8 @@ export function elementwise(operands: readonly unknown[], f: (...dense: never[])
 /** The values of `x` that meet each of the flat values of `model`, which has the same rank. */
 function valuesBeside(model: RaggedTensor, x: MaybeRagged): Tensor {
   const shared = x instanceof RaggedTensor ? x.nestedRowSplits : [];
-  if (model.nestedRowSplits.every((splits, i) => shared[i] && isSame(splits, shared[i]))) return flatValuesOf(x);
+  if (model.nestedRowSplits.every((splits, i) => shared[i] && isSame(splits, shared[i])))
+    return flatValuesOf(x);
   const { dtype } = model.rowSplits;
   const stepOf = (length: Tensor) => castTo(NotEqual(length, 1), dtype);
   const [wanted, found] = [model, x].map((y) => scalarOf(rowCountOf(y), dtype)) as [Tensor, Tensor];
@@ -62,7 +77,11 @@ export interface Reducer {
   segments(x: Tensor, ids: Tensor, count: Tensor): Tensor;
 }
 
-export function reduceRagged(x: RaggedTensor, reducer: Reducer, { axis, keepdims }: { axis?: unknown; keepdims?: boolean | null }): MaybeRagged {
+export function reduceRagged(
+  x: RaggedTensor,
+  reducer: Reducer,
+  { axis, keepdims }: { axis?: unknown; keepdims?: boolean | null },
+): MaybeRagged {
   if (axis == null) {
     const all = reducer.dense(x.flatValues, undefined);
     return keepdims ? raw.Reshape(all, new Array(rankOf(x)).fill(1)) : all;

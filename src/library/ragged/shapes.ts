@@ -3,7 +3,13 @@ import { raw } from "../../ops/raw.ts";
 import { backingOf } from "../../tensor/tensor.ts";
 import { castTo, ensure } from "../composite/checks.ts";
 import { uniformSplits } from "../composite/partitions.ts";
-import { type MaybeRagged, RaggedTensor, raggedOf, rowCountOf, withInner } from "../composite/ragged_tensor.ts";
+import {
+  type MaybeRagged,
+  RaggedTensor,
+  raggedOf,
+  rowCountOf,
+  withInner,
+} from "../composite/ragged_tensor.ts";
 import type { Tensor } from "../types.ts";
 
 export const isSame = (a: Tensor, b: Tensor): boolean => backingOf(a).id === backingOf(b).id;
@@ -20,7 +26,11 @@ export function expandAxis(x: MaybeRagged, axis: number): MaybeRagged {
   if (!(x instanceof RaggedTensor)) return x.expandDims(axis);
   if (axis > 1) return withInner(x, expandAxis(x.values, axis - 1));
   const [rows, length] = axis === 0 ? [1, rowCountOf(x)] : [rowCountOf(x), 1];
-  return raggedOf(x, uniformSplits(rows, length, x.rowSplits.dtype), typeof length === "number" ? length : -1);
+  return raggedOf(
+    x,
+    uniformSplits(rows, length, x.rowSplits.dtype),
+    typeof length === "number" ? length : -1,
+  );
 }
 
 /** The place of each value in its row, for rows of these lengths. */

@@ -3,14 +3,28 @@ import { raw } from "../../ops/raw.ts";
 import { Operand } from "../../tensor/operand.ts";
 import { castTo, ensure } from "../composite/checks.ts";
 import { lengthsOf, rangeTo, scalarOf, splitsOfLengths, uniformSplits } from "../composite/partitions.ts";
-import { gatherRows, type MaybeRagged, type RaggedInput, RaggedTensor, raggedOf, raggedRankOf, rankOf, rowCountOf, splitsDtypeOf, withRaggedRank } from "../composite/ragged_tensor.ts";
+import {
+  gatherRows,
+  type MaybeRagged,
+  type RaggedInput,
+  RaggedTensor,
+  raggedOf,
+  raggedRankOf,
+  rankOf,
+  rowCountOf,
+  splitsDtypeOf,
+  withRaggedRank,
+} from "../composite/ragged_tensor.ts";
 import { define, refuse } from "../define.ts";
 import { axisIn, tensorOf } from "../operands.ts";
 import type { DType, IndexDType, Tensor } from "../types.ts";
 import { raggedArgument } from "./constant.ts";
 import { ensureSameRows } from "./shapes.ts";
 
-type Join = <D extends DType = "float32">(values: readonly RaggedInput<D>[], options?: { axis?: number }) => MaybeRagged<D>;
+type Join = <D extends DType = "float32">(
+  values: readonly RaggedInput<D>[],
+  options?: { axis?: number },
+) => MaybeRagged<D>;
 
 /**
  * Stacks tensors of one rank along a new axis. Their sizes from that axis on may differ.
@@ -47,11 +61,20 @@ function joined(items: MaybeRagged[], axis: number, stacks: boolean, dtype: Inde
   if (isDense && axis >= rank - 1 && !(stacks && rank === 1 && axis === 0))
     return stacks ? raw.Pack(items, { axis }) : endToEnd(items, dtype, axis);
   const rows = rank === 1 ? items : items.map((x) => withRaggedRank(x, 1, dtype));
-  if (axis === 0) return stacks ? raggedOf(endToEnd(rows, dtype), splitsOfLengths(raw.Pack(counts()))) : endToEnd(rows, dtype);
+  if (axis === 0)
+    return stacks
+      ? raggedOf(endToEnd(rows, dtype), splitsOfLengths(raw.Pack(counts())))
+      : endToEnd(rows, dtype);
   if (axis > 1) {
     const [first, ...others] = rows as RaggedTensor[];
-    for (const other of others) ensureSameRows(first!.rowSplits, other.rowSplits, "the sizes before the axis must agree");
-    const inner = joined((rows as RaggedTensor[]).map((x) => x.values), axis - 1, stacks, dtype);
+    for (const other of others)
+      ensureSameRows(first!.rowSplits, other.rowSplits, "the sizes before the axis must agree");
+    const inner = joined(
+      (rows as RaggedTensor[]).map((x) => x.values),
+      axis - 1,
+      stacks,
+      dtype,
+    );
     return raggedOf(inner, castTo(tensorOf(first!.rowSplits), dtype));
   }
   const sizes = counts();
@@ -60,12 +83,24 @@ function joined(items: MaybeRagged[], axis: number, stacks: boolean, dtype: Inde
   const order = rangeTo(count, dtype).expandDims(1).add(rangeTo(items.length, dtype).mul(count));
   const interleaved = gatherRows(endToEnd(rows, dtype), raw.Reshape(order, [-1])) as RaggedTensor;
   const groups = uniformSplits(count, items.length, dtype);
-  return stacks ? raggedOf(interleaved, groups) : raggedOf(interleaved.values, raw.GatherV2(interleaved.rowSplits, groups, 0));
+  return stacks
+    ? raggedOf(interleaved, groups)
+    : raggedOf(interleaved.values, raw.GatherV2(interleaved.rowSplits, groups, 0));
 }
 
 function endToEnd(items: MaybeRagged[], dtype: IndexDType, axis = 0): MaybeRagged {
-  if (items.every((x) => raggedRankOf(x) === 0)) return items.length === 1 ? tensorOf(items[0]) : raw.ConcatV2(items, axis);
+  if (items.every((x) => raggedRankOf(x) === 0))
+    return items.length === 1 ? tensorOf(items[0]) : raw.ConcatV2(items, axis);
   const rows = items.map((x) => withRaggedRank(x, 1, dtype) as RaggedTensor);
-  const lengths = endToEnd(rows.map((x) => castTo(lengthsOf(x.rowSplits), dtype)), dtype) as Tensor;
-  return raggedOf(endToEnd(rows.map((x) => x.values), dtype), splitsOfLengths(lengths));
+  const lengths = endToEnd(
+    rows.map((x) => castTo(lengthsOf(x.rowSplits), dtype)),
+    dtype,
+  ) as Tensor;
+  return raggedOf(
+    endToEnd(
+      rows.map((x) => x.values),
+      dtype,
+    ),
+    splitsOfLengths(lengths),
+  );
 }

@@ -17,10 +17,15 @@ interface Join {
 }
 
 /** Joins tensors of one shape, element by element. A single string goes with every element. */
-export const join: Join = define("strings.join", ["separator"], (inputs: readonly Text[], options: { separator?: string } = {}) => {
-  if (!Array.isArray(inputs)) refuse(`it takes an array of tensors, not ${show(inputs)}. To join along an axis, use reduceJoin`);
-  return elementwise(inputs, (...dense) => raw.StringJoin(dense, options));
-});
+export const join: Join = define(
+  "strings.join",
+  ["separator"],
+  (inputs: readonly Text[], options: { separator?: string } = {}) => {
+    if (!Array.isArray(inputs))
+      refuse(`it takes an array of tensors, not ${show(inputs)}. To join along an axis, use reduceJoin`);
+    return elementwise(inputs, (...dense) => raw.StringJoin(dense, options));
+  },
+);
 
 /** The options of `reduceJoin`. */
 export interface ReduceJoinOptions {
@@ -38,18 +43,25 @@ export interface ReduceJoinOptions {
  * tf.strings.reduceJoin([["a", "b"], ["c", "d"]], { axis: 1, separator: "-" }).toArray(); // ["a-b", "c-d"]
  * ```
  */
-export const reduceJoin: <X extends Text>(inputs: X, options?: ReduceJoinOptions) => X extends RaggedTensor ? MaybeRagged<"string"> : Tensor<"string"> =
-  define("strings.reduceJoin", ["axis", "keepdims", "separator"], (inputs, options = {}) => {
+export const reduceJoin: <X extends Text>(
+  inputs: X,
+  options?: ReduceJoinOptions,
+) => X extends RaggedTensor ? MaybeRagged<"string"> : Tensor<"string"> = define(
+  "strings.reduceJoin",
+  ["axis", "keepdims", "separator"],
+  (inputs, options = {}) => {
     const { axis, keepdims = false, separator = "" } = options;
     const dense = (x: Tensor, along: unknown, keep_dims = false) => {
-      const lastFirst = () => (x.rank === null ? raw.Range(raw.Rank(x).sub(1), -1, -1) : axesOf(x.rank).reverse());
+      const lastFirst = () =>
+        x.rank === null ? raw.Range(raw.Rank(x).sub(1), -1, -1) : axesOf(x.rank).reverse();
       return raw.ReduceJoin(x, castTo(integersOf(along ?? lastFirst()), "int32"), { keep_dims, separator });
     };
     const x = raggedArgument(inputs, "string");
     if (!(x instanceof RaggedTensor)) return dense(x, axis, keepdims);
     const segments: Reducer["segments"] = (...args) => raw.UnsortedSegmentJoin(...args, { separator });
     return reduceRagged(x, { dense, segments }, options);
-  });
+  },
+);
 
 /** The options of `ngrams`. */
 export interface NgramsOptions {
@@ -64,18 +76,33 @@ export interface NgramsOptions {
 }
 
 /** Joins each run of `ngramWidth` neighbours along the last axis. Several widths give their n-grams in turn. */
-export const ngrams: <X extends Text>(data: X, ngramWidth: number | readonly number[], options?: NgramsOptions) => Like<X, "string"> =
-  define("strings.ngrams", ["separator", "padValues", "paddingWidth", "preserveShortSequences"], (data, ngramWidth, options = {}) => {
+export const ngrams: <X extends Text>(
+  data: X,
+  ngramWidth: number | readonly number[],
+  options?: NgramsOptions,
+) => Like<X, "string"> = define(
+  "strings.ngrams",
+  ["separator", "padValues", "paddingWidth", "preserveShortSequences"],
+  (data, ngramWidth, options = {}) => {
     const { separator = " ", padValues, paddingWidth, preserveShortSequences = false } = options;
     const widths = knownIntegers(ngramWidth, "ngramWidth");
     if (widths.some((width) => width < 1)) refuse(`ngramWidth must be at least 1, not ${show(ngramWidth)}`);
     if (paddingWidth != null && padValues == null) refuse("paddingWidth needs padValues");
-    if (paddingWidth != null && paddingWidth < 1) refuse(`paddingWidth must be at least 1, not ${paddingWidth}`);
+    if (paddingWidth != null && paddingWidth < 1)
+      refuse(`paddingWidth must be at least 1, not ${paddingWidth}`);
     const [left_pad, right_pad] = Array.isArray(padValues) ? padValues : [padValues ?? "", padValues ?? ""];
     const pad_width = padValues == null ? 0 : (paddingWidth ?? -1);
-    const attrs = { separator, ngram_widths: widths, left_pad, right_pad, pad_width, preserve_short_sequences: preserveShortSequences };
+    const attrs = {
+      separator,
+      ngram_widths: widths,
+      left_pad,
+      right_pad,
+      pad_width,
+      preserve_short_sequences: preserveShortSequences,
+    };
     return alongLastAxis(raggedArgument(data, "string"), (rows) => {
       const [values, splits] = raw.StringNGrams(rows.values, rows.rowSplits, attrs);
       return raggedOf(values, splits);
     });
-  });
+  },
+);

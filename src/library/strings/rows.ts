@@ -14,5 +14,7 @@ export function alongLastAxis(x: MaybeRagged, f: (rows: RaggedTensor) => MaybeRa
   const outer = dimsOf(x).slice(0, -1);
   const splits = uniformSplits(product(vector(...outer)), x.dim(-1), "int64");
   const result = f(raggedOf(raw.Reshape(x, [-1]), splits));
-  return result instanceof RaggedTensor ? raw.Reshape(result.values, [...outer, -1]) : raw.Reshape(result, vector(...outer));
+  return result instanceof RaggedTensor
+    ? raw.Reshape(result.values, [...outer, -1])
+    : raw.Reshape(result, vector(...outer));
 }

@@ -2,7 +2,15 @@
 import { raw } from "../../ops/raw.ts";
 import { castTo } from "../composite/checks.ts";
 import { splitsOfRowIds } from "../composite/partitions.ts";
-import { flatValuesOf, type MaybeRagged, raggedOf, raggedRankOf, splitsDtypeOf, withFlat, withRaggedRank } from "../composite/ragged_tensor.ts";
+import {
+  flatValuesOf,
+  type MaybeRagged,
+  raggedOf,
+  raggedRankOf,
+  splitsDtypeOf,
+  withFlat,
+  withRaggedRank,
+} from "../composite/ragged_tensor.ts";
 import { define } from "../define.ts";
 import { raggedArgument } from "../ragged/constant.ts";
 import type { Input, Tensor } from "../types.ts";
@@ -31,12 +39,17 @@ function rowsOfSparse([indices, values, shape]: readonly Tensor[]): [Tensor, Ten
  * tf.strings.split(["a b", "c"]).toArray(); // [["a", "b"], ["c"]]
  * ```
  */
-export const split: <X extends Text>(input: X, options?: { sep?: Input<"string"> | null; maxsplit?: number }) => Pieces<X, "string"> =
-  define("strings.split", ["sep", "maxsplit"], (input, options = {}) =>
-    intoRows(input, (x) => rowsOfSparse(raw.StringSplitV2(x, options.sep ?? "", { maxsplit: options.maxsplit ?? -1 }))),
-  );
+export const split: <X extends Text>(
+  input: X,
+  options?: { sep?: Input<"string"> | null; maxsplit?: number },
+) => Pieces<X, "string"> = define("strings.split", ["sep", "maxsplit"], (input, options = {}) =>
+  intoRows(input, (x) =>
+    rowsOfSparse(raw.StringSplitV2(x, options.sep ?? "", { maxsplit: options.maxsplit ?? -1 })),
+  ),
+);
 
 /** Cuts each string into its bytes. */
-export const bytesSplit: <X extends Text>(input: X) => Pieces<X, "string"> = define("strings.bytesSplit", (input) =>
-  intoRows(input, (x) => rowsOfSparse(raw.StringSplit(x, "", { skip_empty: false }))),
+export const bytesSplit: <X extends Text>(input: X) => Pieces<X, "string"> = define(
+  "strings.bytesSplit",
+  (input) => intoRows(input, (x) => rowsOfSparse(raw.StringSplit(x, "", { skip_empty: false }))),
 );

@@ -21,7 +21,10 @@ export type UnicodeEncoding = "UTF-8" | "UTF-16-BE" | "UTF-32-BE";
 
 const OPTIONS = ["errors", "replacementChar"];
 
-const attrsOf = ({ errors = "replace", replacementChar = 0xfffd }: UnicodeOptions) => ({ errors, replacement_char: replacementChar });
+const attrsOf = ({ errors = "replace", replacementChar = 0xfffd }: UnicodeOptions) => ({
+  errors,
+  replacement_char: replacementChar,
+});
 
 function decode(input: unknown, attrs: object): MaybeRagged {
   return intoRows(input, (x) => {
@@ -39,20 +42,36 @@ export const unicodeDecode: <X extends Text>(
   input: X,
   inputEncoding: string,
   options?: UnicodeOptions & { replaceControlCharacters?: boolean },
-) => Pieces<X, "int32"> = define("strings.unicodeDecode", [...OPTIONS, "replaceControlCharacters"], (input, input_encoding, options = {}) =>
-  decode(input, { input_encoding, ...attrsOf(options), replace_control_characters: options.replaceControlCharacters ?? false }),
+) => Pieces<X, "int32"> = define(
+  "strings.unicodeDecode",
+  [...OPTIONS, "replaceControlCharacters"],
+  (input, input_encoding, options = {}) =>
+    decode(input, {
+      input_encoding,
+      ...attrsOf(options),
+      replace_control_characters: options.replaceControlCharacters ?? false,
+    }),
 );
 
 /** One string for each row of code points along the last axis. */
-export const unicodeEncode: (input: RaggedInput<"int32">, outputEncoding: UnicodeEncoding, options?: UnicodeOptions) => MaybeRagged<"string"> =
-  define("strings.unicodeEncode", OPTIONS, (input, output_encoding, options = {}) =>
+export const unicodeEncode: (
+  input: RaggedInput<"int32">,
+  outputEncoding: UnicodeEncoding,
+  options?: UnicodeOptions,
+) => MaybeRagged<"string"> = define(
+  "strings.unicodeEncode",
+  OPTIONS,
+  (input, output_encoding, options = {}) =>
     encode(raggedArgument(input, "int32"), { output_encoding, ...attrsOf(options) }),
-  );
+);
 
 /** Cuts each string into its characters. */
-export const unicodeSplit: <X extends Text>(input: X, inputEncoding: UnicodeEncoding, options?: UnicodeOptions) => Pieces<X, "string"> =
-  define("strings.unicodeSplit", OPTIONS, (input, encoding, options = {}) => {
-    const codePoints = decode(input, { input_encoding: encoding, ...attrsOf(options) });
-    const singles: Tensor = flatValuesOf(codePoints).expandDims(1);
-    return withFlat(codePoints, encode(singles, { output_encoding: encoding, ...attrsOf(options) }));
-  });
+export const unicodeSplit: <X extends Text>(
+  input: X,
+  inputEncoding: UnicodeEncoding,
+  options?: UnicodeOptions,
+) => Pieces<X, "string"> = define("strings.unicodeSplit", OPTIONS, (input, encoding, options = {}) => {
+  const codePoints = decode(input, { input_encoding: encoding, ...attrsOf(options) });
+  const singles: Tensor = flatValuesOf(codePoints).expandDims(1);
+  return withFlat(codePoints, encode(singles, { output_encoding: encoding, ...attrsOf(options) }));
+});
