@@ -1,17 +1,7 @@
 import * as tf from "../../mod.ts";
-import { testByDifferences } from "../support/gradients.ts";
+import { complex, parts, ramp, testByDifferences } from "../support/gradients.ts";
 
 const { ops } = tf;
-const ramp = (...shape) =>
-  tf
-    .range(
-      shape.reduce((a, b) => a * b),
-      { dtype: "float64" },
-    )
-    .sin()
-    .reshape(shape);
-const parts = (z) => [ops.Real(z, { Tout: "float64" }), ops.Imag(z, { Tout: "float64" })];
-const complex = (re, im) => ops.Complex(re, im, { Tout: "complex128" });
 const WIDE = { Tcomplex: "complex128" };
 const INDICES = [
   [0, 1],

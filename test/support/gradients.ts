@@ -1,6 +1,8 @@
 // Checks gradient rules against the corpus, and against finite differences.
 import { expect, test } from "bun:test";
 import * as tf from "../../mod.ts";
+import { builtInRules } from "../../src/autodiff/registry.ts";
+import { dense } from "../../src/autodiff/step.ts";
 import { attrsFromJson, difference, mapValues, readCorpus, tensorFromJson } from "./shared.ts";
 
 const mapNested = (value, convert) =>
@@ -61,6 +63,18 @@ export function corpusFaults(ops, mode) {
 
 export const CORPUS_MODES = ["eager", "compiled", "unknown sizes", "called under a tape"];
 
+/** Inputs with no pattern to them, and complex numbers as pairs of real ones. */
+export const ramp = (...shape) =>
+  tf
+    .range(
+      shape.reduce((a, b) => a * b),
+      { dtype: "float64" },
+    )
+    .sin()
+    .reshape(shape);
+export const parts = (z) => [tf.ops.Real(z, { Tout: "float64" }), tf.ops.Imag(z, { Tout: "float64" })];
+export const complex = (re, im) => tf.ops.Complex(re, im, { Tout: "complex128" });
+
 /** A scalar that depends unevenly on every float element of some tensors. */
 function summary(outputs) {
   const terms = [outputs]
@@ -118,13 +132,42 @@ function expectGradient(f, xs) {
   return largest;
 }
 
+const declared = [];
+
+function tensorsOf(inputs) {
+  const given = typeof inputs === "function" ? inputs() : inputs;
+  return given.map((x) => (x instanceof tf.Tensor ? x : tf.tensor(x, { dtype: "float64" })));
+}
+
+/** Takes again every gradient that is checked, and gives the ops whose rules then gave something other than zeros. */
+export function rulesThatRan() {
+  const rules = builtInRules();
+  const originals = new Map(rules);
+  const ran = new Set();
+  const isNonzero = (g) => g && (g.dtype === "variant" || dense(g).data().some(Boolean));
+  const counted = (op, rule) => (context) =>
+    [...rule(context)].map((lazy, i) => {
+      const g = context.wanted[i] && (typeof lazy === "function" ? lazy() : lazy);
+      if (isNonzero(g)) ran.add(op);
+      return g || null;
+    });
+  for (const [op, rule] of originals) if (rule) rules.set(op, counted(op, rule));
+  try {
+    corpusFaults(undefined, "eager");
+    for (const { inputs, f } of declared) tf.tidy(() => void gradientOf(f)(...tensorsOf(inputs)));
+  } finally {
+    for (const [op, rule] of originals) rules.set(op, rule);
+  }
+  return ran;
+}
+
 /** Declares a test for each `{ inputs, f, order }`. A key is an op's name, then perhaps a space and a note. */
 export function testByDifferences(cases) {
   for (const [name, { inputs, f, order = 1 }] of Object.entries(cases)) {
+    declared.push({ inputs, f });
     test(`${name}: the ${order === 2 ? "first and second derivatives agree" : "gradient agrees"} with finite differences`, () => {
       tf.tidy(() => {
-        const given = typeof inputs === "function" ? inputs() : inputs;
-        const xs = given.map((x) => (x instanceof tf.Tensor ? x : tf.tensor(x, { dtype: "float64" })));
+        const xs = tensorsOf(inputs);
         expect(expectGradient(f, xs)).toBeGreaterThan(1e-3);
         // Through a sine, so that the second derivative of a linear op is not trivially zero.
         const bent = (...args) =>

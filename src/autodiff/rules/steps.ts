@@ -5,7 +5,10 @@ import { shapeOf, staticShape } from "../../graph/sizes.ts";
 import { raw } from "../../ops/raw.ts";
 import { partialShapeOf, type Tensor } from "../../tensor/tensor.ts";
 
-const { BroadcastGradientArgs, Cast, Conj, Fill, Reshape, Sum, ZerosLike } = raw;
+const { AddV2, BroadcastGradientArgs, Cast, ConcatV2, Conj, Fill, GatherV2, Maximum, Reshape, Shape } = raw;
+const { Sum, ZerosLike } = raw;
+
+export const rowsOf = (x: Tensor): Tensor => GatherV2(Shape(x), 0, 0);
 
 export function reshapeLike(g: Tensor, x: Tensor): Tensor {
   return Reshape(g, shapeOf(x));
@@ -15,6 +18,12 @@ export function reshapeLike(g: Tensor, x: Tensor): Tensor {
 export function zerosLike(x: Tensor): Tensor {
   const shape = x.dtype !== "variant" && endpointOf(x) && staticShape(x);
   return shape ? Fill(shape, 0, { T: x.dtype }) : ZerosLike(x);
+}
+
+/** The rows of `x` at `ids`, and zeros where one is negative. A plain gather gives those zeros only on a GPU. */
+export function gatherOrZeros(x: Tensor, ids: Tensor): Tensor {
+  const none = zerosLike(Sum(x, 0, { keep_dims: true }));
+  return GatherV2(ConcatV2([none, x], 0), AddV2(Maximum(ids, -1), 1), 0);
 }
 
 /** Undoes a broadcast: sums `g` down to the shape of `x`. */

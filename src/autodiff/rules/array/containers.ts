@@ -1,4 +1,4 @@
-/** Optionals and maps. The gradient of one is another, which holds the gradients of its values. */
+/** Optionals, composites and maps. The gradient of one is another, which holds the gradients of its values. */
 import { raw } from "../../../ops/raw.ts";
 import { partialShapeOf } from "../../../tensor/tensor.ts";
 import type { Rules } from "../../rule.ts";
@@ -6,6 +6,8 @@ import { zerosLike } from "../steps.ts";
 
 const {
   AddN,
+  CompositeTensorVariantFromComponents,
+  CompositeTensorVariantToComponents,
   EmptyTensorMap,
   OptionalFromValue,
   OptionalGetValue,
@@ -22,6 +24,14 @@ export const containers = (): Rules => ({
     }),
   OptionalGetValue: ({ grads }) => [OptionalFromValue([...grads])],
   OptionalNone: null,
+
+  CompositeTensorVariantFromComponents: ({ inputs, grads: [g], attrs: { metadata } }) =>
+    CompositeTensorVariantToComponents(g, { metadata, Tcomponents: inputs.map((x) => x.dtype) }),
+  // Indices and sizes have no gradient, and say where the values belong.
+  CompositeTensorVariantToComponents: ({ outputs, grads, attrs: { metadata } }) => {
+    const parts = outputs.map((y, i) => (/float|complex|variant/.test(y.dtype) ? grads[i] : y));
+    return [CompositeTensorVariantFromComponents(parts, { metadata })];
+  },
 
   TensorMapInsert: ({ inputs: [, key, value], grads: [g] }) => {
     // The gradient lacks the keys that were never looked up. Adding maps gives the keys of both.

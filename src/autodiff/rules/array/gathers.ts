@@ -26,11 +26,15 @@ const {
   DynamicPartition,
   DynamicStitch,
   GatherV2,
+  GreaterEqual,
   Identity,
+  Less,
+  LogicalAnd,
   Mul,
   Range,
   Reshape,
   ScatterNd,
+  SelectV2,
   Squeeze,
   UnsortedSegmentSum,
   VariableShape,
@@ -62,7 +66,10 @@ function ungather(g: Tensor, indices: Tensor, table: { shape: Ints; axis: Int; b
   const picks = product(part(shapeOf(indices), batchDims));
   const runs = int64(times(batch, outer));
   const starts = Reshape(Mul(Range(0, runs, 1), length), vector(batch, outer, 1));
-  const ids = AddV2(starts, Reshape(int64(indices), vector(batch, 1, picks)));
+  const picked = Reshape(int64(indices), vector(batch, 1, picks));
+  // A GPU reads zeros at an index that is out of range, which here would fall in a neighbouring run.
+  const isInRange = LogicalAnd(GreaterEqual(picked, 0), Less(picked, length));
+  const ids = SelectV2(isInRange, AddV2(starts, picked), -1);
   return Reshape(
     UnsortedSegmentSum(Reshape(g, vector(batch, outer, picks, inner)), ids, Mul(runs, length)),
     shape,

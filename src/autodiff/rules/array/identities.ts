@@ -16,6 +16,7 @@ export const identities = (): Rules => ({
   CheckNumerics: checkedBy(CheckNumerics),
   CheckNumericsV2: checkedBy(CheckNumericsV2),
   DebugGradientIdentity: same,
+  DebugGradientRefIdentity: same,
   DebugIdentityV2: same,
   DeepCopy: same,
   EnsureShape: same,
@@ -23,7 +24,16 @@ export const identities = (): Rules => ({
   IdentityN: ({ grads, seeded }) => seeded.map((has, i) => (has ? () => grads[i] : null)),
   PlaceholderWithDefault: same,
   Print: same,
+  RefIdentity: same,
   Snapshot: same,
+
+  // A trace holds no cycle, so these make no loop.
+  Enter: same,
+  Exit: same,
+  NextIteration: same,
+  RefEnter: same,
+  RefExit: same,
+  RefNextIteration: same,
 
   PreventGradient: ({ attrs: { message } }) => {
     const reason = message ? `: ${show(message)}` : "";
@@ -34,11 +44,14 @@ export const identities = (): Rules => ({
     );
   },
 
+  ArgMax: null,
+  ArgMin: null,
   Const: null,
   EditDistance: null,
   Empty: null,
   HostConst: null,
   ImmutableConst: null,
+  LoopCond: null,
   OneHot: null,
   OnesLike: null,
   Placeholder: null,

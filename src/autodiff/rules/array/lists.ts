@@ -29,7 +29,7 @@ const {
 } = raw;
 
 /** An element shape of unknown rank. */
-const ANY_SHAPE = -1;
+export const ANY_SHAPE = -1;
 
 const of = (x: Tensor) => ({ element_dtype: x.dtype });
 
@@ -43,8 +43,20 @@ function zeroList(list: Tensor, element: Tensor): Tensor {
 
 const resizeLike = (g: Tensor, list: Tensor): Tensor => TensorListResize(g, TensorListLength(list));
 
-const rowsAt = (g: Tensor, indices: Tensor, rows: Tensor): Tensor =>
+export const itemAt = (g: Tensor, index: Tensor, item: Tensor): Tensor =>
+  TensorListGetItem(g, index, shapeOf(item), of(item));
+
+export const rowsAt = (g: Tensor, indices: Tensor, rows: Tensor): Tensor =>
   TensorListGather(g, indices, rowShape(rows), of(rows));
+
+export const joined = (g: Tensor, lengths: Tensor, x: Tensor): Tensor =>
+  TensorListConcatV2(g, join([-1], rowShape(x)), lengths, of(x))[0];
+
+/** An element that was read more than once gets the sum, where a scatter would keep only the last. */
+export function withRowsSummed(zeros: Tensor, indices: Tensor, g: Tensor): Tensor {
+  const [distinct, groups] = Unique(indices);
+  return TensorListScatterIntoExistingList(zeros, UnsortedSegmentSum(g, groups, sizeOf(distinct)), distinct);
+}
 
 const concatenated: Rule = ({ outputs: [, lengths], grads: [g] }) => [TensorListSplit(g, ANY_SHAPE, lengths)];
 
@@ -70,20 +82,10 @@ export const lists = (): Rules => ({
       return attrs.resize_if_index_out_of_bounds ? resizeLike(others, list) : others;
     },
     null,
-    () => TensorListGetItem(g, index, shapeOf(item), of(item)),
+    () => itemAt(g, index, item),
   ],
 
-  TensorListGather: ({ inputs: [list, indices], grads: [g] }) => {
-    // An element that was read more than once gets the sum, where a scatter would keep only the last.
-    const [distinct, groups] = Unique(indices);
-    return [
-      TensorListScatterIntoExistingList(
-        zeroList(list, g),
-        UnsortedSegmentSum(g, groups, sizeOf(distinct)),
-        distinct,
-      ),
-    ];
-  },
+  TensorListGather: ({ inputs: [list, indices], grads: [g] }) => [withRowsSummed(zeroList(list, g), indices, g)],
   TensorListScatter: scattered,
   TensorListScatterV2: scattered,
   TensorListScatterIntoExistingList: ({ inputs: [list, rows, indices], grads: [g] }) => [
@@ -93,9 +95,7 @@ export const lists = (): Rules => ({
 
   TensorListConcat: concatenated,
   TensorListConcatV2: concatenated,
-  TensorListSplit: ({ inputs: [x, , lengths], grads: [g] }) => [
-    TensorListConcatV2(g, join([-1], rowShape(x)), lengths, of(x))[0],
-  ],
+  TensorListSplit: ({ inputs: [x, , lengths], grads: [g] }) => [joined(g, lengths, x)],
   TensorListResize: ({ inputs: [list], grads: [g] }) => [resizeLike(g, list)],
 
   EmptyTensorList: null,

@@ -1,4 +1,6 @@
 import type { Rules } from "../../rule.ts";
+import { branches } from "./branches.ts";
+import { tensorArrays } from "./tensor_arrays.ts";
 import { containers } from "./containers.ts";
 import { diagonals } from "./diagonals.ts";
 import { gathers } from "./gathers.ts";
@@ -19,4 +21,6 @@ export const array = (): Rules[] => [
   patches(),
   lists(),
   containers(),
+  tensorArrays(),
+  branches(),
 ];

@@ -4,34 +4,26 @@ import { raw } from "../../../ops/raw.ts";
 import type { Tensor } from "../../../tensor/tensor.ts";
 import { IndexedSlices } from "../../indexed_slices.ts";
 import type { Rule, Rules } from "../../rule.ts";
-import { castLike, conj, zerosLike } from "../steps.ts";
+import { castLike, conj, gatherOrZeros, rowsOf } from "../steps.ts";
 
-const { AddV2, ConcatV2, Equal, GatherV2, Greater, Maximum, Mul, OnesLike, RealDiv, SelectV2, Shape } = raw;
-const { Sub, Sum, UnsortedSegmentProd, UnsortedSegmentSum } = raw;
-
-const rowsOf = (x: Tensor): Tensor => GatherV2(Shape(x), 0, 0);
-
-/** Gives each row its segment's value. A row with a negative id is in no segment, and gets zeros. */
-function toRows(segments: Tensor, ids: Tensor): Tensor {
-  const none = zerosLike(Sum(segments, 0, { keep_dims: true }));
-  return GatherV2(ConcatV2([none, segments], 0), AddV2(Maximum(ids, -1), 1), 0);
-}
+const { Equal, GatherV2, Greater, Maximum, Mul, OnesLike, RealDiv, SelectV2, Shape } = raw;
+const { Sub, UnsortedSegmentProd, UnsortedSegmentSum } = raw;
 
 /** Elements that tie share the gradient equally. */
 const extreme: Rule = ({ inputs: [x, ids], outputs: [y], grads: [g] }) => {
-  const chosen = Equal(x, toRows(y, ids));
+  const chosen = Equal(x, gatherOrZeros(y, ids));
   const ties = Maximum(UnsortedSegmentSum(castLike(chosen, g), ids, rowsOf(y)), 1);
-  return [SelectV2(chosen, toRows(RealDiv(g, ties), ids), 0)];
+  return [SelectV2(chosen, gatherOrZeros(RealDiv(g, ties), ids), 0)];
 };
 
 /** The product of the others in a segment: 0 if one of them is, and else that of its nonzero elements over this one. */
 const product: Rule = ({ inputs: [x, ids], outputs: [y], grads: [g] }) => {
   const isZero = Equal(x, 0);
   const zeros = castLike(isZero, rowsOf(y));
-  const otherZeros = Sub(toRows(UnsortedSegmentSum(zeros, ids, rowsOf(y)), ids), zeros);
+  const otherZeros = Sub(gatherOrZeros(UnsortedSegmentSum(zeros, ids, rowsOf(y)), ids), zeros);
   const nonzero = SelectV2(isZero, 1, x);
-  const others = RealDiv(toRows(UnsortedSegmentProd(nonzero, ids, rowsOf(y)), ids), nonzero);
-  return [Mul(toRows(g, ids), conj(SelectV2(Greater(otherZeros, 0), 0, others)))];
+  const others = RealDiv(gatherOrZeros(UnsortedSegmentProd(nonzero, ids, rowsOf(y)), ids), nonzero);
+  return [Mul(gatherOrZeros(g, ids), conj(SelectV2(Greater(otherZeros, 0), 0, others)))];
 };
 
 /** The rules of a sparse reduction and of its gradient ops. All are linear, and each is the other's transpose. */
@@ -69,7 +61,7 @@ export const segments = (): Rules => ({
   SegmentMinV2: extreme,
   SegmentProd: product,
   SegmentProdV2: product,
-  UnsortedSegmentSum: ({ inputs: [, ids], grads: [g] }) => [toRows(g, ids)],
+  UnsortedSegmentSum: ({ inputs: [, ids], grads: [g] }) => [gatherOrZeros(g, ids)],
   UnsortedSegmentMax: extreme,
   UnsortedSegmentMin: extreme,
   UnsortedSegmentProd: product,

@@ -1,13 +1,12 @@
 /** Ragged tensors. Their values follow a list of row partitions among the inputs and outputs. */
 import { raw } from "../../../ops/raw.ts";
-import type { Lazy, Rules } from "../../rule.ts";
-import { once, sumTo } from "../steps.ts";
-import { moveBack, positionsIn } from "./moved.ts";
+import type { Rules } from "../../rule.ts";
+import { once, reshapeLike, sumTo } from "../steps.ts";
+import { withAdder } from "../variants.ts";
+import { moveBack, only, positionsIn, refill } from "./moved.ts";
 
 const { Less, RaggedFillEmptyRowsGrad, RaggedGather, RaggedTensorToTensor, SelectV2 } = raw;
-
-/** A gradient for the input at `place` alone. */
-const only = (place: number, gradient: Lazy): Lazy[] => [...new Array<null>(place).fill(null), gradient];
+const { AddV2, RaggedTensorFromVariant, RaggedTensorToVariant, RaggedTensorToVariantGradient, Shape } = raw;
 
 export const ragged = (): Rules => ({
   RaggedGather: ({ inputs, grads, attrs: { OUTPUT_RAGGED_RANK } }) => {
@@ -25,5 +24,25 @@ export const ragged = (): Rules => ({
   RaggedFillEmptyRows: ({ outputs, grads }) => {
     const parts = once(() => RaggedFillEmptyRowsGrad(outputs[3], grads[1]));
     return [null, () => parts()[0], null, () => parts()[1]];
+  },
+  RaggedFillEmptyRowsGrad: refill,
+
+  // The gradient of an encoded ragged tensor is one too, with the same rows.
+  RaggedTensorToVariant: ({ inputs, grads: [g], attrs: { Tsplits } }) => {
+    const values = inputs.at(-1)!;
+    const splits = inputs.length > 1 ? inputs[0] : [0];
+    const attrs = { Tvalues: values.dtype, Tsplits };
+    return only(inputs.length - 1, RaggedTensorToVariantGradient(g, splits, Shape(values), attrs));
+  },
+  RaggedTensorFromVariant: ({ inputs: [encoded], outputs, grads, attrs }) => {
+    const [splits, inner] = [outputs.slice(0, -1), Number(attrs.input_ragged_rank)];
+    const rank = inner < 0 ? (encoded.rank ?? Math.min(1, splits.length)) : splits.length - inner;
+    const encode = (values: unknown) => {
+      // The first splits only lay out the axes of `encoded` before its last.
+      const rows = RaggedTensorToVariant(splits.slice(Math.max(0, rank - 1)), values, { batched_input: rank > 0 });
+      return rank > 1 ? reshapeLike(rows, encoded) : rows;
+    };
+    const g = grads[splits.length];
+    return [withAdder(encode(g), (other) => encode(AddV2(g, RaggedTensorFromVariant(other, attrs)[1])))];
   },
 });

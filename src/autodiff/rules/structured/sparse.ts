@@ -2,8 +2,9 @@
 import { raw } from "../../../ops/raw.ts";
 import type { Tensor } from "../../../tensor/tensor.ts";
 import type { Rule, Rules } from "../../rule.ts";
-import { conj, once, sumTo } from "../steps.ts";
-import { moveBack, positionsIn } from "./moved.ts";
+import { conj, once, sumTo, zerosLike } from "../steps.ts";
+import { moveBack, positionsIn, refill } from "./moved.ts";
+import { valuesAt } from "./patterns.ts";
 
 const { Cast, GatherNd, GatherV2, Mul, Neg, RealDiv, Reshape, ScatterNd, Shape, Size, Sub, Sum } = raw;
 
@@ -25,11 +26,25 @@ function cwise(derivatives: (g: Tensor, x: Tensor, y: Tensor) => [() => Tensor, 
   };
 }
 
+/** An absent element is 0. On a tie, the first tensor gets the gradient. */
+function extreme(prefers: (x: Tensor, y: Tensor) => Tensor): Rule {
+  return ({ inputs: [i, x, , j, y], outputs: [k], grads }) => [
+    null,
+    () => raw.SelectV2(prefers(x, valuesAt(j, y, i)), valuesAt(k, grads[1], i), zerosLike(x)),
+    null,
+    null,
+    () => raw.SelectV2(prefers(valuesAt(i, x, j), y), zerosLike(y), valuesAt(k, grads[1], j)),
+  ];
+}
+
 export const sparse = (): Rules => ({
   SparseAdd: ({ inputs, outputs, grads }) => {
     const parts = raw.SparseAddGrad(grads[1], inputs[0], inputs[3], outputs[0]);
     return [null, parts[0], null, null, parts[1]];
   },
+  SparseAddGrad: ({ inputs: [, i, j, k], grads: [ga, gb] }) => [raw.AddV2(valuesAt(i, ga, k), valuesAt(j, gb, k))],
+  SparseSparseMaximum: extreme(raw.GreaterEqual),
+  SparseSparseMinimum: extreme(raw.LessEqual),
   SparseTensorDenseAdd: ({ inputs: [indices], grads: [g] }) => [null, () => GatherNd(g, indices), null, g],
   SparseDenseCwiseAdd: cwise((g) => [() => g, () => g]),
   SparseDenseCwiseMul: cwise((g, x, y) => [() => Mul(g, y), () => Mul(g, x)]),
@@ -43,6 +58,21 @@ export const sparse = (): Rules => ({
     null,
     raw.SparseSliceGrad(grads[1], indices, start, outputs[0]),
   ],
+  SparseSliceGrad: ({ inputs: [, indices, start, sliced], grads: [g] }) => [valuesAt(indices, g, raw.AddV2(sliced, start))],
+  SparseConcat: ({ inputs, grads, attrs: { concat_dim } }) => {
+    const count = inputs.length / 3;
+    const [indices, values, shapes] = [0, 1, 2].map((k) => inputs.slice(k * count, (k + 1) * count));
+    const all = raw.ConcatV2(values, 0);
+    const parts = (x: Tensor) => raw.SplitV(x, values!.map((part) => Size(part)), 0, { num_split: count });
+    const moved = raw.SparseConcat(indices, parts(positionsIn(all)), shapes, { concat_dim })[1];
+    return [...indices!.map(() => null), ...parts(moveBack(grads[1], moved, all))];
+  },
+  SparseSplit: ({ inputs: [axis, indices, values, shape], grads, attrs: { num_split } }) => {
+    const moved = [...raw.SparseSplit(axis, indices, positionsIn(values), shape, { num_split })[1]];
+    const back = (places: Tensor, k: number) => moveBack(grads[moved.length + k]!, places, values);
+    return [null, null, raw.AddN(moved.map(back))];
+  },
+  SparseFillEmptyRowsGrad: refill,
   SparseFillEmptyRows: ({ outputs, grads }) => {
     const parts = once(() => raw.SparseFillEmptyRowsGrad(outputs[3], grads[1]));
     return [null, () => parts()[0], null, () => parts()[1]];
@@ -52,12 +82,6 @@ export const sparse = (): Rules => ({
     return [null, null, () => sumTo(picked, values), () => Sub(g.sum(), picked.sum())];
   },
 
-  SparseReduceSum: ({ inputs: [indices, , shape, axes], grads: [g] }) => {
-    const rank = Size(shape);
-    const isReduced = raw.Equal(raw.Range(0, rank, 1), Reshape(raw.FloorMod(axes, rank), [-1, 1])).any(0);
-    const kept = raw.SelectV2(isReduced, 1, shape);
-    return [null, GatherNd(Reshape(g, kept), raw.FloorMod(indices, kept))];
-  },
   SparseSoftmax: ({ inputs: [indices, , shape], outputs: [y], grads: [g] }) => {
     const rows = indices.slice(":, :-1");
     const sums = ScatterNd(rows, Mul(g, y), shape.slice(":-1"));
