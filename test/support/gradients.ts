@@ -139,8 +139,8 @@ function tensorsOf(inputs) {
   return given.map((x) => (x instanceof tf.Tensor ? x : tf.tensor(x, { dtype: "float64" })));
 }
 
-/** Takes again every gradient that is checked, and gives the ops whose rules then gave something other than zeros. */
-export function rulesThatRan() {
+/** Runs `more` and every gradient that is checked, and gives the ops whose rules gave more than zeros. */
+export function rulesThatRan(more) {
   const rules = builtInRules();
   const originals = new Map(rules);
   const ran = new Set();
@@ -153,6 +153,7 @@ export function rulesThatRan() {
     });
   for (const [op, rule] of originals) if (rule) rules.set(op, counted(op, rule));
   try {
+    tf.tidy(more);
     corpusFaults(undefined, "eager");
     for (const { inputs, f } of declared) tf.tidy(() => void gradientOf(f)(...tensorsOf(inputs)));
   } finally {

@@ -85,7 +85,9 @@ export const lists = (): Rules => ({
     () => itemAt(g, index, item),
   ],
 
-  TensorListGather: ({ inputs: [list, indices], grads: [g] }) => [withRowsSummed(zeroList(list, g), indices, g)],
+  TensorListGather: ({ inputs: [list, indices], grads: [g] }) => [
+    withRowsSummed(zeroList(list, g), indices, g),
+  ],
   TensorListScatter: scattered,
   TensorListScatterV2: scattered,
   TensorListScatterIntoExistingList: ({ inputs: [list, rows, indices], grads: [g] }) => [

@@ -1,6 +1,5 @@
 import type { Rules } from "../../rule.ts";
 import { branches } from "./branches.ts";
-import { tensorArrays } from "./tensor_arrays.ts";
 import { containers } from "./containers.ts";
 import { diagonals } from "./diagonals.ts";
 import { gathers } from "./gathers.ts";
@@ -10,6 +9,7 @@ import { lists } from "./lists.ts";
 import { patches } from "./patches.ts";
 import { scatters } from "./scatters.ts";
 import { slices } from "./slices.ts";
+import { tensorArrays } from "./tensor_arrays.ts";
 
 export const array = (): Rules[] => [
   identities(),

@@ -12,10 +12,15 @@ import { ANY_SHAPE, itemAt, joined, rowsAt, withRowsSummed } from "./lists.ts";
 const { TensorListReserve, TensorListResize, TensorListSetItem, TensorListSplit } = raw;
 
 /** A rule for a write, from the gradient of its value. No element is written twice, so the list passes on whole. */
-function write(place: number, ofValue: (list: Tensor, inputs: Parameters<Rule>[0]["inputs"]) => Tensor): Rule {
+function write(
+  place: number,
+  ofValue: (list: Tensor, inputs: Parameters<Rule>[0]["inputs"]) => Tensor,
+): Rule {
   return ({ inputs, grads: [g] }) => {
     if (g.dtype !== "variant") return [];
-    return inputs.map((_, i) => (i === place ? () => ofValue(g, inputs) : i === inputs.length - 1 ? g : null));
+    return inputs.map((_, i) =>
+      i === place ? () => ofValue(g, inputs) : i === inputs.length - 1 ? g : null,
+    );
   };
 }
 

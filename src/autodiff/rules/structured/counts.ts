@@ -26,7 +26,10 @@ export const counts = (): Rules => ({
   DenseBincount: bincount(([values]) => [values, FloorDiv(positionsIn(values), Shape(values).slice("-1:"))]),
   SparseBincount: bincount(([indices, values]) => [values, Sum(indices.slice(":, :-1"), 1)]),
   RaggedBincount: bincount(([splits, values]) => {
-    const after = UpperBound(Reshape(splits, [1, -1]), Reshape(castLike(positionsIn(values), splits), [1, -1]));
+    const after = UpperBound(
+      Reshape(splits, [1, -1]),
+      Reshape(castLike(positionsIn(values), splits), [1, -1]),
+    );
     return [values, Sub(reshapeLike(after, values), 1)];
   }),
 });

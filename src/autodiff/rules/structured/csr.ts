@@ -3,7 +3,7 @@ import { raw } from "../../../ops/raw.ts";
 import type { Tensor } from "../../../tensor/tensor.ts";
 import type { Rules } from "../../rule.ts";
 import { adjoint } from "../matrix/steps.ts";
-import { conj, rowsOf, sumTo } from "../steps.ts";
+import { castLike, conj, rowsOf, sumTo } from "../steps.ts";
 import { withAdder } from "../variants.ts";
 import { placesIn } from "./patterns.ts";
 
@@ -14,13 +14,19 @@ const { Shape, SparseTensorToCSRSparseMatrix, UnsortedSegmentSum } = raw;
 const partsOf = (matrix: Tensor, type: unknown) => CSRSparseMatrixToSparseTensor(matrix, { type });
 
 /** `matrix` with other values, given its indices and shape. */
-function withValues(matrix: Tensor, type: unknown, values: (indices: Tensor, shape: Tensor) => Tensor): Tensor {
+function withValues(
+  matrix: Tensor,
+  type: unknown,
+  values: (indices: Tensor, shape: Tensor) => Tensor,
+): Tensor {
   const [indices, , shape] = partsOf(matrix, type);
   return summable(SparseTensorToCSRSparseMatrix(indices, values(indices, shape), shape), type);
 }
 
 function summable(g: Tensor, type: unknown): Tensor {
-  return withAdder(g, (other) => withValues(g, type, () => AddV2(partsOf(g, type)[1], partsOf(other, type)[1])));
+  return withAdder(g, (other) =>
+    withValues(g, type, () => AddV2(partsOf(g, type)[1], partsOf(other, type)[1])),
+  );
 }
 
 /** What a product does to a factor first. Doing it again undoes it. */
@@ -34,7 +40,10 @@ const flipOf = (transpose: unknown, adjoint: unknown): Flip => ({
   conjugates: Boolean(adjoint),
 });
 
-const thenAdjoint = ({ transposes, conjugates }: Flip): Flip => ({ transposes: !transposes, conjugates: !conjugates });
+const thenAdjoint = ({ transposes, conjugates }: Flip): Flip => ({
+  transposes: !transposes,
+  conjugates: !conjugates,
+});
 
 function flipDense(x: Tensor, { transposes, conjugates }: Flip): Tensor {
   const y = transposes === conjugates ? x : conj(x);
@@ -60,10 +69,12 @@ export const csr = (): Rules => ({
   DenseToCSRSparseMatrix: ({ inputs: [x], grads: [g] }) => [CSRSparseMatrixToDense(g, { type: x.dtype })],
   CSRSparseMatrixToDense: ({ inputs: [a], grads: [g] }) => [withValues(a, g.dtype, (at) => GatherNd(g, at))],
   SparseTensorToCSRSparseMatrix: ({ inputs: [, values], grads: [g] }) => [null, partsOf(g, values.dtype)[1]],
-  CSRSparseMatrixToSparseTensor: ({ inputs: [a], grads, attrs: { type } }) => [withValues(a, type, () => grads[1])],
+  CSRSparseMatrixToSparseTensor: ({ inputs: [a], grads, attrs: { type } }) => [
+    withValues(a, type, () => grads[1]),
+  ],
   CSRSparseMatrixComponents: ({ inputs: [a, batch], grads, attrs: { type } }) => [
     withValues(a, type, (at) => {
-      const places = raw.Where(raw.Equal(Sum(at.slice(":, :-2"), 1), batch.cast("int64")));
+      const places = raw.Where(raw.Equal(Sum(at.slice(":, :-2"), 1), castLike(batch, at)));
       return ScatterNd(places, grads[2], Shape(at, { out_type: "int64" }).slice(":1"));
     }),
   ],
@@ -71,7 +82,10 @@ export const csr = (): Rules => ({
 
   // For y = a b: da = g bᴴ, only where `a` has elements, and db = aᴴ g.
   SparseMatrixMatMul: ({ inputs: [a, b], grads, attrs }) => {
-    const [ofA, ofB] = [flipOf(attrs.transpose_a, attrs.adjoint_a), flipOf(attrs.transpose_b, attrs.adjoint_b)];
+    const [ofA, ofB] = [
+      flipOf(attrs.transpose_a, attrs.adjoint_a),
+      flipOf(attrs.transpose_b, attrs.adjoint_b),
+    ];
     const g = flipDense(grads[0], {
       transposes: attrs.transpose_output === true,
       conjugates: attrs.conjugate_output === true,
@@ -90,7 +104,10 @@ export const csr = (): Rules => ({
   },
   SparseMatrixSparseMatMul: ({ inputs: [a, b], grads: [g], attrs }) => {
     const { type } = attrs;
-    const [ofA, ofB] = [flipOf(attrs.transpose_a, attrs.adjoint_a), flipOf(attrs.transpose_b, attrs.adjoint_b)];
+    const [ofA, ofB] = [
+      flipOf(attrs.transpose_a, attrs.adjoint_a),
+      flipOf(attrs.transpose_b, attrs.adjoint_b),
+    ];
     const product = (x: Tensor, y: Tensor, flip: Flip) =>
       flipSparse(SparseMatrixSparseMatMul(x, y, { type }), flip, type);
     return [

@@ -28,8 +28,8 @@ function transforms(rank: number, suffix: "" | "2D" | "3D"): Rules {
   const realInverse: Rule = ({ inputs: [x, length], grads: [g] }) => {
     const spectrum = raw[`RFFT${suffix}`](g, length, { Tcomplex: x.dtype });
     const bins = raw.Range(0, Shape(spectrum).slice("-1"), 1);
-    const isMirrored = bins.greater(0).logicalAnd(bins.mul(2).less(length.slice("-1")));
-    const weights = Cast(isMirrored.cast("float32").add(1), { DstT: x.dtype });
+    const isMirrored = raw.LogicalAnd(raw.Greater(bins, 0), raw.Less(Mul(bins, 2), length.slice("-1")));
+    const weights = Cast(raw.SelectV2(isMirrored, 2, 1), { DstT: x.dtype });
     return [resize(RealDiv(Mul(spectrum, weights), points(length, x)), Shape(x))];
   };
   return {

@@ -7,7 +7,10 @@ import { reshapeLike } from "../steps.ts";
 const { Range, Reshape, Size, UnsortedSegmentSum } = raw;
 
 /** A gradient for the input at `place` alone. */
-export const only = (place: number, gradient: Lazy): Lazy[] => [...new Array<null>(place).fill(null), gradient];
+export const only = (place: number, gradient: Lazy): Lazy[] => [
+  ...new Array<null>(place).fill(null),
+  gradient,
+];
 
 /** The transpose of the gradient of filling empty rows: values go to their places, and the filler to the rest. */
 export const refill: Rule = ({ inputs: [places, filled], grads: [values, filler] }) => [

@@ -39,7 +39,9 @@ export const ragged = (): Rules => ({
     const rank = inner < 0 ? (encoded.rank ?? Math.min(1, splits.length)) : splits.length - inner;
     const encode = (values: unknown) => {
       // The first splits only lay out the axes of `encoded` before its last.
-      const rows = RaggedTensorToVariant(splits.slice(Math.max(0, rank - 1)), values, { batched_input: rank > 0 });
+      const rows = RaggedTensorToVariant(splits.slice(Math.max(0, rank - 1)), values, {
+        batched_input: rank > 0,
+      });
       return rank > 1 ? reshapeLike(rows, encoded) : rows;
     };
     const g = grads[splits.length];

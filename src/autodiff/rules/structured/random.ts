@@ -4,7 +4,8 @@ import type { Tensor } from "../../../tensor/tensor.ts";
 import type { Rule, Rules } from "../../rule.ts";
 import { sumTo } from "../steps.ts";
 
-const { Erfc, Mul, RandomGammaGrad } = raw;
+const { AddV2, Erfc, Exp, Log, Log1p, Maximum, Minimum, Mul, Neg, RandomGammaGrad, RealDiv, Square, Sub } =
+  raw;
 
 /** The shape parameter is the last input. */
 const gamma: Rule = ({ inputs, outputs: [sample], grads: [g] }) => {
@@ -14,7 +15,7 @@ const gamma: Rule = ({ inputs, outputs: [sample], grads: [g] }) => {
   );
 };
 
-const normalCdf = (z: Tensor): Tensor => Erfc(z.mul(-Math.SQRT1_2)).mul(0.5);
+const normalCdf = (z: Tensor): Tensor => Mul(Erfc(Mul(z, -Math.SQRT1_2)), 0.5);
 
 /** Keeps a quantile's logarithm, and that of its complement, finite. */
 const QUANTILES = {
@@ -25,22 +26,20 @@ const QUANTILES = {
 
 /** As in Python, the bounds are taken to move along with the mean and the deviation. */
 const truncatedNormal: Rule = ({ inputs: [, , mean, stddev, low, high], outputs: [sample], grads: [g] }) => {
-  const [z, a, b] = [sample, low, high].map((x) => x.sub(mean).div(stddev)) as [Tensor, Tensor, Tensor];
+  const [z, a, b] = [sample, low, high].map((x) => RealDiv(Sub(x, mean), stddev)) as [Tensor, Tensor, Tensor];
   const [least, most] = QUANTILES[sample.dtype as keyof typeof QUANTILES] ?? QUANTILES.float32;
-  const quantile = normalCdf(z)
-    .sub(normalCdf(a))
-    .div(normalCdf(b).sub(normalCdf(a)))
-    .clip(least!, most!);
+  const below = normalCdf(a);
+  const quantile = Maximum(Minimum(RealDiv(Sub(normalCdf(z), below), Sub(normalCdf(b), below)), most), least);
   const byBound = (bound: Tensor, logShare: Tensor) =>
-    z.square().sub(bound.square()).mul(0.5).add(logShare).exp();
-  const [byLow, byHigh] = [byBound(a, quantile.neg().log1p()), byBound(b, quantile.log())];
+    Exp(AddV2(Mul(Sub(Square(z), Square(bound)), 0.5), logShare));
+  const [byLow, byHigh] = [byBound(a, Log1p(Neg(quantile))), byBound(b, Log(quantile))];
   return [
     null,
     null,
     () => sumTo(g, mean),
-    () => sumTo(g.mul(z), stddev),
-    () => sumTo(g.mul(byLow), low),
-    () => sumTo(g.mul(byHigh), high),
+    () => sumTo(Mul(g, z), stddev),
+    () => sumTo(Mul(g, byLow), low),
+    () => sumTo(Mul(g, byHigh), high),
   ];
 };
 

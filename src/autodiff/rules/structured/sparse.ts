@@ -8,6 +8,7 @@ import { valuesAt } from "./patterns.ts";
 
 const { Cast, GatherNd, GatherV2, Mul, Neg, RealDiv, Reshape, ScatterNd, Shape, Size, Sub, Sum } = raw;
 
+const total = (x: Tensor): Tensor => Sum(Reshape(x, [-1]), 0);
 const int64 = (x: unknown): Tensor => Cast(x, { DstT: "int64" });
 
 /** Where each sparse element meets a dense tensor that is broadcast to the sparse one's shape. */
@@ -42,7 +43,9 @@ export const sparse = (): Rules => ({
     const parts = raw.SparseAddGrad(grads[1], inputs[0], inputs[3], outputs[0]);
     return [null, parts[0], null, null, parts[1]];
   },
-  SparseAddGrad: ({ inputs: [, i, j, k], grads: [ga, gb] }) => [raw.AddV2(valuesAt(i, ga, k), valuesAt(j, gb, k))],
+  SparseAddGrad: ({ inputs: [, i, j, k], grads: [ga, gb] }) => [
+    raw.AddV2(valuesAt(i, ga, k), valuesAt(j, gb, k)),
+  ],
   SparseSparseMaximum: extreme(raw.GreaterEqual),
   SparseSparseMinimum: extreme(raw.LessEqual),
   SparseTensorDenseAdd: ({ inputs: [indices], grads: [g] }) => [null, () => GatherNd(g, indices), null, g],
@@ -58,12 +61,20 @@ export const sparse = (): Rules => ({
     null,
     raw.SparseSliceGrad(grads[1], indices, start, outputs[0]),
   ],
-  SparseSliceGrad: ({ inputs: [, indices, start, sliced], grads: [g] }) => [valuesAt(indices, g, raw.AddV2(sliced, start))],
+  SparseSliceGrad: ({ inputs: [, indices, start, sliced], grads: [g] }) => [
+    valuesAt(indices, g, raw.AddV2(sliced, start)),
+  ],
   SparseConcat: ({ inputs, grads, attrs: { concat_dim } }) => {
     const count = inputs.length / 3;
     const [indices, values, shapes] = [0, 1, 2].map((k) => inputs.slice(k * count, (k + 1) * count));
     const all = raw.ConcatV2(values, 0);
-    const parts = (x: Tensor) => raw.SplitV(x, values!.map((part) => Size(part)), 0, { num_split: count });
+    const parts = (x: Tensor) =>
+      raw.SplitV(
+        x,
+        values!.map((part) => Size(part)),
+        0,
+        { num_split: count },
+      );
     const moved = raw.SparseConcat(indices, parts(positionsIn(all)), shapes, { concat_dim })[1];
     return [...indices!.map(() => null), ...parts(moveBack(grads[1], moved, all))];
   },
@@ -79,7 +90,7 @@ export const sparse = (): Rules => ({
   },
   SparseToDense: ({ inputs: [indices, shape, values], grads: [g] }) => {
     const picked = GatherNd(g, Reshape(indices, raw.Pack([-1, Size(shape)])));
-    return [null, null, () => sumTo(picked, values), () => Sub(g.sum(), picked.sum())];
+    return [null, null, () => sumTo(picked, values), () => Sub(total(g), total(picked))];
   },
 
   SparseSoftmax: ({ inputs: [indices, , shape], outputs: [y], grads: [g] }) => {

@@ -5,13 +5,13 @@ import type { Rule, Rules, Tensors } from "../../rule.ts";
 import { castLike } from "../steps.ts";
 import { groupsOf, valuesAt } from "./patterns.ts";
 
-const { Equal, FloorMod, GatherNd, GatherV2, Mul, Range, RealDiv, Reshape, SelectV2, Size } = raw;
+const { Any, Equal, FloorMod, GatherNd, GatherV2, Mul, Range, RealDiv, Reshape, SelectV2, Size } = raw;
 const { SparseReduceSumSparse, UnsortedSegmentSum } = raw;
 
 /** The index of each element's result, with the reduced axes kept, and a way to read a result for each element. */
 function reductionOf([indices, values, shape, axes]: Tensors, isSparse: boolean) {
   const rank = Size(shape);
-  const isReduced = Equal(Range(0, rank, 1), Reshape(FloorMod(axes, rank), [-1, 1])).any(0);
+  const isReduced = Any(Equal(Range(0, rank, 1), Reshape(FloorMod(axes, rank), [-1, 1])), 0);
   const kept = SelectV2(isReduced, 1, shape);
   const cells = FloorMod(indices, kept);
   const pattern = isSparse && SparseReduceSumSparse(indices, values, shape, axes, { keep_dims: true })[0];

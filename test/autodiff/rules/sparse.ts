@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
-import * as tf from "../../mod.ts";
-import { ruleFor } from "../../src/autodiff/registry.ts";
-import { ramp, testByDifferences } from "../support/gradients.ts";
+import * as tf from "../../../mod.ts";
+import { ruleFor } from "../../../src/autodiff/registry.ts";
+import { ramp, testByDifferences } from "../../support/gradients.ts";
 
 const { ops } = tf;
 const pairs = (text) => text.split(" ").map((index) => [...index].map(Number));
@@ -13,12 +13,28 @@ const decoded = (encoded, input_ragged_rank, output_ragged_rank) =>
   ops.RaggedTensorFromVariant(encoded, { input_ragged_rank, output_ragged_rank, Tvalues: "float64" })[1];
 
 testByDifferences({
-  SparseSparseMaximum: { inputs: two, f: (x, y) => ops.SparseSparseMaximum(A, x, SHAPE, B, y, SHAPE)[1], order: 2 },
+  SparseSparseMaximum: {
+    inputs: two,
+    f: (x, y) => ops.SparseSparseMaximum(A, x, SHAPE, B, y, SHAPE)[1],
+    order: 2,
+  },
   SparseSparseMinimum: { inputs: two, f: (x, y) => ops.SparseSparseMinimum(A, x, SHAPE, B, y, SHAPE)[1] },
-  SparseAdd: { inputs: two, f: (x, y) => ops.SparseAdd(A, x, SHAPE, B, y, SHAPE, x.sum().mul(0))[1], order: 2 },
-  SparseConcat: { inputs: two, f: (x, y) => ops.SparseConcat([long(A), long(B)], [x, y], [long(SHAPE), long(SHAPE)], { concat_dim: 1 })[1] },
+  SparseAdd: {
+    inputs: two,
+    f: (x, y) => ops.SparseAdd(A, x, SHAPE, B, y, SHAPE, x.sum().mul(0))[1],
+    order: 2,
+  },
+  SparseConcat: {
+    inputs: two,
+    f: (x, y) =>
+      ops.SparseConcat([long(A), long(B)], [x, y], [long(SHAPE), long(SHAPE)], { concat_dim: 1 })[1],
+  },
   SparseSplit: { inputs: () => [ramp(4)], f: (x) => ops.SparseSplit(1, A, x, SHAPE, { num_split: 2 })[1] },
-  SparseSlice: { inputs: () => [ramp(4)], f: (x) => ops.SparseSlice(A, x, SHAPE, [0, 1], [3, 2])[1], order: 2 },
+  SparseSlice: {
+    inputs: () => [ramp(4)],
+    f: (x) => ops.SparseSlice(A, x, SHAPE, [0, 1], [3, 2])[1],
+    order: 2,
+  },
   SparseFillEmptyRows: {
     inputs: () => [ramp(3), 0.5],
     f: (x, filler) => ops.SparseFillEmptyRows(B, x, [4, 3], filler)[1],
@@ -32,9 +48,18 @@ testByDifferences({
 
   Bincount: { inputs: () => [ramp(4)], f: (w) => ops.Bincount([2, 0, 5, 2], 3, w) },
   DenseBincount: { inputs: () => [ramp(2, 2)], f: (w) => ops.DenseBincount(long(pairs("23 01")), 3, w) },
-  "DenseBincount of a vector": { inputs: () => [ramp(3)], f: (w) => ops.DenseBincount(long([1, 1, 0]), 2, w) },
-  SparseBincount: { inputs: () => [ramp(4)], f: (w) => ops.SparseBincount(A, long([1, 1, 0, 2]), SHAPE, 2, w) },
-  RaggedBincount: { inputs: () => [ramp(4)], f: (w) => ops.RaggedBincount([0, 1, 1, 4], long([1, 0, 2, 0]), 2, w) },
+  "DenseBincount of a vector": {
+    inputs: () => [ramp(3)],
+    f: (w) => ops.DenseBincount(long([1, 1, 0]), 2, w),
+  },
+  SparseBincount: {
+    inputs: () => [ramp(4)],
+    f: (w) => ops.SparseBincount(A, long([1, 1, 0, 2]), SHAPE, 2, w),
+  },
+  RaggedBincount: {
+    inputs: () => [ramp(4)],
+    f: (w) => ops.RaggedBincount([0, 1, 1, 4], long([1, 0, 2, 0]), 2, w),
+  },
 
   "RaggedTensorToVariant, whole": {
     inputs: () => [ramp(4, 2)],
@@ -43,20 +68,30 @@ testByDifferences({
   "RaggedTensorToVariant, by rows that are read twice": {
     inputs: () => [ramp(4)],
     f: (x) => {
-      const rows = ops.RaggedTensorToVariant([long([0, 2, 3]), long([0, 1, 1, 4])], x, { batched_input: true });
+      const rows = ops.RaggedTensorToVariant([long([0, 2, 3]), long([0, 1, 1, 4])], x, {
+        batched_input: true,
+      });
       return [decoded(rows, 1, 2), decoded(rows, -1, 2).square()];
     },
   },
   "RaggedTensorFromVariant of a matrix of rows": {
     inputs: () => [ramp(5)],
-    f: (x) => decoded(ops.RaggedTensorToVariant([long([0, 1, 1, 3, 5])], x, { batched_input: true }).reshape([2, 2]), 0, 2),
+    f: (x) =>
+      decoded(
+        ops.RaggedTensorToVariant([long([0, 1, 1, 3, 5])], x, { batched_input: true }).reshape([2, 2]),
+        0,
+        2,
+      ),
   },
   CompositeTensorVariantFromComponents: {
     inputs: two,
     f: (x, y) => {
       const metadata = "";
       const encoded = ops.CompositeTensorVariantFromComponents([long(A), x, y], { metadata });
-      return ops.CompositeTensorVariantToComponents(encoded, { metadata, Tcomponents: ["int64", "float64", "float64"] })[1];
+      return ops.CompositeTensorVariantToComponents(encoded, {
+        metadata,
+        Tcomponents: ["int64", "float64", "float64"],
+      })[1];
     },
   },
 });

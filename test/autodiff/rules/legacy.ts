@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
-import * as tf from "../../mod.ts";
-import { ramp, testByDifferences } from "../support/gradients.ts";
+import * as tf from "../../../mod.ts";
+import { ramp, testByDifferences } from "../../support/gradients.ts";
 
 const { ops } = tf;
 const FLOAT = { dtype: "float64" };
@@ -20,7 +20,12 @@ testByDifferences({
     inputs: () => [ramp(3, 2)],
     f: (x) => {
       const [handle, flow] = array(4);
-      return ops.TensorArrayGatherV3(handle, [3, 0, 3], ops.TensorArrayScatterV3(handle, [3, 1, 0], x, flow), FLOAT);
+      return ops.TensorArrayGatherV3(
+        handle,
+        [3, 0, 3],
+        ops.TensorArrayScatterV3(handle, [3, 1, 0], x, flow),
+        FLOAT,
+      );
     },
     order: 2,
   },
@@ -60,7 +65,10 @@ test("the gradient goes through the side of a Switch that was taken", () => {
   using both = slope((no, yes) => [no.neg(), yes.square()]);
   using one = slope((_, yes, pred) => [ops.Switch(7, pred, { T: "float32" })[0], yes.square()]);
   const slopes = (f) => tf.tidy(() => [false, true].map((pred) => f(tf.tensor(3), tf.tensor(pred)).item()));
-  expect([slopes(both), slopes(one)]).toEqual([[-1, 6], [0, 6]]);
+  expect([slopes(both), slopes(one)]).toEqual([
+    [-1, 6],
+    [0, 6],
+  ]);
 });
 
 test("an old graph's TensorArrays and references have gradients", () => {
@@ -72,7 +80,10 @@ test("an old graph's TensorArrays and references have gradients", () => {
     const slope = (f) => {
       using tape = new tf.GradientTape();
       tape.watch(ref);
-      return tape.gradient(tape.record(() => f(ref).square().sum()), ref);
+      return tape.gradient(
+        tape.record(() => f(ref).square().sum()),
+        ref,
+      );
     };
     const fresh = () => ops.TensorArrayV2(2, { dtype });
     const through = (write, read) => (x) => {
@@ -84,9 +95,24 @@ test("an old graph's TensorArrays and references have gradients", () => {
       slope((x) => ops.DebugGradientRefIdentity(ops.RefIdentity(x))),
       slope((x) => ops.RefMerge([...ops.RefSwitch(x, true)])[0]),
       slope((x) => ops.RefExit(ops.RefNextIteration(ops.RefEnter(x, { frame_name: "frame" })))),
-      slope(through((h, x) => ops.TensorArrayWriteV2(h, 1, x, 0), (h, flow) => ops.TensorArrayReadV2(h, 1, flow, { dtype }))),
-      slope(through((h, x) => ops.TensorArrayScatterV2(h, [1, 0], x, 0), (h, flow) => ops.TensorArrayGatherV2(h, [0, 1], flow, { dtype }))),
-      slope(through((h, x) => ops.TensorArraySplitV2(h, x, [1, 1], 0), (h, flow) => ops.TensorArrayConcatV2(h, flow, { dtype })[0])),
+      slope(
+        through(
+          (h, x) => ops.TensorArrayWriteV2(h, 1, x, 0),
+          (h, flow) => ops.TensorArrayReadV2(h, 1, flow, { dtype }),
+        ),
+      ),
+      slope(
+        through(
+          (h, x) => ops.TensorArrayScatterV2(h, [1, 0], x, 0),
+          (h, flow) => ops.TensorArrayGatherV2(h, [0, 1], flow, { dtype }),
+        ),
+      ),
+      slope(
+        through(
+          (h, x) => ops.TensorArraySplitV2(h, x, [1, 1], 0),
+          (h, flow) => ops.TensorArrayConcatV2(h, flow, { dtype })[0],
+        ),
+      ),
     ];
   });
   using session = new tf.Session(graph);

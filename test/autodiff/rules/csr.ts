@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
-import * as tf from "../../mod.ts";
-import { complex, parts, ramp, testByDifferences } from "../support/gradients.ts";
+import * as tf from "../../../mod.ts";
+import { complex, parts, ramp, testByDifferences } from "../../support/gradients.ts";
 
 const { ops } = tf;
 const pairs = (text) => text.split(" ").map((index) => [...index].map(Number));
@@ -17,7 +17,11 @@ const label = (attrs) => Object.keys(attrs).join(", ") || "plain";
 const twist = (x) => complex(x, x.mul(3).cos());
 
 testByDifferences({
-  DenseToCSRSparseMatrix: { inputs: () => [ramp(3, 3)], f: (x) => dense(ops.DenseToCSRSparseMatrix(x, A)), order: 2 },
+  DenseToCSRSparseMatrix: {
+    inputs: () => [ramp(3, 3)],
+    f: (x) => dense(ops.DenseToCSRSparseMatrix(x, A)),
+    order: 2,
+  },
   CSRSparseMatrixToSparseTensor: {
     inputs: () => [ramp(5)],
     f: (x) => ops.CSRSparseMatrixToSparseTensor(ops.SparseMatrixTranspose(csr(A, x), REAL), REAL)[1],
@@ -37,7 +41,11 @@ testByDifferences({
   "SparseMatrixSparseMatMul of a batch and one matrix": {
     inputs: () => [ramp(5).add(2), ramp(4).add(2)],
     f: (x, y) => {
-      const one = csr(B.map((index) => [0, ...index]), y, [1, 3, 3]);
+      const one = csr(
+        B.map((index) => [0, ...index]),
+        y,
+        [1, 3, 3],
+      );
       return dense(ops.SparseMatrixSparseMatMul(csr(BATCH, x, [2, 3, 3]), one, REAL));
     },
   },
@@ -61,7 +69,12 @@ for (const [i, attrs] of FLIPS.entries()) {
     [`SparseMatrixSparseMatMul, ${label(attrs)}`]: {
       inputs: () => [ramp(5), ramp(4)],
       f: (x, y) =>
-        parts(dense(ops.SparseMatrixSparseMatMul(csr(A, twist(x)), csr(B, twist(y)), { ...attrs, ...WIDE }), WIDE)),
+        parts(
+          dense(
+            ops.SparseMatrixSparseMatMul(csr(A, twist(x)), csr(B, twist(y)), { ...attrs, ...WIDE }),
+            WIDE,
+          ),
+        ),
     },
   });
 }
