@@ -19,8 +19,8 @@ import "./rules/structured.ts";
 
 /** These run only in a graph, and rules/legacy.ts checks them there. */
 const GRAPH_ONLY = /^(DebugGradient)?Ref|^TensorArray\w+V2$/;
-/** One has no kernel, one refuses, and the slope of the last is zero. */
-const NO_SLOPE = ["AccumulateNV2", "PreventGradient", "Sign"];
+/** The first two have no CPU kernel, the next refuses, and the slope of the last is zero. */
+const NO_SLOPE = ["AccumulateNV2", "CTCLossV2", "PreventGradient", "Sign"];
 
 /** Finite differences cannot move a variable, or draw the same sample twice. */
 function checkStatefulOps() {

@@ -6,7 +6,6 @@ const matrix = doubles([2, 3]);
 const matrices = doubles([2, 3], [2, 3]);
 
 testByDifferences({
-  CTCLossV2: { inputs: singles([3, 1, 3]), f: (x) => ops.CTCLossV2(x, [[0, 0]], [1], [3])[0] },
   Softmax: { inputs: doubles([2, 2, 3]), f: (x) => ops.Softmax(x), order: 2 },
   LogSoftmax: { inputs: matrix, f: (x) => ops.LogSoftmax(x), order: 2 },
   SoftmaxCrossEntropyWithLogits: {

@@ -1,7 +1,6 @@
 /** Reductions over the rows that share a segment id. */
 
 import { raw } from "../../../ops/raw.ts";
-import type { Tensor } from "../../../tensor/tensor.ts";
 import { IndexedSlices } from "../../indexed_slices.ts";
 import type { Rule, Rules } from "../../rule.ts";
 import { castLike, conj, gatherOrZeros, rowsOf } from "../steps.ts";
