@@ -5,7 +5,7 @@ import { adopt, tidy } from "../tensor/scope.ts";
 import { backingOf, retain, type Tensor } from "../tensor/tensor.ts";
 import { IndexedSlices } from "./indexed_slices.ts";
 import type { Gradient } from "./rule.ts";
-import { backward, dense, type Gradients, gradientType, isDifferentiable, type Step } from "./step.ts";
+import { backward, dense, type Gradients, gradientType, isDifferentiable, type TapeEntry } from "./step.ts";
 
 const { AddN, AddV2, Cast, ConcatV2 } = raw;
 
@@ -20,7 +20,7 @@ export interface Request {
 }
 
 /** One gradient for each source, owned by the innermost `tidy`. */
-export function backprop(steps: readonly Step[], { seeds, sources, onFailure }: Request): Gradients {
+export function backprop(steps: readonly TapeEntry[], { seeds, sources, onFailure }: Request): Gradients {
   const sourceIds = new Set(sources.map(idOf));
   const path = stepsFrom(sourceIds, steps);
   const sums = new Map<number, Gradient>();
@@ -65,10 +65,10 @@ export function backprop(steps: readonly Step[], { seeds, sources, onFailure }: 
 /** The steps that depend on a source, and which of their inputs do. */
 function stepsFrom(
   sourceIds: ReadonlySet<number>,
-  steps: readonly Step[],
-): { step: Step; wanted: boolean[] }[] {
+  steps: readonly TapeEntry[],
+): { step: TapeEntry; wanted: boolean[] }[] {
   const reached = new Set(sourceIds);
-  const path: { step: Step; wanted: boolean[] }[] = [];
+  const path: { step: TapeEntry; wanted: boolean[] }[] = [];
   for (const step of steps) {
     const wanted = step.inputs.map((input) => reached.has(idOf(input)) && isDifferentiable(input.dtype));
     if (!wanted.includes(true)) continue;

@@ -3,22 +3,29 @@ import { DTYPES, type DType } from "../../meta/dtypes.ts";
 import { show, showShape } from "../../meta/show.ts";
 import { callSync, checkOptions } from "../base/options.ts";
 import { raw } from "../ops/raw.ts";
+import type { Composite } from "../tensor/composite.ts";
 import { asTensor, compatibleShapes } from "../tensor/convert.ts";
 import type { Operand } from "../tensor/operand.ts";
 import { tidy } from "../tensor/scope.ts";
-import { disposable, leavesLike, leavesOf, type Structure, withLeaves } from "../tensor/structure.ts";
+import { disposable, leavesLike, leavesOf, type Structure } from "../tensor/structure.ts";
 import { partialShapeOf, Tensor } from "../tensor/tensor.ts";
 import { Variable } from "../variable/variable.ts";
 import { backprop, type Request } from "./backprop.ts";
+import { valuesOnly, withGradients } from "./composites.ts";
 import type { IndexedSlices } from "./indexed_slices.ts";
 import { dense } from "./step.ts";
 import { Tape } from "./tape.ts";
+
+/** Tensors, Variables, SparseTensors and RaggedTensors, in nested arrays and objects. */
+type Differentiable = Structure<Operand | Composite>;
 
 /** The structure of some sources, with a gradient or `Also` in the place of each. */
 export type GradientOf<S, Also = null> =
   S extends Operand<infer D extends DType>
     ? Tensor<D> | Also
-    : { -readonly [K in keyof S]: GradientOf<S[K], Also> } & Disposable;
+    : S extends Composite
+      ? S | Also
+      : { -readonly [K in keyof S]: GradientOf<S[K], Also> } & Disposable;
 
 /** The options of `GradientTape.gradient`. */
 export interface GradientOptions {
@@ -58,7 +65,7 @@ export class GradientTape implements Disposable {
   }
 
   /** Follows tensors or Variables through the ops that are recorded from now on. */
-  watch(sources: Structure): void {
+  watch(sources: Differentiable): void {
     for (const source of sourceTensors(sources, "watch")) this.#live.watch(source);
   }
 
@@ -86,31 +93,34 @@ export class GradientTape implements Disposable {
    * The gradient of the sum of `target` for each source, in the sources' structure, or `null` for one
    * that the target does not depend on.
    */
-  gradient<const S extends Structure>(
-    target: Structure,
+  gradient<const S extends Differentiable>(
+    target: Differentiable,
     sources: S,
     options: GradientOptions & { sparse: true },
   ): GradientOf<S, IndexedSlices | null>;
-  gradient<const S extends Structure>(
-    target: Structure,
+  gradient<const S extends Differentiable>(
+    target: Differentiable,
     sources: S,
     options?: GradientOptions & { sparse?: false },
   ): GradientOf<S>;
-  gradient(target: Structure, sources: Structure, options: GradientOptions = {}): unknown {
+  gradient(target: Differentiable, sources: Differentiable, options: GradientOptions = {}): unknown {
     checkOptions("take a gradient", options, ["upstream", "sparse"]);
     const tape = this.#live;
     const compute = () => {
       const request = {
-        seeds: seedsFor(target, options.upstream),
+        seeds: seedsFor(valuesOnly(target), valuesOnly(options.upstream)),
         sources: sourceTensors(sources, "differentiate by"),
       };
       const gradients = backprop(tape.steps, request);
-      return options.sparse ? gradients : gradients.map((gradient) => gradient && dense(gradient));
+      return withGradients(
+        sources,
+        options.sparse ? gradients : gradients.map((gradient) => gradient && dense(gradient)),
+      );
     };
     const gradients = tidy(this.#persistent ? compute : () => tape.paused(compute));
     if (!this.#persistent)
       this.#end("it has given its gradient. Create it with { persistent: true } to take more");
-    return disposable(withLeaves(sources, gradients));
+    return disposable(gradients);
   }
 
   /** Frees the tensors that it holds. The gradients that it gave live on. */
@@ -129,7 +139,7 @@ export class GradientTape implements Disposable {
 }
 
 function sourceTensors(sources: unknown, verb: string): Tensor[] {
-  return leavesOf(sources).map((source) => {
+  return leavesOf(valuesOnly(sources)).map((source) => {
     if (source instanceof Variable) return source.handle;
     if (source instanceof Tensor) return source;
     throw invalid(

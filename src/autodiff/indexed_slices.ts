@@ -1,3 +1,5 @@
+import { invalid } from "../../ffi/error.ts";
+import { show } from "../../meta/show.ts";
 import { raw } from "../ops/raw.ts";
 import { tidy } from "../tensor/scope.ts";
 import type { Tensor } from "../tensor/tensor.ts";
@@ -15,6 +17,10 @@ export class IndexedSlices implements Disposable {
   readonly denseShape: Tensor;
 
   constructor(values: Tensor, indices: Tensor, denseShape: Tensor) {
+    for (const [name, part] of Object.entries({ values, indices, denseShape })) {
+      if (typeof part !== "object" || part === null)
+        throw invalid(`Cannot create IndexedSlices: ${name} must be a tensor, not ${show(part)}`);
+    }
     this.values = values;
     this.indices = indices;
     this.denseShape = denseShape;

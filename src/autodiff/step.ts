@@ -1,4 +1,5 @@
 /** One recorded step of a computation, and the way back through it. */
+
 import { invalid, TensorFlowError } from "../../ffi/error.ts";
 import type { Handle } from "../../ffi/handle.ts";
 import { DTYPES, type DType } from "../../meta/dtypes.ts";
@@ -9,6 +10,7 @@ import { compatibleShapes } from "../tensor/convert.ts";
 import { AS_TENSOR, Operand } from "../tensor/operand.ts";
 import { adopt } from "../tensor/scope.ts";
 import { backingOf, partialShapeOf, type Tensor } from "../tensor/tensor.ts";
+import { allowingUnknownSizes } from "../tensor/unknown_sizes.ts";
 import { IndexedSlices } from "./indexed_slices.ts";
 import { isUserRule, PASS, ruleFor } from "./registry.ts";
 import type { Gradient, Lazy, Tensors } from "./rule.ts";
@@ -17,9 +19,9 @@ import { zerosLike } from "./rules/steps.ts";
 export type Gradients = readonly (Gradient | null)[];
 
 /** Gives a gradient for each input, from one for each output. It runs inside a `tidy`. */
-export type Backward = (step: Step, grads: Gradients, wanted: readonly boolean[]) => Gradients;
+export type Backward = (step: TapeEntry, grads: Gradients, wanted: readonly boolean[]) => Gradients;
 
-export interface Step {
+export interface TapeEntry {
   readonly inputs: readonly Tensor[];
   readonly outputs: readonly Tensor[];
   /** The op, or the way back through something larger, such as a call of a compiled function. */
@@ -42,7 +44,7 @@ export function gradientType(x: Tensor): { dtype: DType; shape: PartialShape } {
   return (x.dtype === "resource" && backingOf(x).contents) || { dtype: x.dtype, shape: partialShapeOf(x) };
 }
 
-export function backward(step: Step, grads: Gradients, wanted: readonly boolean[]): Gradients {
+export function backward(step: TapeEntry, grads: Gradients, wanted: readonly boolean[]): Gradients {
   const { how, inputs, outputs } = step;
   if (typeof how === "function") return how(step, grads, wanted);
   const op = how.def.name;
@@ -64,9 +66,12 @@ export function backward(step: Step, grads: Gradients, wanted: readonly boolean[
     wanted,
     attrs: how.attrs,
   };
-  const given = rule?.(context) ?? [];
-  if (isUserRule(op)) return checkedGradients(`the gradient rule of ${op}`, { given, inputs, wanted });
-  return wanted.map((isWanted, i) => (isWanted ? force(given[i]) : null));
+  if (isUserRule(op))
+    return checkedGradients(`the gradient rule of ${op}`, { given: rule?.(context) ?? [], inputs, wanted });
+  return allowingUnknownSizes(() => {
+    const given = rule?.(context) ?? [];
+    return wanted.map((isWanted, i) => (isWanted ? force(given[i]) : null));
+  });
 }
 
 function force(lazy: Lazy): Gradient | null {

@@ -5,11 +5,11 @@ import { backingOf, retain, type Tensor } from "../tensor/tensor.ts";
 import { type Variable, variableOf } from "../variable/variable.ts";
 import { idOf } from "./backprop.ts";
 import { ruleFor } from "./registry.ts";
-import { isDifferentiable, type Step } from "./step.ts";
+import { isDifferentiable, type TapeEntry } from "./step.ts";
 
 export class Tape implements Recorder, Disposable {
   /** They hold references of their own to their tensors. */
-  readonly steps: Step[] = [];
+  readonly steps: TapeEntry[] = [];
   /** The Variables that it watches, in order of first use. */
   readonly variables: Set<Variable> = new Set();
   readonly #tracked = new Set<number>();
@@ -46,7 +46,7 @@ export class Tape implements Recorder, Disposable {
     if (ruleFor(call.def.name) !== null) this.add({ inputs, outputs, how: call });
   }
 
-  add({ inputs, outputs, how, holds }: Step): void {
+  add({ inputs, outputs, how, holds }: TapeEntry): void {
     for (const output of outputs) if (isDifferentiable(output.dtype)) this.#tracked.add(idOf(output));
     this.steps.push({
       inputs: inputs.map(retain),

@@ -1,8 +1,10 @@
 /** Functions from functions to their derivatives. */
+
 import type { DType } from "../../meta/dtypes.ts";
 import { refuseAsync } from "../base/options.ts";
 import { tuple } from "../ops/dispatch.ts";
 import { raw } from "../ops/raw.ts";
+import type { Composite } from "../tensor/composite.ts";
 import { asTensor } from "../tensor/convert.ts";
 import type { Operand } from "../tensor/operand.ts";
 import { dispose, tidy } from "../tensor/scope.ts";
@@ -13,11 +15,11 @@ import {
   leavesOf,
   mapLeaves,
   type Structure,
-  withLeaves,
 } from "../tensor/structure.ts";
 import { retain, Tensor } from "../tensor/tensor.ts";
 import type { TensorLike } from "../tensor/values.ts";
 import { Variable } from "../variable/variable.ts";
+import { valuesOnly, withGradients } from "./composites.ts";
 import { type GradientOf, GradientTape } from "./gradient_tape.ts";
 import { zerosLike } from "./rules/steps.ts";
 
@@ -25,7 +27,9 @@ import { zerosLike } from "./rules/steps.ts";
 export type Like<X> =
   X extends Operand<infer D extends DType>
     ? Operand<D> | TensorLike
-    : { readonly [K in keyof X]: Like<X[K]> };
+    : X extends Composite
+      ? X
+      : { readonly [K in keyof X]: Like<X[K]> };
 
 /** A pair that also has names, and that `using` disposes. */
 export type Pair<Value, Name extends string, Other> = [Value, Other] & { readonly value: Value } & Readonly<
@@ -156,25 +160,27 @@ export function jvp<X = Tensor, Y = Tensor>(
     using outer = new GradientTape({ watchVariables: false });
     const { at, value } = recorded(inner, f, x);
     // The pullback is linear in its vector, so its own gradient, at any vector, is the Jacobian's product.
-    const outputs = leavesOf(value).map((leaf) => asTensor(leaf, "differentiate"));
+    const outputs = leavesOf(valuesOnly(value)).map((leaf) => asTensor(leaf, "differentiate"));
     const vectors = outputs.map(zerosLike);
     outer.watch(vectors);
     const pulled = leavesOf(
-      outer.record(() => inner.gradient(outputs, at as Tensor, { upstream: vectors })),
+      outer.record(() => inner.gradient(outputs, valuesOnly(at) as Tensor, { upstream: vectors })),
     ) as (Tensor | null)[];
-    const directions = leavesLike(at, direction, { what: "take a jvp: the direction" });
+    const directions = leavesLike(valuesOnly(at), valuesOnly(direction), {
+      what: "take a jvp: the direction",
+    });
     const upstream = directions.filter((_, i) => pulled[i]);
     const connected = pulled.filter((part) => part !== null);
     const tangents = outer
       .gradient(connected, vectors, { upstream })
-      .map((tangent, i) => tangent ?? vectors[i]);
-    return pair(owned(value), "tangent", withLeaves(value, tangents)) as never;
+      .map((tangent, i) => tangent ?? vectors[i]!);
+    return pair(owned(value), "tangent", withGradients(value, tangents)) as never;
   });
 }
 
 /** The same values, which no gradient flows back through. */
-export function stopGradient<const X extends Structure<Operand | TensorLike>>(
+export function stopGradient<const X extends Structure<Operand | Composite | TensorLike>>(
   x: X,
-): X extends Structure ? GradientOf<X, never> : Tensor {
+): X extends Structure<Operand | Composite> ? GradientOf<X, never> : Tensor {
   return disposable(mapLeaves(x, (leaf) => raw.StopGradient(leaf), isValueArray)) as never;
 }

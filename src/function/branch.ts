@@ -6,7 +6,7 @@ import { type Backward, dense, gradientType } from "../autodiff/step.ts";
 import { raw } from "../ops/raw.ts";
 import { commonShape } from "../tensor/convert.ts";
 import type { Tensor } from "../tensor/tensor.ts";
-import { apply, type Composite } from "./composite.ts";
+import { apply, type HigherOrderOp } from "./higher_order.ts";
 import { type Program, Traced } from "./program.ts";
 import { Split } from "./split.ts";
 import { describe, type ValueType } from "./value_type.ts";
@@ -49,7 +49,7 @@ function filler({ dtype, shape }: ValueType): Tensor {
   );
 }
 
-class Branching implements Composite {
+class Branching implements HigherOrderOp {
   readonly programs: readonly Program[];
 
   constructor(programs: readonly Program[]) {

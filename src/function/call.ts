@@ -2,8 +2,8 @@
 import { tapesTracking } from "../autodiff/tape.ts";
 import { currentBuilder } from "../graph/builder.ts";
 import type { Tensor } from "../tensor/tensor.ts";
-import { apply, type Composite } from "./composite.ts";
 import { execute } from "./execute.ts";
+import { apply, type HigherOrderOp } from "./higher_order.ts";
 import type { Program } from "./program.ts";
 import { Split } from "./split.ts";
 
@@ -13,7 +13,7 @@ export function callProgram(program: Program, inputs: readonly Tensor[], xla: bo
   return apply(new Calling(program, xla), inputs);
 }
 
-class Calling implements Composite {
+class Calling implements HigherOrderOp {
   readonly programs: readonly [Program];
   readonly #xla: boolean;
 
@@ -26,7 +26,7 @@ class Calling implements Composite {
     return execute(this.programs[0], inputs, this.#xla);
   }
 
-  runForTape(inputs: readonly Tensor[], watched: boolean[]): ReturnType<Composite["runForTape"]> {
+  runForTape(inputs: readonly Tensor[], watched: boolean[]): ReturnType<HigherOrderOp["runForTape"]> {
     const split = Split.of(this.programs[0], watched);
     // The lists that a loop saves cannot leave XLA.
     const xla = this.#xla && split.forward.resultTypes.every(({ dtype }) => dtype !== "variant");

@@ -3,10 +3,11 @@ import { checkChoice, checkOptions, refuseAsync } from "../base/options.ts";
 import { RUN_OP } from "../ops/dispatch.ts";
 import { tidy } from "../tensor/scope.ts";
 import type { Structure } from "../tensor/structure.ts";
-import { bindArguments, Signature, type TensorSpec } from "./arguments.ts";
+import { bindArguments } from "./arguments.ts";
 import { callProgram } from "./call.ts";
 import { executeAsync, refuseWhileTracing } from "./execute_async.ts";
-import { runWithFunctions, sources } from "./func_attr.ts";
+import { compiledStates, runWithFunctions } from "./func_attr.ts";
+import { type CompositeTensorSpec, InputSignature, type TensorSpec } from "./signature.ts";
 import { TraceCache } from "./trace_cache.ts";
 
 /** The options of `compile`. */
@@ -14,7 +15,7 @@ export interface CompileOptions {
   /** Compiles it with XLA. */
   xla?: boolean;
   /** One nested `{ dtype, shape }` for each argument. There is then one trace, and JS values are converted. */
-  signature?: readonly Structure<TensorSpec>[];
+  signature?: readonly Structure<TensorSpec | CompositeTensorSpec>[];
 }
 
 /** What `compile` gives. */
@@ -47,7 +48,7 @@ export function compile<Args extends unknown[], Result>(
   const name = f.name || "an anonymous function";
   checkOptions(`compile ${name}`, options, ["xla", "signature"]);
   const xla = checkChoice(`compile ${name}`, "xla", options.xla ?? false, [true, false]) as boolean;
-  const signature = options.signature === undefined ? undefined : new Signature(name, options.signature);
+  const signature = options.signature === undefined ? undefined : new InputSignature(name, options.signature);
   const traces = new TraceCache(name, f as never);
 
   const compiled = (...args: unknown[]): unknown =>
@@ -71,7 +72,7 @@ export function compile<Args extends unknown[], Result>(
   };
   const dispose = () => traces[Symbol.dispose]();
   Object.defineProperty(compiled, "name", { value: f.name });
-  sources.set(compiled, { traces, signature, xla });
+  compiledStates.set(compiled, { traces, signature, xla });
   return Object.assign(compiled, {
     runAsync,
     [RUN_OP]: runWithFunctions,

@@ -1,34 +1,32 @@
 /** Branching on a tensor. Eager code runs one branch; a trace holds them all. */
+
 import { invalid } from "../../ffi/error.ts";
 import type { DType } from "../../meta/dtypes.ts";
 import { show, showShape } from "../../meta/show.ts";
 import { callSync, checkOptions, refuseAsync } from "../base/options.ts";
 import { raw } from "../ops/raw.ts";
 import type { Input } from "../ops/types.ts";
+import type { Composite } from "../tensor/composite.ts";
 import { asTensor } from "../tensor/convert.ts";
 import { Operand } from "../tensor/operand.ts";
 import { tidy } from "../tensor/scope.ts";
-import {
-  disposable,
-  isValueArray,
-  leavesLike,
-  leavesOf,
-  mapLeaves,
-  withLeaves,
-} from "../tensor/structure.ts";
+import { disposable, isValueArray, leavesOf, mapLeaves } from "../tensor/structure.ts";
 import { isEager, partialShapeOf, type Tensor } from "../tensor/tensor.ts";
 import type { TensorLike } from "../tensor/values.ts";
 import { traceBranches } from "./branch.ts";
+import { Template } from "./template.ts";
 
 /** A result with its Variables read, and its JS values made tensors. */
 export type Tensorized<T> =
   T extends Operand<infer D extends DType>
     ? Tensor<D>
-    : T extends TensorLike
-      ? Tensor
-      : T extends object
-        ? { -readonly [K in keyof T]: Tensorized<T[K]> } & Disposable
-        : T;
+    : T extends Composite
+      ? T
+      : T extends TensorLike
+        ? Tensor
+        : T extends object
+          ? { -readonly [K in keyof T]: Tensorized<T[K]> } & Disposable
+          : T;
 
 /** A condition or an index, as a scalar. */
 export function scalarOf(value: unknown, attempt: string, dtypes: readonly [DType, ...DType[]]): Tensor {
@@ -57,12 +55,12 @@ function choose(selector: Tensor, branches: readonly (() => unknown)[], name: st
     const index = selector.dtype === "bool" ? Number(!selector.item()) : Number(selector.item());
     return disposable(run(branches[index] ?? branches.at(-1)!));
   }
-  let first: unknown;
+  let first: Template;
   const bodies = branches.map((branch, at) => () => {
-    if (at === 0) first = run(branch);
-    const models = leavesOf(first);
+    if (at === 0) first = new Template(run(branch));
+    const models = leavesOf(first.structure);
     const what = `run ${name}: the result of each branch`;
-    const leaves = at === 0 ? models : leavesLike(first, callSync(name, branch), { what });
+    const leaves = at === 0 ? models : first.leavesOf(callSync(name, branch), what);
     if (leaves.some((leaf, i) => isNothing(leaf) !== isNothing(models[i]))) {
       throw invalid(`Cannot run ${name}: one branch returns a tensor where another returns nothing`);
     }
@@ -73,12 +71,7 @@ function choose(selector: Tensor, branches: readonly (() => unknown)[], name: st
     bodies,
     name,
   );
-  return disposable(
-    withLeaves(
-      first,
-      leavesOf(first).map((leaf) => (isNothing(leaf) ? leaf : outputs.shift())),
-    ),
-  );
+  return disposable(mapLeaves(first!.structure, (leaf) => (isNothing(leaf) ? leaf : outputs.shift())));
 }
 
 /**

@@ -12,11 +12,11 @@ import { status, takeFailure } from "../../ffi/status.ts";
 import { functions } from "../../ffi/symbols/function.ts";
 import { opDef } from "../../meta/registry.ts";
 import { context } from "../context/context.ts";
-import { currentDevice } from "../context/devices.ts";
+import { currentDevice, isSoftPlacement } from "../context/devices.ts";
 import { perform } from "../ops/dispatch.ts";
 import { eagerExecutor } from "../ops/eager_executor.ts";
 import { type Observer, observed, observers } from "../ops/observers.ts";
-import type { Call } from "../ops/plan.ts";
+import type { Call, GivenAttrs } from "../ops/plan.ts";
 import { soleDevice } from "../ops/prepared_op.ts";
 import { settle } from "../ops/settle.ts";
 import { mode } from "../ops/state.ts";
@@ -24,9 +24,16 @@ import type { Tensor } from "../tensor/tensor.ts";
 import type { Program } from "./program.ts";
 import { describe } from "./value_type.ts";
 
+const XLA_CALL_ATTRS = { _XlaMustCompile: true };
 /** Grappler optimises a function only if its call has a `config_proto`, even an empty one. */
-export const CALL_ATTRS = { config_proto: "" } as const;
-export const XLA_CALL_ATTRS = { _XlaMustCompile: true } as const;
+const CALL_ATTRS = { config_proto: "" };
+/** A function takes no notice of the context's soft placement. These bytes set `allow_soft_placement`. */
+const SOFT_CALL_ATTRS = { config_proto: "\x38\x01" };
+
+export function callAttrs(xla: boolean): GivenAttrs {
+  if (xla) return XLA_CALL_ATTRS;
+  return isSoftPlacement() ? SOFT_CALL_ATTRS : CALL_ATTRS;
+}
 
 /** Past this many elements in all, running ops side by side may gain more than the hand-over costs. */
 const SMALL_WORK = 2_000_000;
@@ -57,11 +64,12 @@ export function execute(program: Program, inputs: readonly Tensor[], xla: boolea
 function run(program: Program, inputs: readonly Tensor[], xla: boolean, mayWrap: boolean): Tensor[] {
   const canInline =
     mayWrap && !xla && mode.executor === eagerExecutor && !currentDevice() && soleDevice() !== undefined;
-  const inline = canInline ? program.derived("inline", () => new InlineCall(program, inputs)) : undefined;
+  const inline = canInline
+    ? program.derived(isSoftPlacement() ? "soft inline" : "inline", () => new InlineCall(program, inputs))
+    : undefined;
   try {
     const outputs =
-      inline?.run(inputs) ??
-      program.function(xla ? "xla" : "plain").call(inputs, xla ? XLA_CALL_ATTRS : CALL_ATTRS);
+      inline?.run(inputs) ?? program.function(xla ? "xla" : "plain").call(inputs, callAttrs(xla));
     const { resultTypes } = program;
     outputs[resultTypes.length]?.dispose();
     return resultTypes.map((type, i) => describe(outputs[i]!, type));
@@ -99,12 +107,12 @@ class InlineCall implements Disposable {
 
   constructor(program: Program, inputs: readonly Tensor[]) {
     if (!isSmall(program)) return;
-    const f = program.function(program.trace.effects.required.length > 0 ? "wrapped" : "plain");
+    const f = program.function("wrapped");
     const Tout = f.signature.outputs.map(({ dtype }) => dtype);
     this.#call = settle(opDef("StatefulPartitionedCall"), inputs, [inputs.length], {
       f,
       Tout,
-      ...CALL_ATTRS,
+      ...callAttrs(false),
     });
   }
 

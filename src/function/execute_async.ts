@@ -20,7 +20,7 @@ import { settle } from "../ops/settle.ts";
 import { EagerValue } from "../tensor/eager_value.ts";
 import { dispose } from "../tensor/scope.ts";
 import { eagerValueOf, Tensor } from "../tensor/tensor.ts";
-import { CALL_ATTRS, XLA_CALL_ATTRS } from "./execute.ts";
+import { callAttrs, inProgram } from "./execute.ts";
 import type { Program } from "./program.ts";
 import { describe } from "./value_type.ts";
 
@@ -138,7 +138,7 @@ class Run {
     try {
       await this.#job.result;
       const failure = takeFailure(this.#status);
-      if (failure) throw explainFailure(this.#call, failure);
+      if (failure) throw inProgram(explainFailure(this.#call, failure), program);
       const outputs = program.resultTypes.map((type, i) =>
         describe(new Tensor(type.dtype, EagerValue.ready(this.#outputs.pointer(i), type.dtype)), type),
       );
@@ -160,7 +160,7 @@ function callOf(program: Program, inputs: readonly Tensor[], xla: boolean): Call
   const fn = program.function(xla ? "xla" : "plain");
   fn.register();
   const def = { ...fn.signature, attrs: [{ name: "config_proto", type: "string", default: "" } as const] };
-  return settle(def, inputs, undefined, xla ? XLA_CALL_ATTRS : CALL_ATTRS);
+  return settle(def, inputs, undefined, callAttrs(xla));
 }
 
 /**

@@ -11,23 +11,25 @@ import { splitByCounts } from "../ops/settle.ts";
 import { compatibleShapes } from "../tensor/convert.ts";
 import { group, tidy } from "../tensor/scope.ts";
 import { isEager, type Tensor } from "../tensor/tensor.ts";
-import type { Bound, Signature } from "./arguments.ts";
+import type { Bound } from "./arguments.ts";
+import { SizeReads } from "./forgotten_sizes.ts";
 import * as roles from "./func_roles.ts";
 import type { Program } from "./program.ts";
-import { cachedSiblings, Siblings } from "./siblings.ts";
+import { cachedSharedCaptures, SharedCaptures } from "./shared_captures.ts";
+import type { InputSignature } from "./signature.ts";
 import type { TraceCache } from "./trace_cache.ts";
 
 /** What stands behind a compiled function. */
-export interface Source {
+export interface CompiledState {
   readonly traces: TraceCache;
-  readonly signature: Signature | undefined;
+  readonly signature: InputSignature | undefined;
   readonly xla: boolean;
 }
 
-export const sources: WeakMap<object, Source> = new WeakMap();
+export const compiledStates: WeakMap<object, CompiledState> = new WeakMap();
 
 /** One compiled function in an attr. `index` is its place in a list of functions. */
-interface Use extends Source {
+interface Use extends CompiledState {
   readonly attr: string;
   readonly index: number | undefined;
 }
@@ -79,9 +81,9 @@ class OpWithFunctions {
 
   #usesOf(attr: string): (Use | { attr: string })[] {
     const value = this.#attrs[attr];
-    if (!Array.isArray(value)) return [{ attr, index: undefined, ...sources.get(value as object) }];
+    if (!Array.isArray(value)) return [{ attr, index: undefined, ...compiledStates.get(value as object) }];
     this.#attrs[attr] = [...value];
-    return value.map((item, index) => ({ attr, index, ...sources.get(item) }));
+    return value.map((item, index) => ({ attr, index, ...compiledStates.get(item) }));
   }
 
   /** Puts TensorFlow functions in the place of compiled ones that share a list input. */
@@ -95,19 +97,24 @@ class OpWithFunctions {
     const families = embeds ? ordered.map((_, i) => [i]) : [ordered.map((_, i) => i)];
     for (const family of families) {
       const members = family.map((i) => ({ ...ordered[i]!, program: programs[i]! }));
-      const siblings = currentBuilder() ? new Siblings(members, embeds) : cachedSiblings(members, embeds);
-      if (currentBuilder()) this.#held.push(siblings);
-      members.forEach((use, i) => void this.#place(use, siblings, i));
-      if (!embeds) this.#append(list, siblings.traced.program.captures);
+      const shared = currentBuilder()
+        ? new SharedCaptures(members, embeds)
+        : cachedSharedCaptures(members, embeds);
+      if (currentBuilder()) this.#held.push(shared);
+      members.forEach((use, i) => void this.#place(use, shared, i));
+      if (!embeds) this.#append(list, shared.traced.program.captures);
     }
   }
 
   #trace(use: Use, list: string | undefined): Program {
     const typesOf = (arg = "") => this.#types[arg] ?? [];
     const state = roles.stateFor(this.#def, use.attr);
-    for (;;) {
+    for (let knownReads = Infinity; ; ) {
       const leading = roles.leadingTypes(this.#def, use.attr, { inputs: this.#inputs, typesOf });
-      const { program } = use.traces.get(this.#arguments(use, leading && [...leading, ...typesOf(list)]));
+      const bound = this.#arguments(use, leading && [...leading, ...typesOf(list)]);
+      const reads = new SizeReads(use.traces.name, knownReads);
+      const { program } = reads.during(() => use.traces.get(bound));
+      knownReads = reads.count;
       this.#held.push(program.hold());
       if (!state) return program;
       const before = typesOf(state);
@@ -121,7 +128,7 @@ class OpWithFunctions {
   }
 
   #arguments(use: Use, types: roles.Types | undefined): Bound {
-    const declared = use.signature?.unbound();
+    const declared = use.signature?.unbound;
     if (declared) {
       const wanted = declared.types();
       const fits = (types: roles.Types) =>
@@ -151,13 +158,13 @@ class OpWithFunctions {
     throw this.#error(use, `uses ${what}, and the op has no input to pass it by. Read its value beforehand`);
   }
 
-  #place(use: Use, siblings: Siblings, i: number): void {
+  #place(use: Use, shared: SharedCaptures, i: number): void {
     const { attr, index } = use;
-    const program = siblings.traced.programs[i]!;
+    const program = shared.traced.programs[i]!;
     const fn = program.function(attr === "body" && roles.isLoop(this.#def) ? "loop body" : "plain");
     if (index === undefined) this.#attrs[attr] = fn;
     else (this.#attrs[attr] as unknown[])[index] = fn;
-    const returned = { types: program.resultTypes, element: siblings.elements[i] };
+    const returned = { types: program.resultTypes, element: shared.elements[i] };
     for (const [name, value] of Object.entries(roles.impliedAttrs(this.#def, this.#inputs, returned))) {
       this.#attrs[name] ??= value;
       if (name !== "output_shapes" && String(this.#attrs[name]) !== String(value))

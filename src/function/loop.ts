@@ -9,7 +9,8 @@ import { raw } from "../ops/raw.ts";
 import { commonShape } from "../tensor/convert.ts";
 import type { Tensor } from "../tensor/tensor.ts";
 import { zeroGradient } from "./branch.ts";
-import { apply, type Composite } from "./composite.ts";
+import { SizeReads } from "./forgotten_sizes.ts";
+import { apply, type HigherOrderOp } from "./higher_order.ts";
 import { type Program, Traced } from "./program.ts";
 import { Split } from "./split.ts";
 import { describe, typeOf, type ValueType } from "./value_type.ts";
@@ -24,13 +25,18 @@ export interface Loop {
   /** The most steps that it can take. XLA needs it to size what a gradient saves. */
   readonly bound?: number | undefined;
   readonly name?: string;
+  /** Asked after each trace: whether the body found that it had assumed too much of the state. */
+  readonly needsRetrace?: () => boolean;
 }
 
 /** Traces a loop, again with looser shapes if its body changes them, and runs it. */
 export function traceLoop(state: readonly Tensor[], loop: Loop): Tensor[] {
   const { condition, body, name = "whileLoop" } = loop;
+  let knownReads = Infinity;
   for (let types = loop.types ?? state.map(typeOf); ; ) {
-    using traced = new Traced(name, [(params) => [condition(params)], body], { types });
+    const reads = new SizeReads(name, knownReads);
+    using traced = reads.during(() => new Traced(name, [(params) => [condition(params)], body], { types }));
+    knownReads = reads.count;
     const [test, step] = traced.programs as [Program, Program];
     const next = types.map((before, i) => {
       const { dtype, shape } = step.resultTypes[i]!;
@@ -40,7 +46,8 @@ export function traceLoop(state: readonly Tensor[], loop: Loop): Tensor[] {
       );
     });
     const isSettled = loop.types || next.every(({ shape }, i) => `${shape}` === `${types[i]!.shape}`);
-    if (isSettled) return apply(new Looping(test, step, loop.bound), [...state, ...step.captures]);
+    if (!loop.needsRetrace?.() && isSettled)
+      return apply(new Looping(test, step, loop.bound), [...state, ...step.captures]);
     types = next;
   }
 }
@@ -56,7 +63,7 @@ const counter = (): Tensor => constant(0, { dtype: "int32" });
  * A loop as one step for a tape. A "place" indexes the values of one pass: the state, the captures, and
  * then the results of the forward half of the body.
  */
-class Looping implements Composite {
+class Looping implements HigherOrderOp {
   readonly programs: readonly [test: Program, step: Program];
   readonly #bound: number | undefined;
   readonly #types: readonly ValueType[];

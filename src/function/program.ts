@@ -18,7 +18,7 @@ import { typeOf, type ValueType } from "./value_type.ts";
 
 /**
  * The forms that a program takes as a function. A loop's body also returns its captures. A wrapped function
- * loses its control outputs, so it gets one more result, which waits for its effects.
+ * loses its control outputs, so if it has effects it gets one more result, which waits for them.
  */
 export type Form = "plain" | "xla" | "loop body" | "wrapped";
 
@@ -60,14 +60,17 @@ export class Program {
     return this.derived(form, () => {
       const { trace } = this;
       const passed = form === "loop body" ? this.#inputs.slice(trace.params.length) : [];
-      if (form === "wrapped") {
+      if (form === "wrapped" && trace.effects.required.length > 0) {
         const done = trace.unscoped(() => controlDependencies(trace.effects.required, () => constant(true)));
         passed.push(endpointOf(done)!);
       }
-      // A function's result must come from a node of its own.
-      const results = this.#results.map((result) => endpointOf(trace.unscoped(() => raw.Identity(result)))!);
+      // A function's result must come from a node of its own. Grappler removes an Identity, and a wrapped
+      // function may not return an int32 straight from an op that infers its full type, as Shape does.
+      const copy = (x: Tensor) =>
+        form === "wrapped" && x.dtype === "int32" ? raw.Snapshot(x) : raw.Identity(x);
+      const results = this.#results.map((result) => endpointOf(trace.unscoped(() => copy(result)))!);
       return functionFromGraph(trace.state, {
-        name: `${trace.name.replace(/^[^A-Za-z]+|\W/g, "") || "function"}_${++functionCount}`,
+        name: `${trace.name.replace(/\W+/g, "_").replace(/^[^A-Za-z]+/, "") || "function"}_${++functionCount}`,
         inputs: this.#inputs,
         outputs: [...results, ...passed],
         controlOutputs: trace.effects.required,

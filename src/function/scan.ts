@@ -3,6 +3,7 @@ import { show, showShape } from "../../meta/show.ts";
 import { callSync, refuseAsync } from "../base/options.ts";
 import { currentBuilder } from "../graph/builder.ts";
 import { raw } from "../ops/raw.ts";
+import { isComposite } from "../tensor/composite.ts";
 import { asTensor, compatibleShapes } from "../tensor/convert.ts";
 import { dispose, tidy } from "../tensor/scope.ts";
 import {
@@ -18,6 +19,7 @@ import { callProgram } from "./call.ts";
 import type { Tensorized } from "./cond.ts";
 import { listShape, traceLoop } from "./loop.ts";
 import { Traced } from "./program.ts";
+import { Template } from "./template.ts";
 import { typeOf } from "./value_type.ts";
 import { nextState, type State } from "./while_loop.ts";
 
@@ -33,7 +35,7 @@ const {
 } = raw;
 
 /** One step on flat tensors: from the carry and a row of each input, to the next carry and the outputs. */
-type Step = (carry: Tensor[], rows: Tensor[]) => Tensor[];
+type ScanBody = (carry: Tensor[], rows: Tensor[]) => Tensor[];
 
 /**
  * Runs `step` on each row of `inputs`, carrying state along. Gives the last carry, and the steps' outputs
@@ -51,18 +53,20 @@ export function scan<const Carry, const Inputs, Output>(
 ): [State<Carry>, Tensorized<Output>] & Disposable {
   refuseAsync("scan", step);
   return tidy(() => {
+    refuseComposites({ initial, inputs });
     const carry = leavesOf(initial).map((leaf) => asTensor(leaf, "run scan"));
     const structure = mapLeaves(inputs, (leaf) => asTensor(leaf, "run scan"), isValueArray);
     const sequences = leavesOf(structure) as Tensor[];
     const length = commonLength(sequences);
     let output: { template: unknown } | undefined;
 
-    const flatStep: Step = (last, rows) => {
+    const flatStep: ScanBody = (last, rows) => {
       const result = callSync("scan", () =>
         step(withLeaves(initial, last) as never, withLeaves(structure, rows) as never),
       );
       if (!Array.isArray(result) || result.length !== 2)
         throw invalid(`Cannot run scan: a step must return [carry, output], not ${show(result)}`);
+      refuseComposites(result[1]);
       output ??= {
         template: mapLeaves(
           result[1],
@@ -74,7 +78,7 @@ export function scan<const Carry, const Inputs, Output>(
         (leaf) => leaf !== null && leaf !== undefined,
       );
       return [
-        ...nextState(initial, result[0], { name: "scan", last }),
+        ...nextState(new Template(initial), result[0], { name: "scan", last }),
         ...outputs.map((leaf) => asTensor(leaf, "run scan")),
       ];
     };
@@ -86,6 +90,12 @@ export function scan<const Carry, const Inputs, Output>(
     const final = withLeaves(initial, results.splice(0, carry.length));
     return disposable([final, mapLeaves(output!.template, (leaf) => leaf && results.shift())]) as never;
   });
+}
+
+/** Their parts have no rows in common, and a carry keeps its shape. */
+function refuseComposites(value: unknown): void {
+  if (!leavesOf(value, (item) => isComposite(item) || isValueArray(item)).some(isComposite)) return;
+  throw invalid("Cannot run scan: it takes dense tensors, not sparse or ragged ones. Use tf.whileLoop");
 }
 
 interface Scan {
@@ -105,7 +115,7 @@ function commonLength(sequences: readonly Tensor[]): number {
   );
 }
 
-function scanEagerly(step: Step, { carry, sequences, length }: Scan): Tensor[] {
+function scanEagerly(step: ScanBody, { carry, sequences, length }: Scan): Tensor[] {
   const rows = sequences.map((sequence) => raw.Unpack(sequence, { num: length }));
   const outputs: Tensor[][] = [];
   for (let at = 0; at < length; at++) {
@@ -123,7 +133,7 @@ function scanEagerly(step: Step, { carry, sequences, length }: Scan): Tensor[] {
 }
 
 /** Rows are popped from lists and outputs pushed on lists, so that the gradient's cost is linear too. */
-function scanTraced(step: Step, { carry, sequences, length }: Scan): Tensor[] {
+function scanTraced(step: ScanBody, { carry, sequences, length }: Scan): Tensor[] {
   const size = carry.length;
   const rowTypes = sequences.map((sequence) => ({
     dtype: sequence.dtype,

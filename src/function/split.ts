@@ -33,7 +33,7 @@ const bits = (flags: readonly boolean[]): string => flags.map(Number).join("");
 export class Split implements Disposable {
   /** Its results are the program's, and then the intermediates. */
   readonly forward: Program;
-  /** The places, among `Values`, of those that a backward pass may need. */
+  /** Indices into `Values` of the residuals that a backward pass reads. */
   readonly needs: readonly number[];
   /** Which of the program's results can have a gradient. */
   readonly seedable: readonly boolean[];

@@ -31,7 +31,7 @@ export interface Noted extends Entry {
 }
 
 export interface TraceOptions {
-  /** The tensors from outside that become inputs, by id. Sibling traces share them. */
+  /** The tensors from outside that become inputs, by id. The branches of one op share them. */
   readonly captures?: Map<number, Tensor>;
   /** For a backward pass: the finished trace whose tensors it may use. */
   readonly forward?: Trace;

@@ -1,4 +1,5 @@
 /** The traces of one JS function. */
+
 import { invalid, TensorFlowError } from "../../ffi/error.ts";
 import { mapParts } from "../autodiff/backprop.ts";
 import { IndexedSlices } from "../autodiff/indexed_slices.ts";
@@ -8,12 +9,17 @@ import { seedEpoch } from "../context/random_seed.ts";
 import { asTensor } from "../tensor/convert.ts";
 import { Operand } from "../tensor/operand.ts";
 import { disposable, mapLeaves } from "../tensor/structure.ts";
-import { isEager, Tensor } from "../tensor/tensor.ts";
+import { isEager, type Tensor } from "../tensor/tensor.ts";
+import { allowingUnknownSizes, noteUnknownSize, onUnknownSize } from "../tensor/unknown_sizes.ts";
 import type { Bound } from "./arguments.ts";
+import { SizeReads } from "./forgotten_sizes.ts";
 import { type Program, Traced } from "./program.ts";
 
 const MOST_TRACES = 64;
 const WARNING_TRACES = 8;
+
+/** Marks the place of a tensor in a result. Each has its own, as an op's tuple finds its names by identity. */
+class Slot {}
 
 /** One trace, with the structure of what the function returned. */
 export class Concrete implements Disposable {
@@ -21,6 +27,7 @@ export class Concrete implements Disposable {
   readonly #traced: Traced;
   readonly #seedEpoch = seedEpoch();
   #template: unknown;
+  #unknownSizesRead = 0;
 
   constructor(
     name: string,
@@ -31,9 +38,18 @@ export class Concrete implements Disposable {
       const results: Tensor[] = [];
       const take = (part: Operand) =>
         results[results.push(asTensor(part, `return a value from ${name}`)) - 1]!;
-      const returned = callSync(name, () => f(...(bound.withInputs(params) as never[])));
+      const call = () => callSync(name, () => f(...(bound.withInputs(params) as never[])));
+      // A trace that leaves out sizes is dropped if it reads one, even where the function catches the error.
+      const run = bound.stricter ? () => new SizeReads(name).during(call) : call;
+      const returned = bound.isDeclared
+        ? allowingUnknownSizes(run)
+        : onUnknownSize(() => this.#unknownSizesRead++, run);
       this.#template = mapLeaves(returned, (leaf) =>
-        leaf instanceof IndexedSlices ? mapParts(leaf, take) : leaf instanceof Operand ? take(leaf) : leaf,
+        leaf instanceof IndexedSlices
+          ? mapParts(leaf, take)
+          : leaf instanceof Operand
+            ? take(leaf) && new Slot()
+            : leaf,
       );
       return results;
     };
@@ -50,13 +66,18 @@ export class Concrete implements Disposable {
     return this.program.trace.effects.drawsRandom && this.#seedEpoch !== seedEpoch();
   }
 
+  /** A trace that is used again has read the same sizes again. */
+  repeatSizeReads(): void {
+    for (let i = 0; i < this.#unknownSizesRead; i++) noteUnknownSize();
+  }
+
   /** What the function returned, with these in the place of its tensors. */
   result(outputs: readonly Tensor[]): unknown {
     let next = 0;
     const take = () => outputs[next++]!;
     return disposable(
       mapLeaves(this.#template, (leaf) =>
-        leaf instanceof IndexedSlices ? mapParts(leaf, take) : leaf instanceof Tensor ? take() : leaf,
+        leaf instanceof IndexedSlices ? mapParts(leaf, take) : leaf instanceof Slot ? take() : leaf,
       ),
     );
   }
@@ -72,6 +93,8 @@ export class TraceCache implements Disposable {
   /** The one that was used longest ago comes first. */
   readonly #traces = new Map<string, Concrete>();
   readonly #tracing = new Set<string>();
+  /** The keys that left out a size which the function turned out to need. */
+  readonly #tooLoose = new Set<string>();
   #latest: Concrete | undefined;
   #hasTraced = false;
   #misses = 0;
@@ -84,6 +107,20 @@ export class TraceCache implements Disposable {
 
   /** The trace for these arguments. It stays valid until the next call of this method. */
   get(bound: Bound): Concrete {
+    if (!bound.stricter) return this.#get(bound);
+    if (!this.#tooLoose.has(bound.key)) {
+      try {
+        return allowingUnknownSizes(() => this.#get(bound));
+      } catch {
+        // A failure that is not for want of a size happens again below.
+        if (this.#tooLoose.size === MOST_TRACES) this.#tooLoose.clear();
+        this.#tooLoose.add(bound.key);
+      }
+    }
+    return this.get(bound.stricter());
+  }
+
+  #get(bound: Bound): Concrete {
     if (this.#disposed)
       throw new TensorFlowError(
         "FAILED_PRECONDITION",
@@ -92,6 +129,7 @@ export class TraceCache implements Disposable {
     const key = currentDevice() + bound.key;
     const known = this.#traces.get(key);
     const isUsable = known && !known.isStale && known.program.captures.every(isEager);
+    if (isUsable) known.repeatSizeReads();
     if (isUsable && known === this.#latest) return known;
     const concrete = isUsable ? known : this.#trace(key, bound);
     if (!known && ++this.#misses === WARNING_TRACES) this.#warn();

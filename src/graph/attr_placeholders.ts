@@ -1,14 +1,12 @@
 /** Makes a function generic in its attrs. A graph's nodes need real values, so its FunctionDef is rewritten. */
 import { invalid } from "../../ffi/error.ts";
-import { checked } from "../../ffi/status.ts";
-import { functions } from "../../ffi/symbols/function.ts";
 import { DTYPES, type DType, isDType } from "../../meta/dtypes.ts";
 import { inferredAttrs } from "../../meta/op_def.ts";
 import { create, decode, encode, type Messages } from "../../meta/protos/mod.ts";
 import { findOpDef } from "../../meta/registry.ts";
 import { show } from "../../meta/show.ts";
 import { operationOf } from "./endpoints.ts";
-import { GraphFunction } from "./graph_function.ts";
+import { type GraphFunction, importFunction } from "./graph_function.ts";
 import type { GraphState } from "./graph_state.ts";
 import { declaredAttr } from "./node_attrs.ts";
 import type { Operation } from "./operation.ts";
@@ -62,11 +60,11 @@ export function withPlaceholders(
     );
     node.attr[attr.name] = create("AttrValue", { placeholder: name });
   }
-  const bytes = encode("FunctionDef", def);
-  const pointer = checked(`make ${concrete.name} generic`, (status) =>
-    functions.TF_FunctionImportFunctionDef(bytes, bytes.length, status),
+  return importFunction(
+    encode("FunctionDef", def),
+    [...state.functions.values()],
+    `make ${concrete.name} generic`,
   );
-  return new GraphFunction(pointer, [...state.functions.values()]);
 }
 
 function openDType(def: FunctionDef, { name, dtype }: { name: string; dtype: DType }, attempt: string): void {

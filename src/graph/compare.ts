@@ -1,6 +1,9 @@
 /** Finds the first difference between two graphs, whatever the order of their nodes. */
+
 import { decodeAttr } from "../../meta/attr_value.ts";
 import { decode, encode, formatText, type Messages } from "../../meta/protos/mod.ts";
+import { byName, controlInputs, dataInputs } from "../graphdef/nodes.ts";
+import { canonical, producerOf } from "../graphdef/tensor_names.ts";
 
 type Difference = string | undefined;
 type AttrProto = Messages["AttrValue"];
@@ -52,18 +55,12 @@ function compareText(what: string, a: unknown, b: unknown): Difference {
 }
 
 function compareNodes(a: NodeDef[], b: NodeDef[]): Difference {
-  const byName = (nodes: NodeDef[]) => new Map(nodes.map((node) => [node.name, node]));
   return compareNamed("node", [byName(a), byName(b)], compareNode);
 }
 
 function compareNode(a: NodeDef, b: NodeDef): Difference {
-  const data = ({ input }: NodeDef) =>
-    input.filter((name) => name[0] !== "^").map((name) => name.replace(/:0$/, ""));
-  const control = ({ input }: NodeDef) =>
-    input
-      .filter((name) => name[0] === "^")
-      .map((name) => name.slice(1))
-      .sort();
+  const data = (node: NodeDef) => dataInputs(node).map(canonical);
+  const control = (node: NodeDef) => controlInputs(node).map(producerOf).sort();
   const [x, y] = [data(a), data(b)];
   const mismatch = x.findIndex((input, i) => input !== y[i]);
   const index = mismatch < 0 ? x.length : mismatch;

@@ -1,10 +1,12 @@
 /** Finds the nodes and outputs that callers name, and refuses those that C would crash on. */
+
 import { invalid, TensorFlowError } from "../../ffi/error.ts";
 import { Slots } from "../../ffi/memory.ts";
 import type { DType } from "../../meta/dtypes.ts";
 import type { PartialShape } from "../../meta/op_def.ts";
 import { show } from "../../meta/show.ts";
 import { didYouMean } from "../../meta/suggest.ts";
+import { outputIndex, parseTensorName } from "../graphdef/tensor_names.ts";
 import { backingOf, Tensor } from "../tensor/tensor.ts";
 import { type Graph, stateOf } from "./graph.ts";
 import { type Endpoint, NodeOutput } from "./node_output.ts";
@@ -20,7 +22,7 @@ export function endpointOf(value: unknown): Endpoint | undefined {
 
 /** A node, given itself, one of its tensors, or the name of either. */
 export function operationOf(graph: Graph, target: string | Operation | Tensor): Operation {
-  if (typeof target === "string") return named(graph, target.replace(/^\^|:\d+$/g, ""));
+  if (typeof target === "string") return named(graph, nodeName(target));
   const operation = target instanceof Operation ? target : endpointOf(target)?.operation;
   if (!operation) {
     const found = target instanceof Tensor ? "an eager tensor" : show(target);
@@ -28,6 +30,12 @@ export function operationOf(graph: Graph, target: string | Operation | Tensor): 
   }
   if (operation.graph !== graph) throw invalid(`Cannot use ${operation.name}: it belongs to another graph`);
   return operation;
+}
+
+/** What ends in something other than an index is looked up whole, and is not found. */
+function nodeName(name: string): string {
+  const { node, arg } = parseTensorName(name);
+  return arg === undefined ? node : name;
 }
 
 function named(graph: Graph, name: string): Operation {
@@ -48,7 +56,7 @@ function named(graph: Graph, name: string): Operation {
 export function outputOf(graph: Graph, target: string | Operation | Tensor): Endpoint {
   const operation = operationOf(graph, target);
   if (target instanceof Tensor) return endpointOf(target)!;
-  const index = typeof target === "string" ? Number(/:(\d+)$/.exec(target)?.[1] ?? 0) : 0;
+  const index = typeof target === "string" ? outputIndex(target) : 0;
   const { endpoints } = nodeOf(operation);
   if (index < endpoints.length) return endpoints[index]!;
   const count = `${endpoints.length || "no"} ${endpoints.length === 1 ? "output" : "outputs"}`;

@@ -42,6 +42,13 @@ export class Graph implements Disposable {
     readState = (graph) => graph.#state;
   }
 
+  /** An empty graph. `Graph.from` reads one. */
+  constructor(...none: []) {
+    if (none.length === 0) return;
+    this.dispose();
+    throw invalid("Cannot create a Graph: it takes no arguments. To read a GraphDef, call Graph.from");
+  }
+
   /** Reads a GraphDef from bytes or a file. Binary and text are told apart by content. */
   static from(source: GraphSource): Graph {
     const graph = new Graph();

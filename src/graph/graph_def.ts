@@ -1,6 +1,5 @@
 /** GraphDefs in and out: files and bytes, binary and text. */
 import { readFileSync, statSync } from "node:fs";
-import { fileURLToPath } from "node:url";
 import { fillBuffer } from "../../ffi/buffer.ts";
 import { invalid, TensorFlowError } from "../../ffi/error.ts";
 import { checked } from "../../ffi/status.ts";
@@ -11,6 +10,7 @@ import { decode, encode, parseText } from "../../meta/protos/mod.ts";
 import { show } from "../../meta/show.ts";
 import { WireReader } from "../../meta/wire.ts";
 import { fileError } from "../base/file_errors.ts";
+import { localPath } from "../base/paths.ts";
 import type { GraphState } from "./graph_state.ts";
 
 /** A GraphDef, binary or text: its bytes, or the path or URL of its file. */
@@ -42,7 +42,7 @@ export function readGraphDef(source: GraphSource): SerializedGraph {
   if (typeof source === "string" && /\n|^\s*node\s*[:{]/.test(source)) {
     throw invalid("Cannot import a graph: a string is a path. Pass text as bytes, with a TextEncoder");
   }
-  const path = source instanceof URL || source.startsWith("file://") ? fileURLToPath(source) : source;
+  const path = localPath(source, "import a graph");
   const attempt = `import the graph ${path}`;
   return parse(readFile(path, attempt), attempt);
 }

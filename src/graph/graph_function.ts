@@ -29,6 +29,9 @@ const CALL_ATTRS: readonly AttrDef[] = [
   { name: "executor_type", type: "string", default: "" },
 ];
 
+/** No user can give it, and so no user can have a number taken for a pointer. */
+const INTERNAL: unique symbol = Symbol();
+
 let readNative: (fn: GraphFunction) => NativeFunction;
 
 /**
@@ -48,7 +51,9 @@ export class GraphFunction implements Disposable {
   }
 
   /** @internal */
-  constructor(pointer: Pointer, callees: readonly NativeFunction[]) {
+  constructor(key: typeof INTERNAL, pointer: Pointer, callees: readonly NativeFunction[]) {
+    if (key !== INTERNAL)
+      throw invalid("Cannot construct a GraphFunction: call graph.toFunction or GraphFunction.from instead");
     const bytes = functionDefOf(pointer);
     const def = new WireReader(bytes);
     this.signature = decodeOpDef(def.next() && def.field === 1 ? def.bytes() : new Uint8Array());
@@ -68,11 +73,7 @@ export class GraphFunction implements Disposable {
         `Cannot ${attempt}: it takes the bytes of a FunctionDef, not ${bytes?.length === 0 ? "no bytes" : show(bytes)}`,
       );
     }
-    const callees = (options.calls ?? []).map(nativeOf);
-    return new GraphFunction(
-      checked(attempt, (status) => functions.TF_FunctionImportFunctionDef(bytes, bytes.length, status)),
-      callees,
-    );
+    return importFunction(bytes, (options.calls ?? []).map(nativeOf), attempt);
   }
 
   /** The serialized FunctionDef. */
@@ -121,6 +122,17 @@ export function nativeOf(fn: GraphFunction): NativeFunction {
   return readNative(fn);
 }
 
+export function importFunction(
+  bytes: Uint8Array,
+  callees: readonly NativeFunction[],
+  attempt: string,
+): GraphFunction {
+  const pointer = checked(attempt, (status) =>
+    functions.TF_FunctionImportFunctionDef(bytes, bytes.length, status),
+  );
+  return new GraphFunction(INTERNAL, pointer, callees);
+}
+
 function functionDefOf(pointer: Pointer): Uint8Array {
   return fillBuffer((buffer) =>
     checked("serialize a function", (status) => functions.TF_FunctionToFunctionDef(pointer, buffer, status)),
@@ -163,7 +175,7 @@ export function functionFromGraph(state: GraphState, body: FunctionBody): GraphF
       functions.TF_FunctionSetAttrValueProto(pointer, cString(key), bytes, bytes.length, status),
     );
   }
-  return new GraphFunction(pointer, [...state.functions.values()]);
+  return new GraphFunction(INTERNAL, pointer, [...state.functions.values()]);
 }
 
 /** A C string at a fixed address. */

@@ -1,12 +1,14 @@
 /** The inside of a Graph, shared by its operations, its tensors and its builder. */
+
 import { TensorFlowError } from "../../ffi/error.ts";
 import { type Allocation, Handle } from "../../ffi/handle.ts";
 import { cString } from "../../ffi/memory.ts";
 import type { Pointer } from "../../ffi/runtime/native.ts";
 import { graphs } from "../../ffi/symbols/graph.ts";
+import { UniqueNames } from "../graphdef/unique_names.ts";
 import type { NativeFunction } from "./function_library.ts";
 import type { Graph } from "./graph.ts";
-import { Operation } from "./operation.ts";
+import { FROM_GRAPH, Operation } from "./operation.ts";
 
 /** About what a node costs in native memory, which the collector is made to feel. */
 const NODE_BYTES = 2048;
@@ -23,7 +25,7 @@ export class GraphState {
   /** Apart from `this`, which the handle's finalizer must not keep alive. */
   readonly #life: Life = { freed: false, held: [] };
   readonly #operations = new Map<Pointer, Operation>();
-  readonly #suffixes = new Map<string, number>();
+  readonly #names = new UniqueNames([], { isTaken: (name) => this.find(name) !== undefined });
   #bytes = 0;
 
   constructor(graph: Graph) {
@@ -53,7 +55,7 @@ export class GraphState {
   operationAt(pointer: Pointer): Operation {
     let operation = this.#operations.get(pointer);
     if (!operation) {
-      operation = new Operation(this, pointer);
+      operation = new Operation(FROM_GRAPH, this, pointer);
       this.#operations.set(pointer, operation);
     }
     return operation;
@@ -76,12 +78,7 @@ export class GraphState {
 
   /** `base`, or else the first of `base_1`, `base_2`... that no node or scope has taken. */
   uniqueName(base: string): string {
-    for (let suffix = this.#suffixes.get(base) ?? 0; ; suffix++) {
-      const name = suffix === 0 ? base : `${base}_${suffix}`;
-      if (this.find(name)) continue;
-      this.#suffixes.set(base, suffix + 1);
-      return name;
-    }
+    return this.#names.claim(base);
   }
 }
 

@@ -1,3 +1,4 @@
+import { invalid } from "../../ffi/error.ts";
 import { cString, Slots } from "../../ffi/memory.ts";
 import { native, type Pointer } from "../../ffi/runtime/native.ts";
 import { graphs } from "../../ffi/symbols/graph.ts";
@@ -23,6 +24,9 @@ export interface Node {
 
 const INSPECT: unique symbol = Symbol.for("nodejs.util.inspect.custom");
 
+/** No user can give it, and so no user can have a number taken for a pointer. */
+export const FROM_GRAPH: unique symbol = Symbol();
+
 let readNode: (operation: Operation) => Node;
 
 /** A node of a graph. There is one such object for each node, so they compare with `===`. */
@@ -38,7 +42,9 @@ export class Operation {
   }
 
   /** @internal */
-  constructor(state: GraphState, pointer: Pointer) {
+  constructor(key: typeof FROM_GRAPH, state: GraphState, pointer: Pointer) {
+    if (key !== FROM_GRAPH)
+      throw invalid("Cannot construct an Operation: get one with graph.operation(name)");
     this.name = native.readCString(graphs.TF_OperationName(pointer));
     this.type = native.readCString(graphs.TF_OperationOpType(pointer));
     const length = graphs.TF_OperationNumOutputs(pointer);

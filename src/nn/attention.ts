@@ -9,7 +9,7 @@ import { checkRate, Dropout } from "./dropout.ts";
 import { asMask, checkFlag, checkForward, checkInput, type Floats, type ForwardOptions } from "./layer.ts";
 import { Module } from "./module.ts";
 import { partSeed } from "./seeds.ts";
-import { shapeFrom, sizeAt } from "./shapes.ts";
+import { shapeFrom, sizeAt, staticSize } from "./shapes.ts";
 import type { WeightOptions } from "./weights.ts";
 
 /** The options of a new MultiHeadAttention. */
@@ -85,7 +85,7 @@ export class MultiHeadAttention extends Module {
       const input = checkInput(LAYER, x, { shape: ["batch", "queries", this.#size] });
       const context = checkInput(LAYER, options.context ?? input, {
         name: "context",
-        shape: [input.shape[0]!, "keys", this.key.kernel.shape[0]!],
+        shape: [staticSize(input, 0), "keys", this.key.kernel.shape[0]!],
       });
       const visible = visibleKeys(input, context, { mask: options.mask, causal });
 
@@ -116,7 +116,7 @@ function visibleKeys(input: Tensor, context: Tensor, { mask, causal }: Attention
   const past = causal ? positions(input).expandDims(1).greaterEqual(positions(context)) : undefined;
   if (mask === undefined) return past;
   const given = asMask(LAYER, mask);
-  const [batch, queries, keys] = [input.shape[0]!, input.shape[1]!, context.shape[1]!];
+  const [batch, queries, keys] = [staticSize(input, 0), staticSize(input, 1), staticSize(context, 1)];
   const isPerQuery = given.rank === 3;
   const shape = isPerQuery ? [batch, queries, keys] : [batch, keys];
   const forAllHeads = checkInput(LAYER, given, { name: "mask", dtype: "bool", shape }).expandDims(1);

@@ -8,7 +8,7 @@ import { affine } from "./dense.ts";
 import { asMask, checkFlag, checkForward, checkInput, type Floats, type ForwardOptions } from "./layer.ts";
 import { Module } from "./module.ts";
 import { partSeed } from "./seeds.ts";
-import { shapeFrom, sizeAt } from "./shapes.ts";
+import { shapeFrom, sizeAt, staticSize } from "./shapes.ts";
 import { createWeight, type Weight, type WeightOptions } from "./weights.ts";
 
 /** The options of a new LSTM. */
@@ -90,7 +90,11 @@ export class LSTM extends Module {
     // The inputs' share of the gates needs no state, so one product serves all steps.
     const sequences = [affine(input.transpose([1, 0, 2]), this)];
     if (options.mask !== undefined) {
-      const expected = { name: "mask", dtype: "bool", shape: input.shape.slice(0, 2) } as const;
+      const expected = {
+        name: "mask",
+        dtype: "bool",
+        shape: [staticSize(input, 0), staticSize(input, 1)],
+      } as const;
       sequences.push(checkInput("LSTM", asMask("LSTM", options.mask), expected).transpose().expandDims(2));
     }
     const recurrent = this.recurrentKernel.read();

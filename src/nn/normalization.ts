@@ -4,7 +4,7 @@ import { raw } from "../ops/raw.ts";
 import type { Input } from "../ops/types.ts";
 import type { Operand } from "../tensor/operand.ts";
 import { tidy } from "../tensor/scope.ts";
-import type { Tensor } from "../tensor/tensor.ts";
+import { partialShapeOf, type Tensor } from "../tensor/tensor.ts";
 import { checkAmount, checkForward, checkInput, type Floats, type ForwardOptions } from "./layer.ts";
 import { Module } from "./module.ts";
 import { createWeight, type Weight } from "./weights.ts";
@@ -63,7 +63,8 @@ export class BatchNorm extends Module {
 
   /** The batch's mean and variance, which the moving ones take in. */
   #observe(x: Tensor): [Tensor, Tensor] {
-    if (x.size === 0) throw invalid("Cannot train BatchNorm: the batch is empty, and has no mean");
+    if (partialShapeOf(x)?.includes(0))
+      throw invalid("Cannot train BatchNorm: the batch is empty, and has no mean");
     const axes = x.rank === null ? raw.Range(0, raw.Rank(x).sub(1), 1) : [...x.shape.keys()].slice(0, -1);
     const [mean, variance] = moments(x, { axes, keepDims: false });
     const rate = 1 - this.#momentum;

@@ -1,10 +1,12 @@
 /** The window that convolution and pooling slide over images. */
+
 import { invalid } from "../../ffi/error.ts";
 import { showShape } from "../../meta/show.ts";
 import { checkChoice, checkInteger } from "../base/options.ts";
 import type { Input } from "../ops/types.ts";
 import type { Tensor } from "../tensor/tensor.ts";
 import { checkInput } from "./layer.ts";
+import { staticSize } from "./shapes.ts";
 
 /** One number for both directions, or [height, width]. */
 export type Extent = number | readonly [number, number];
@@ -40,7 +42,9 @@ export function checkImages(
   { size, attrs, channels }: Window & { channels?: number },
 ): Tensor {
   const images = checkInput(layer, x, { shape: ["batch", "height", "width", channels ?? "channels"] });
-  const isTooSmall = images.shape.slice(1, 3).some((extent, axis) => extent >= 0 && extent < size[axis]!);
+  const isTooSmall = [1, 2]
+    .map((axis) => staticSize(images, axis))
+    .some((extent, axis) => extent >= 0 && extent < size[axis]!);
   if (isTooSmall && attrs.padding === "VALID") {
     throw invalid(
       `Cannot run ${layer}: its input has shape ${showShape(images.shape)}, too small for a window of ${showShape(size)}. Use padding "same"`,

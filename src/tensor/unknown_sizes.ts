@@ -43,8 +43,8 @@ export function allowingUnknownSizes<Args extends unknown[], T>(f: (...args: Arg
   return withListeners([], () => f(...(passed as Args)));
 }
 
-/** A shape to hand to the user. Reading its length or its known sizes goes unheard. */
-export function publicShape(shape: readonly number[]): readonly number[] {
+/** A shape to hand to the user. Reading its length, a known size or a ragged axis goes unheard. */
+export function publicShape(shape: readonly number[], raggedRank = 0): readonly number[] {
   const active = listeners;
   if (active.length === 0 || !shape.includes(-1)) return shape;
   const get = () => {
@@ -52,6 +52,7 @@ export function publicShape(shape: readonly number[]): readonly number[] {
     return -1;
   };
   const watched = [...shape];
-  for (const [axis, size] of shape.entries()) if (size === -1) Object.defineProperty(watched, axis, { get });
+  for (const [axis, size] of shape.entries())
+    if (size === -1 && (axis === 0 || axis > raggedRank)) Object.defineProperty(watched, axis, { get });
   return watched;
 }

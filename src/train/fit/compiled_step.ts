@@ -1,63 +1,97 @@
-import type { TensorSpec } from "../../function/arguments.ts";
 import { type Compiled, compile } from "../../function/compile.ts";
+import { SizeReads } from "../../function/forgotten_sizes.ts";
+import type { TensorSpec } from "../../function/signature.ts";
+import type { TensorType } from "../../tensor/backing.ts";
+import { type Composite, isComposite, specOf } from "../../tensor/composite.ts";
 import { commonShape } from "../../tensor/convert.ts";
+import { tidy } from "../../tensor/scope.ts";
 import { leavesOf, withLeaves } from "../../tensor/structure.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
-
-type Body<Result> = (batch: readonly unknown[]) => Result;
-type Shape = ReturnType<typeof commonShape>;
+import type { Batch } from "./batches.ts";
 
 /** Enough for full batches and a smaller last one. Known sizes make for a faster step. */
-const EXACT_TRACES = 2;
+const FIRST_EXACT_TRACES = 2;
+/** For a step that needs its sizes. Batches of further shapes run eagerly. */
+const MOST_EXACT_TRACES = 64;
 
-/** A step that is traced for the first shapes it meets, and then with the sizes that vary left unknown. */
+/**
+ * A step that gives what eager code would, with few traces. It is traced for the first shapes it meets, and
+ * then with the sizes that vary left unknown. If its code reads one of those, it is traced for each shape. If
+ * it reads a size that depends on the values, it runs eagerly.
+ */
 export class CompiledStep<Result = Tensor> implements Disposable {
-  readonly #body: Body<Result>;
+  readonly #body: (batch: Batch) => Result;
   readonly #xla: boolean;
-  readonly #exact: Compiled<[unknown], Result>;
-  readonly #exactKeys = new Set<string>();
+  readonly #exact = new Map<string, Compiled<[unknown], Result>>();
   #general: Compiled<[unknown], Result> | undefined;
   /** What all the batches so far have in common. */
-  #shapes: Shape[] | undefined;
+  #types: TensorType[] | undefined;
+  #needs: "nothing" | "shapes" | "values" = "nothing";
+  /** Set from the start of a trace until it succeeds. */
+  #unfinished: SizeReads | undefined;
 
-  constructor(body: Body<Result>, xla: boolean) {
+  constructor(body: (batch: Batch) => Result, xla: boolean) {
     this.#body = body;
     this.#xla = xla;
-    this.#exact = compile(body as (batch: unknown) => Result, { xla });
   }
 
-  call(batch: readonly unknown[]): Result {
-    return this.#compiledFor(batch)(batch);
+  call(batch: Batch): Result {
+    const compiled = this.#compiledFor(batch);
+    if (!compiled) return tidy(() => this.#body(batch));
+    try {
+      return compiled(batch);
+    } catch (error) {
+      const reads = this.#unfinished;
+      this.#unfinished = undefined;
+      if (reads && compiled === this.#general) this.#needs = "shapes";
+      else if (reads && reads.count > 0) this.#needs = "values";
+      else throw error;
+      return this.call(batch);
+    }
   }
 
   /** Calls a step that gives scores, and reads them. */
-  run(this: CompiledStep, batch: readonly unknown[]): ArrayLike<number> {
+  run(this: CompiledStep, batch: Batch): ArrayLike<number> {
     using scores = this.call(batch);
     return scores.data() as ArrayLike<number>;
   }
 
-  #compiledFor(batch: readonly unknown[]): Compiled<[unknown], Result> {
-    const tensors = leavesOf(batch) as Tensor[];
-    const key = tensors.map(({ shape }) => shape).join(";");
-    if (this.#exactKeys.has(key)) return this.#exact;
+  #compiledFor(batch: Batch): Compiled<[unknown], Result> | undefined {
+    if (this.#needs === "values") return undefined;
+    const leaves = leavesOf(batch, isComposite) as (Tensor | Composite)[];
+    const key = leaves.map(({ shape }) => shape).join(";");
+    const known = this.#exact.get(key);
+    if (known) return known;
 
-    const before = this.#shapes;
-    const shapes = tensors.map(({ shape }, i) => (before ? commonShape(before[i] as Shape, shape) : shape));
-    this.#shapes = shapes;
-    if (this.#exactKeys.size < EXACT_TRACES) {
-      this.#exactKeys.add(key);
-      return this.#exact;
+    const before = this.#types;
+    const types = leaves.map((leaf, i) => {
+      const type = isComposite(leaf) ? specOf(leaf) : { dtype: leaf.dtype, shape: leaf.shape };
+      return before ? { ...type, shape: commonShape(before[i]!.shape, type.shape) } : type;
+    });
+    this.#types = types;
+    if (this.#needs === "shapes" || this.#exact.size < FIRST_EXACT_TRACES) {
+      if (this.#exact.size < MOST_EXACT_TRACES) this.#exact.set(key, this.#compile());
+      return this.#exact.get(key);
     }
-    if (this.#general && JSON.stringify(shapes) === JSON.stringify(before)) return this.#general;
-    const specs = tensors.map(({ dtype }, i) => ({ dtype, shape: shapes[i] }));
-    const signature = [withLeaves(batch, specs) as TensorSpec[]];
+    if (this.#general && JSON.stringify(types) === JSON.stringify(before)) return this.#general;
     this.#general?.dispose();
-    this.#general = compile(this.#body as (batch: unknown) => Result, { xla: this.#xla, signature });
+    this.#general = this.#compile([withLeaves(batch, types, isComposite) as TensorSpec[]]);
     return this.#general;
   }
 
+  #compile(signature?: TensorSpec[][]): Compiled<[unknown], Result> {
+    const { name } = this.#body;
+    const traced = (batch: unknown) => {
+      this.#unfinished = new SizeReads(name);
+      const result = this.#unfinished.during(() => this.#body(batch as Batch));
+      this.#unfinished = undefined;
+      return result;
+    };
+    return compile(Object.defineProperty(traced, "name", { value: name }), { xla: this.#xla, signature });
+  }
+
   [Symbol.dispose](): void {
-    this.#exact.dispose();
+    for (const compiled of this.#exact.values()) compiled.dispose();
     this.#general?.dispose();
   }
 }

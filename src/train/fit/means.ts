@@ -1,3 +1,4 @@
+import { isComposite } from "../../tensor/composite.ts";
 import { leavesOf } from "../../tensor/structure.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
 import type { Scores } from "./types.ts";
@@ -33,5 +34,5 @@ export class Means {
 
 /** The first size of the labels, or else of the inputs. A batch of scalars is one example. */
 export function examplesIn([x, labels]: readonly unknown[]): number {
-  return (leavesOf([labels, x]) as Tensor[]).find(({ rank }) => rank !== 0)?.shape[0] ?? 1;
+  return (leavesOf([labels, x], isComposite) as Tensor[]).find(({ rank }) => rank !== 0)?.shape[0] ?? 1;
 }

@@ -1,5 +1,5 @@
 import process from "node:process";
-import { escapeInvisible } from "../../base/escape.ts";
+import { escapeLine } from "../../base/escape.ts";
 import type { Means } from "./means.ts";
 import type { Epoch } from "./types.ts";
 
@@ -68,6 +68,6 @@ function drawBar(fraction: number): string {
 
 function formatScores(scores: Record<string, number>): string {
   return Object.entries(scores)
-    .map(([name, value]) => `${escapeInvisible(name)} ${value.toPrecision(4)}`)
+    .map(([name, value]) => `${escapeLine(name)} ${value.toPrecision(4)}`)
     .join("  ");
 }

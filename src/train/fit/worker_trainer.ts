@@ -9,7 +9,7 @@ import type { Tensor } from "../../tensor/tensor.ts";
 import type { Variable } from "../../variable/variable.ts";
 import type { Batch, Batches } from "./batches.ts";
 import { CompiledStep } from "./compiled_step.ts";
-import { Shares } from "./shares.ts";
+import { ReplicaStep } from "./replica_step.ts";
 import type { Learner } from "./step.ts";
 import type { Task } from "./task.ts";
 import { type Report, Trainer } from "./trainer.ts";
@@ -18,10 +18,10 @@ import { type Report, Trainer } from "./trainer.ts";
 export class WorkerTrainer extends Trainer {
   override readonly isChief: boolean;
   readonly #workers: MultiWorker;
-  readonly #shares = new Shares(this.task, this.learner);
-  readonly #step = new CompiledStep((batch) => this.#shares.of(batch), this.task.xla);
-  readonly #sum = compile((share: Tensor[]) => this.#workers.allReduce(share));
-  /** The share of a worker that has no batch left. */
+  readonly #replica = new ReplicaStep(this.task, this.learner);
+  readonly #step = new CompiledStep((batch) => this.#replica.contribution(batch), this.task.xla);
+  readonly #sum = compile((contribution: Tensor[]) => this.#workers.allReduce(contribution));
+  /** The contribution of a worker that has no batch left. */
   #nothing: Tensor[] | undefined;
   #variablesShared = 0;
 
@@ -43,9 +43,9 @@ export class WorkerTrainer extends Trainer {
   }
 
   override async epoch(batches: Batches, report: Report): Promise<void> {
-    const sum = (share: Tensor[]) => reachingWorkers(this.#workers, () => this.#sum(share));
-    const join = (share: Tensor[]) => tidy(() => this.#shares.settle(sum(share), report));
-    await batches.epoch((batch) => void tidy(() => join(this.#shareOf(batch))));
+    const sum = (contribution: Tensor[]) => reachingWorkers(this.#workers, () => this.#sum(contribution));
+    const join = (contribution: Tensor[]) => tidy(() => this.#replica.applySum(sum(contribution), report));
+    await batches.epoch((batch) => void tidy(() => join(this.#contributionOf(batch))));
     if (!this.#nothing)
       throw new TensorFlowError(
         "INVALID_ARGUMENT",
@@ -61,11 +61,11 @@ export class WorkerTrainer extends Trainer {
     return tidy(() => [...this.#workers.allReduce(tensor([...numbers], { dtype: "float64" })).data()]);
   }
 
-  #shareOf(batch: Batch): Tensor[] {
-    const share = this.#step.call(batch);
-    if (this.#nothing) return share;
-    this.#nothing = keep(share.map((part) => raw.ZerosLike(part)));
-    if (this.#floats().length === this.#variablesShared) return share;
+  #contributionOf(batch: Batch): Tensor[] {
+    const contribution = this.#step.call(batch);
+    if (this.#nothing) return contribution;
+    this.#nothing = keep(contribution.map((part) => raw.ZerosLike(part)));
+    if (this.#floats().length === this.#variablesShared) return contribution;
     // The model made variables in its first forward pass.
     this.#shareState();
     return this.#step.call(batch);
@@ -88,7 +88,7 @@ export class WorkerTrainer extends Trainer {
   }
 
   override [Symbol.dispose](): void {
-    for (const owned of [this.#step, this.#sum, this.#shares]) owned[Symbol.dispose]();
+    for (const owned of [this.#step, this.#sum, this.#replica]) owned[Symbol.dispose]();
     dispose(this.#nothing);
   }
 }

@@ -48,10 +48,10 @@ export abstract class Optimizer implements HasVariables, Disposable {
   readonly #rate: Variable<"float64"> | Schedule;
   readonly #slots = new Map<Variable, Map<string, Variable>>();
 
-  protected constructor(
-    { attempt, given }: Pick<Settings<OptimizerOptions>, "attempt" | "given">,
-    rule: UpdateRule,
-  ) {
+  protected constructor(settings: Pick<Settings<OptimizerOptions>, "attempt" | "given">, rule: UpdateRule) {
+    if (typeof rule?.begin !== "function")
+      throw invalid("Cannot construct an Optimizer: choose one, such as new tf.optimizers.Adam()");
+    const { attempt, given } = settings;
     this.#rule = rule;
     this.#clip = clipFor(attempt, given);
     this.slotNames = Object.freeze(Object.keys(rule.slots));

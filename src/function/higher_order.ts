@@ -1,4 +1,4 @@
-/** Something larger than an op, made of programs: a call, a branch or a loop. */
+/** An op that runs programs: a call, a branch or a loop. */
 import { TensorFlowError } from "../../ffi/error.ts";
 import type { Handle } from "../../ffi/handle.ts";
 import { noteInJournals, unrecorded } from "../autodiff/journal.ts";
@@ -11,7 +11,7 @@ import type { Tensor } from "../tensor/tensor.ts";
 import type { Program } from "./program.ts";
 import { Trace } from "./trace.ts";
 
-export interface Composite {
+export interface HigherOrderOp {
   readonly programs: readonly Program[];
   /** Runs it as one op. */
   run(inputs: readonly Tensor[]): Tensor[];
@@ -20,35 +20,34 @@ export interface Composite {
 }
 
 /**
- * Runs a composite. The innermost tape that cares gets one step. The forward pass that it asks for is a
- * composite too, which the next tape out splits in its turn: that gives derivatives of any order.
+ * Runs it, as one entry on the innermost tape that tracks an input. The forward pass that this tape asks
+ * for is a higher-order op too, which the next tape out splits in its turn: that gives derivatives of any order.
  */
-export function apply(composite: Composite, given: readonly Tensor[]): Tensor[] {
-  if (mode.recorders.length === 0 && !mode.substitute) return composite.run(given);
+export function apply(op: HigherOrderOp, given: readonly Tensor[]): Tensor[] {
+  if (mode.recorders.length === 0 && !mode.substitute) return op.run(given);
   const inputs = mode.substitute ? given.map(mode.substitute) : given;
-  const holds = composite.programs.map((program) => program.hold());
+  const holds = op.programs.map((program) => program.hold());
   try {
-    return recorded(composite, inputs, holds);
+    return recorded(op, inputs, holds);
   } finally {
     for (const held of holds) held.dispose();
   }
 }
 
-function recorded(composite: Composite, inputs: readonly Tensor[], holds: Handle[]): Tensor[] {
+function recorded(op: HigherOrderOp, inputs: readonly Tensor[], holds: Handle[]): Tensor[] {
   const tape = tapesTracking(inputs).at(-1);
   if (!tape) {
-    const outputs = unrecorded(() => composite.run(inputs));
-    noteInJournals({ inputs, outputs, holds, replay: (again) => apply(composite, again) });
+    const outputs = unrecorded(() => op.run(inputs));
+    noteInJournals({ inputs, outputs, holds, replay: (again) => apply(op, again) });
     const builder = currentBuilder();
-    if (builder instanceof Trace)
-      for (const { trace } of composite.programs) builder.effects.include(trace.effects);
+    if (builder instanceof Trace) for (const { trace } of op.programs) builder.effects.include(trace.effects);
     return outputs;
   }
-  const { resultTypes, trace } = composite.programs.at(-1)!;
+  const { resultTypes, trace } = op.programs.at(-1)!;
   const count = resultTypes.length;
   return tidy(() => {
     const watched = inputs.map((input) => tape.tracks(input));
-    const { outputs, how } = tape.paused(() => composite.runForTape(inputs, watched));
+    const { outputs, how } = tape.paused(() => op.runForTape(inputs, watched));
     const firstOrder: Backward = (step, grads, wanted) => {
       if (!grads.slice(count).some(Boolean)) return how(step, grads.slice(0, count), wanted);
       throw new TensorFlowError(

@@ -3,6 +3,7 @@ import { spread, usedRows } from "../../distribute/parallel/sparse.ts";
 import { compile } from "../../function/compile.ts";
 import { castTo } from "../../ops/cast.ts";
 import { raw } from "../../ops/raw.ts";
+import { type Composite, isComposite, partsOf, specOf } from "../../tensor/composite.ts";
 import { tidy } from "../../tensor/scope.ts";
 import { leavesOf } from "../../tensor/structure.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
@@ -14,14 +15,14 @@ import type { Task } from "./task.ts";
 import type { Report } from "./trainer.ts";
 
 /**
- * A step in two halves, with a sum between them. A share is what one replica adds to that sum: its number of
- * examples with its scores, then its gradients, all multiplied by that number.
+ * One replica's training step, in two halves with an all-reduce between them. Its contribution to the sum is
+ * its number of examples and its scores, then its gradients, all weighted by that number.
  */
-export class Shares implements Disposable {
+export class ReplicaStep implements Disposable {
   readonly #task: Task;
   readonly #learner: Learner;
   readonly #update = compile((sum: readonly Tensor[]) => this.#apply(sum));
-  /** What the gradients in a share are for. */
+  /** What the gradients in a contribution are for. */
   #layout: { variable: Variable; isSparse: boolean }[] = [];
 
   constructor(task: Task, learner: Learner) {
@@ -29,26 +30,26 @@ export class Shares implements Disposable {
     this.#learner = learner;
   }
 
-  /** Traces a batch's share. */
-  of(batch: Batch): Tensor[] {
+  /** Traces a batch's contribution. */
+  contribution(batch: Batch): Tensor[] {
     const { scores, gradients, variables } = differentiate(this.#task, this.#learner, batch);
     const examples = tracedExamples(batch);
     const weigh = (tensor: Tensor) => raw.Mul(tensor, castTo(examples, tensor.dtype));
-    const share = [weigh(raw.ConcatV2([raw.Cast([1], { DstT: scores.dtype }), scores], 0))];
+    const contribution = [weigh(raw.ConcatV2([raw.Cast([1], { DstT: scores.dtype }), scores], 0))];
     this.#layout = [];
     for (const [i, gradient] of gradients.entries()) {
       if (gradient === null) continue;
       const variable = variables[i]!;
       const isSparse = gradient instanceof IndexedSlices;
       const [dense, ...uses] = isSparse ? spread(gradient) : [gradient as Tensor];
-      share.push(weigh(castTo(dense, workingDType(variable))), ...uses);
+      contribution.push(weigh(castTo(dense, workingDType(variable))), ...uses);
       this.#layout.push({ variable, isSparse });
     }
-    return share;
+    return contribution;
   }
 
-  /** Takes the step that a sum of shares stands for, if its loss is finite. False if it has no examples. */
-  settle(sum: readonly Tensor[], report: Report): boolean {
+  /** Takes the step that a sum of contributions stands for, if its loss is finite. False if it has no examples. */
+  applySum(sum: readonly Tensor[], report: Report): boolean {
     const [examples = 0, ...totals] = sum[0]!.data() as Iterable<number>;
     if (examples === 0) return false;
     if (Number.isFinite(totals[0])) tidy(() => this.#update(sum));
@@ -80,6 +81,9 @@ export class Shares implements Disposable {
 
 /** As `examplesIn`, for a batch whose size may not be known until it runs. */
 function tracedExamples([x, labels]: Batch): Tensor {
-  const sized = (leavesOf([labels, x]) as Tensor[]).find(({ rank }) => rank !== 0);
-  return sized ? raw.GatherV2(raw.Shape(sized), 0, 0) : raw.Identity(1);
+  const leaves = leavesOf([labels, x], isComposite) as (Tensor | Composite)[];
+  const sized = leaves.find(({ rank }) => rank !== 0);
+  if (!isComposite(sized)) return sized ? raw.GatherV2(raw.Shape(sized), 0, 0) : raw.Identity(1);
+  const [, rowSplits, denseShape] = partsOf(sized);
+  return specOf(sized).kind === "sparse" ? raw.GatherV2(denseShape, 0, 0) : raw.Sub(raw.Size(rowSplits), 1);
 }

@@ -10,7 +10,7 @@ export interface Member {
 }
 
 /** Programs traced again side by side, so that all take the same captures, or none. */
-export class Siblings implements Disposable {
+export class SharedCaptures implements Disposable {
   readonly traced: Traced;
   /** For each that returns a dataset, the types of its elements. */
   readonly elements: (Types | undefined)[] = [];
@@ -35,10 +35,10 @@ const programIds = new WeakMap<Program, number>();
 let programCount = 0;
 
 /** For eager calls, as the context keeps a kernel for each new function name. The first program owns them. */
-export function cachedSiblings(members: readonly Member[], embeds: boolean): Siblings {
+export function cachedSharedCaptures(members: readonly Member[], embeds: boolean): SharedCaptures {
   const ids = members.map(({ program }) => {
     if (!programIds.has(program)) programIds.set(program, ++programCount);
     return programIds.get(program);
   });
-  return members[0]!.program.derived(`siblings ${ids} ${embeds}`, () => new Siblings(members, embeds));
+  return members[0]!.program.derived(`shared ${ids} ${embeds}`, () => new SharedCaptures(members, embeds));
 }
