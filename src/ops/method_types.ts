@@ -195,8 +195,8 @@ export interface Methods<D extends DType> extends Marked<D> {
   /** Running sums along an axis: by default 0. */
   cumsum(this: MayBe<Numeric>, axis?: number, options?: CumsumOptions): Tensor<D>;
 
-  /** The size of an axis: a number where it is known, and else, while tracing, a scalar tensor. */
-  dim(axis: number): number | Tensor<"int32">;
+  /** The size of an axis: a number where it is known, and else, while tracing, a scalar int32 tensor, which ops cast as they would the number. */
+  dim(axis: number): number | Tensor;
   /** The same elements in another shape. One size may be -1. */
   reshape(shape: Indices): Tensor<D>;
   /** The elements along one axis. */

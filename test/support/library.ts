@@ -67,31 +67,31 @@ function compiledMismatch(fn, entry) {
   return mismatch(compiled(...inputs), entry.result);
 }
 
+/** What is wrong with our answers to these cases, which are in the corpus's format. */
+export function faultsIn(entries) {
+  return entries.flatMap((entry) => {
+    const fn = entry.function.split(".").reduce((owner, key) => owner?.[key], tf);
+    return (entry.dynamic ? [eagerMismatch, compiledMismatch] : [eagerMismatch]).flatMap((check) => {
+      try {
+        const found = tf.tidy(() => check(fn, entry));
+        return found ? [`${entry.id}, ${check.name}: ${found}`] : [];
+      } catch (error) {
+        return [`${entry.id}, ${check.name}: ${error.message}`];
+      }
+    });
+  });
+}
+
 /** One test for each function whose name, such as "image.resize", `isWanted` accepts. */
 export function testLibraryCorpus(title, isWanted) {
   const isRunnable = hasShared && isReferenceVersion;
-  const entries = isRunnable
-    ? readCorpus("library.jsonl").filter(
-        (entry) => isWanted(entry.function) && !PYTHON_IS_WRONG.has(entry.id),
-      )
-    : [];
+  const all = isRunnable ? readCorpus("library.jsonl") : [];
+  const entries = all.filter((entry) => isWanted(entry.function) && !PYTHON_IS_WRONG.has(entry.id));
   describe(title, () => {
     test.skipIf(!isRunnable)("has cases in the corpus", () => expect(entries.length).toBeGreaterThan(0));
     for (const name of new Set(entries.map((entry) => entry.function))) {
       test(`tf.${name} gives Python's answers, eagerly and compiled`, () => {
-        const fn = name.split(".").reduce((owner, key) => owner?.[key], tf);
-        const faults = [];
-        for (const entry of entries.filter((other) => other.function === name)) {
-          for (const check of entry.dynamic ? [eagerMismatch, compiledMismatch] : [eagerMismatch]) {
-            try {
-              const found = tf.tidy(() => check(fn, entry));
-              if (found) faults.push(`${entry.id}, ${check.name}: ${found}`);
-            } catch (error) {
-              faults.push(`${entry.id}, ${check.name}: ${error.message}`);
-            }
-          }
-        }
-        expect(faults).toEqual([]);
+        expect(faultsIn(entries.filter((entry) => entry.function === name))).toEqual([]);
       });
     }
   });

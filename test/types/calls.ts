@@ -164,3 +164,38 @@ text.sqrt();
 f32.where(f32, 0);
 // @ts-expect-error: not integers
 tf.bitwise.xor(f32, f32);
+
+// The library keeps dtypes, and values are read with no cast.
+dtype(tf.math.abs(c64)).is("float32");
+dtype(tf.math.add(1, f64)).is("float64");
+dtype(tf.math.divide(i32, 2)).is("float64");
+dtype(tf.math.reduceSum([1, 2], { axis: 0 })).is("float32");
+dtype(tf.math.argmax(f32, { outputType: "int32" })).is("int32");
+dtype(tf.stack([text, text])).is("string");
+dtype(tf.reshape(["a"], [f32.dim(0), -1])).is("string");
+dtype(tf.zerosLike(i32)).is("int32");
+dtype(tf.oneHot([1], 3)).is("float32");
+dtype(tf.linalg.svd(c64)[0]).is("float32");
+dtype(
+  f32
+    .reshape([f32.dim(0), -1])
+    .div(f32.dim(1))
+    .topK(2).indices,
+).is("int32");
+tf.zeros([f32.dim(0), 3]);
+// @ts-expect-error: strings have no sine
+tf.math.sin(text);
+// @ts-expect-error: the dtypes differ
+tf.math.add(f32, f64);
+// @ts-expect-error: a misspelt option
+tf.math.reduceSum(f32, { keepDims: true });
+export const rows: number[][] = f32.toArray();
+export const doubled: number[] = wide.toArray().map((value) => value * 2);
+export const corner: number = f32.toArray()[0]![0]!;
+export const loss: string = wide.item().toFixed(2);
+export const word: string = wide.item();
+export const words: string[] = wide.toArray();
+export const cast = [wide.item() as bigint, wide.toArray() as boolean[][]];
+export const anyDType: Tensor = f32;
+// @ts-expect-error: they are numbers
+export const notWords: string[] = f32.toArray();

@@ -3,9 +3,9 @@ import { spawnSync } from "node:child_process";
 import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import process from "node:process";
-import { userDeclarations } from "../../meta/typegen/declarations.ts";
-import * as tf from "../../mod.ts";
-import { ROOT, scratch, tfi } from "../support/process.ts";
+import { userDeclarations } from "../../../meta/typegen/declarations.ts";
+import * as tf from "../../../mod.ts";
+import { ROOT, scratch, tfi } from "../../support/process.ts";
 
 const CLEAN = { status: 0, output: "" };
 
