@@ -45,11 +45,8 @@ const loaded: Way = (op, args, attrs) => {
   using graph = tf.Graph.from(encode("GraphDef", { node, versions: { producer: 100 } }));
   using session = new tf.Session(graph);
   const feeds = flat.map((x, i) => [input[i]!, x] as const);
-  return session.run(
-    call.outputTypes.map((_, i) => `y:${i}`),
-    feeds,
-    { targets: ["y"] },
-  );
+  const fetches = call.outputTypes.flatMap((dtype, i) => (dtype === "resource" ? [] : `y:${i}`));
+  return session.run(fetches, feeds, { targets: ["y"] });
 };
 
 export const WAYS = {

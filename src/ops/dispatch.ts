@@ -12,7 +12,7 @@ import { guardCall } from "./guards/eager.ts";
 import type { Call, GivenAttrs, Plan } from "./plan.ts";
 import { planFor } from "./plans.ts";
 import { settle, splitByCounts } from "./settle.ts";
-import { mode } from "./state.ts";
+import { lowering, mode } from "./state.ts";
 import { adaptSizes } from "./weak_sizes.ts";
 
 /** One output arg: a tensor, or a list. */
@@ -96,6 +96,8 @@ function areKnown(inputs: readonly Tensor[]): boolean {
 export function perform(call: Call, given: readonly Tensor[], name?: string): Tensor[] {
   relieve();
   const inputs = mode.substitute ? given.map(mode.substitute) : given;
+  const lowered = mode.recorders.length > 0 && lowering.lower?.(call, inputs);
+  if (lowered) return lowered;
   const outputs = mode.executor.execute(call, inputs, name);
   for (let i = 0; i < outputs.length; i++) adopt(outputs[i]!);
   const { recorders } = mode;

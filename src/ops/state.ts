@@ -28,6 +28,11 @@ export interface Mode {
 
 export const mode: Mode = { executor: eagerExecutor, recorders: [], substitute: undefined };
 
+/** Set by the function layer. While ops are recorded, it may run one as simpler ops, and give its outputs. */
+export const lowering: {
+  lower: ((call: Call, inputs: readonly Tensor[]) => Tensor[] | undefined) | undefined;
+} = { lower: undefined };
+
 /** Runs `callback` with some of the mode changed. */
 export function inMode<T>(changes: Partial<Mode>, callback: () => T): T {
   const { executor, recorders, substitute } = mode;

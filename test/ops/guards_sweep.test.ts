@@ -1,6 +1,10 @@
 // Mistakes that scripts/fuzz found to abort libtensorflow, each beside the nearest call that works.
 import { describe, expect, test } from "bun:test";
+import { isList } from "../../meta/op_def.ts";
 import * as tf from "../../mod.ts";
+import { WAYS } from "../../scripts/fuzz/ways.ts";
+import { bind } from "../../src/ops/dispatch.ts";
+import { planFor } from "../../src/ops/plans.ts";
 import { expectError } from "../support/shared.ts";
 
 const { ops } = tf;
@@ -15,6 +19,7 @@ const pool3D = { ksize: [1, 2, 2, 2, 1], strides: [1, 2, 2, 2, 1], padding: "VAL
 const step = { strides: [1, 1, 1, 1], padding: "VALID" };
 const step3D = { strides: [1, 1, 1, 1, 1], padding: "VALID" };
 const [pixel, voxel] = [() => ones(1, 1, 1, 1), () => ones(1, 1, 1, 1, 1)];
+const csr = (x) => ops.DenseToCSRSparseMatrix(x, ops.Where(x));
 const wav = () => ops.EncodeWav(ones(4, 1), 8000);
 
 function variable(value) {
@@ -22,6 +27,27 @@ function variable(value) {
   ops.AssignVariableOp(handle, value);
   return handle;
 }
+
+/** The op, as a function like that of `tf.ops`, which runs it in another way. */
+function reached(name, way) {
+  const plan = planFor(name);
+  return (...given) => {
+    const attrs = given[plan.def.inputs.length] ?? {};
+    const { tensors, counts } = bind(plan, given, attrs);
+    const args = plan.def.inputs.map((arg, i) =>
+      isList(arg) ? tensors.splice(0, counts[i]) : tensors.shift(),
+    );
+    return WAYS[way](name, args, attrs);
+  };
+}
+
+/** Where less is known, or TensorFlow's own check comes first, the message differs. */
+const IN_GRAPHS = {
+  ResourceApplyAddSign: /sign_decay|must be rank 0/,
+  ResourceApplyPowerSign: /sign_decay|must be rank 0/,
+  ResourceScatterUpdate: /updates has shape \[1, 16\]/,
+  TensorListSetItem: /-7/,
+};
 
 /** By op: a call, an argument with which it works, one with which it would abort, and the message. */
 const MISTAKES = {
@@ -72,6 +98,69 @@ const MISTAKES = {
   Transpose: [(op, axis) => op(ones(2, 3), [axis, 0]), 1, -1, /perm has the value -1/],
   CTCLoss: [(op, classes) => op(ones(2, 1, classes), [[0, 0]], [0], [2]), 2, 0, /one class/],
   DecodeWav: [(op, desired_samples) => op(wav(), { desired_samples }), -1, -2, /at least -1/],
+  EncodePng: [(op, height) => op(filled("uint8", height, 8, 3)), 1, 0, /at least one pixel/],
+  MatrixLogarithm: [
+    (op, x) =>
+      op(
+        tf
+          .tensor([
+            [1, 0, 0],
+            [0, 1, 0],
+            [0, 0, x],
+          ])
+          .cast("complex64"),
+      ),
+    2,
+    0,
+    /singular/,
+  ],
+  ParseExampleDatasetV2: [
+    (op, sparse_keys) => {
+      const dataset = ops.TensorDataset([[""]], { output_shapes: [[1]] });
+      const attrs = { sparse_keys, dense_keys: [], sparse_types: ["int64"], dense_shapes: [] };
+      return op(dataset, 1, [], { ...attrs, output_types: ["variant"], output_shapes: [[3]] });
+    },
+    ["a"],
+    ["a", "b"],
+    /sparse_types has 1 values, and must have 2/,
+  ],
+  QuantizedConv2D: [
+    (op, n) => op(filled("quint8", 1, 2, 2, 1), filled("quint8", n, 1, 1, 1), 0, 1, 0, 1, step),
+    2,
+    3,
+    /must fit in the input/,
+  ],
+  QuantizedInstanceNorm: [(op, c) => op(filled("quint8", 1, 2, 2, c), 0, 1), 1, 0, /at least 1 on axis 3/],
+  RaggedTensorToVariantGradient: [
+    (op, splits) => op(ops.Pack([list(), list()]), splits, [2], { Tvalues: "float32" }),
+    [0, 1, 2],
+    [0, 2],
+    /row_splits has shape \[2\]/,
+  ],
+  SparseMatrixMatMul: [(op, rows) => op(csr(ones(rows, 2)), ones(2, 2)), 2, 0, /rows and columns/],
+  SparseMatrixSparseCholesky: [
+    (op, order) =>
+      op(
+        csr(
+          tf.tensor([
+            [2, 1],
+            [1, 2],
+          ]),
+        ),
+        order,
+        { type: "float32" },
+      ),
+    [1, 0],
+    [1, 1],
+    /each index below 2 once/,
+  ],
+  SparseMatrixSparseMatMul: [
+    (op, s) => op(csr(ones(2, 2)), csr(ones(...s)), { type: "float32" }),
+    [2, 2],
+    [1, 2, 2],
+    /batch of matrices/,
+  ],
+  ThreadPoolHandle: [(op, num_threads) => op({ num_threads, display_name: "pool" }), 1, 1e6, /at most 1024/],
   FractionalAvgPoolGrad: [(op, c) => op([1, 2, 2, 1], ones(1, 1, 1, c), [0, 2], [0, 2]), 1, 8, /axis 3/],
   FractionalMaxPoolGrad: [
     (op, h) => op(ones(1, 3, 3, 1), ones(1, h, 1, 1), ones(1, 2, 1, 1), [0, 1, 2], [0, 2]),
@@ -182,6 +271,24 @@ describe("a mistake that would abort is an error", () => {
       tf.tidy(() => void call(ops[name], right));
       refuses(() => call(ops[name], wrong), message);
     });
+  }
+
+  for (const way of ["compiled", "unknown-sizes", "unknown-ranks", "loaded"]) {
+    for (const [name, [call, right, wrong, message]] of Object.entries(MISTAKES)) {
+      // A session cannot be fed a handle.
+      if (way === "loaded" && tf.opDef(name).inputs.some(({ dtype }) => /resource|variant/.test(dtype)))
+        continue;
+      // TensorFlow cannot build these on a matrix from outside the graph, or this one on a seed of unknown size.
+      if (name.startsWith("SparseMatrix") || `${name} ${way}` === "RandomIndexShuffle unknown-sizes")
+        continue;
+      test(`${name}, ${way}`, () => {
+        tf.tidy(() => void call(reached(name, way), right));
+        refuses(
+          () => call(reached(name, way), wrong),
+          way === "loaded" ? /Cannot (run|load)/ : (IN_GRAPHS[name] ?? message),
+        );
+      });
+    }
   }
 
   test("settings that are given as vectors", () => {

@@ -1,11 +1,11 @@
 /** Guards the nodes of a graph or of a function, in place. */
 import { restate } from "../../../ffi/error.ts";
-import { encodeAttr } from "../../../meta/attr_value.ts";
 import type { Attrs, OpDef } from "../../../meta/op_def.ts";
 import { create, decode, type NodeDef } from "../../../meta/protos/mod.ts";
 import { findOpDef } from "../../../meta/registry.ts";
 import { assertGuard } from "../../ops/guards/assertions.ts";
 import { guardFor } from "../../ops/guards.ts";
+import { encodeCallAttr } from "../../ops/native_attrs.ts";
 import type { Call } from "../../ops/plan.ts";
 import { settle, typesOfArg } from "../../ops/settle.ts";
 import { attrsOf, controlInputs, dataInputs } from "../nodes.ts";
@@ -26,9 +26,9 @@ export function guardBody(nodes: NodeDef[], given: ReadonlyMap<string, Given>, i
   const hasFrames = nodes.some(({ op }) => op === "Enter" || op === "RefEnter");
 
   function append(name: string, call: Call, input: string[]) {
-    const attr = call.def.attrs.map(({ name, type }) => [
-      name,
-      decode("AttrValue", encodeAttr(type, call.attrs[name]!)),
+    const attr = Object.entries(call.attrs).map(([key, value]) => [
+      key,
+      decode("AttrValue", encodeCallAttr(call.def, key, value)),
     ]);
     const node = create("NodeDef", {
       name: names.claim(name),

@@ -10,7 +10,8 @@ import type { Body } from "./body.ts";
 const KEEPS_SHAPE =
   /^(Identity|StopGradient|Snapshot|Cast|BiasAdd|Relu6?|LeakyRelu|Elu|Selu|Sigmoid|Tanh|Softplus|Softmax|Neg|Abs|Exp|Erf|Log|Sqrt|Rsqrt|Square|Floor|Round|ClipByValue|Dequantize|FakeQuant\w+|FusedBatchNorm(V\d)?|LRN|ReverseV2)$/;
 const KEEPS_RANK =
-  /^(Enter|Switch|Pad|PadV2|MirrorPad|Slice|Tile|Transpose|ConcatV2|SpaceToBatchND|BatchToSpaceND|SpaceToDepth|DepthToSpace|Conv[23]D|DepthwiseConv2dNative|(Max|Avg)Pool(3D)?|Resize[A-Z]\w+)$/;
+  /^(Enter|Switch|Pad|PadV2|MirrorPad|Slice|Tile|Transpose|ConcatV2|SpaceToBatchND|BatchToSpaceND|SpaceToDepth|DepthToSpace)$/;
+const GIVES_IMAGES = /^(Conv2D(BackpropInput)?|DepthwiseConv2dNative|(Max|Avg)Pool|Resize[A-Z]\w+)$/;
 const BROADCASTS = /^(Add|AddV2|Sub|Mul|RealDiv|Maximum|Minimum|Pow|SquaredDifference)$/;
 const REDUCES = /^(Mean|Sum|Max|Min)$/;
 
@@ -23,6 +24,8 @@ export function inferShape({ op, input, attr }: NodeDef, body: Body): PartialSha
   const rankOf = (at: number) => shapeOf(at)?.length ?? Number.NaN;
   if (KEEPS_SHAPE.test(op)) return shapeOf(0);
   if (KEEPS_RANK.test(op) || (REDUCES.test(op) && attr.keep_dims?.b)) return ofRank(rankOf(0));
+  if (GIVES_IMAGES.test(op)) return ofRank(4);
+  if (/^(Conv|MaxPool|AvgPool)3D$/.test(op)) return ofRank(5);
   if (BROADCASTS.test(op)) return ofRank(Math.max(rankOf(0), rankOf(1)));
   switch (op) {
     case "Const":
@@ -46,8 +49,6 @@ export function inferShape({ op, input, attr }: NodeDef, body: Body): PartialSha
           : null;
     case "Reshape":
       return rankOf(1) === 1 ? ofRank(shapeOf(1)![0]) : null;
-    case "Conv2DBackpropInput":
-      return ofRank(4);
     case "ExpandDims":
       return ofRank(rankOf(0) + 1);
     case "Squeeze":

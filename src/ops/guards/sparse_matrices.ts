@@ -27,6 +27,8 @@ export const isPermuted: Guard = (site, [matrix, permutation]) => {
   const problem = say`permutation must hold each index below ${rows} once`;
   site.unless(both(atMost(0, permutation!.least), less(permutation!.most, rows)))?.(problem);
   const size = site.ask("Max", [site.ask("Cast", [shape], { DstT: "int32" })!, 0]);
-  const counts = site.ask("DenseBincount", [permutation!, size!, { empty: "int32" }]);
+  // In a graph, this may run before the assertion above has failed.
+  const indices = site.ask("Abs", [permutation!]);
+  const counts = site.ask("DenseBincount", [indices!, size!, { empty: "int32" }]);
   if (counts) site.unless(atMost(counts.most, 1))?.(problem);
 };

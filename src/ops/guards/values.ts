@@ -28,6 +28,7 @@ const AS_INT64 = { out_type: "int64" };
 export abstract class Value {
   abstract readonly dtype: DType;
   abstract readonly shape: PartialShape;
+  #sizes: Value | undefined;
 
   /** The elements of an integer tensor, if they are known. */
   elements(): Integers | undefined {
@@ -48,14 +49,29 @@ export abstract class Value {
     return false;
   }
 
+  /**
+   * Its shape when the graph runs. Grappler takes it for granted that a tensor has the shape that the guarded op
+   * needs, and would fold a plain `Shape` to that. It knows nothing of one with an axis added at an unknown place.
+   */
+  protected get sizes(): Value {
+    // ExpandDims takes no variants.
+    if (this.dtype === "variant") return new Term("Shape", [this], AS_INT64);
+    if (!this.#sizes) {
+      const zero = new Term("PreventGradient", [0], { _grappler_do_not_remove: true });
+      const expanded = new Term("Shape", [new Term("ExpandDims", [this, zero])], AS_INT64);
+      this.#sizes = new Term("Slice", [expanded, [1], [-1]]);
+    }
+    return this.#sizes;
+  }
+
   get rank(): Int {
-    return this.shape?.length ?? int64(new Term("Rank", [this]));
+    return this.shape?.length ?? new Term("Size", [this.sizes], AS_INT64);
   }
 
   get size(): Int {
     let size = 1;
     for (const one of this.shape ?? [-1]) {
-      if (one < 0) return new Term("Size", [this], AS_INT64);
+      if (one < 0) return new Term("Prod", [this.sizes, 0]);
       size *= one;
     }
     return size;
@@ -66,7 +82,7 @@ export abstract class Value {
     const { shape } = this;
     const size = shape?.at(axis);
     if (shape && size !== -1) return size ?? -1;
-    const sizes = new Term("Shape", [this], AS_INT64);
+    const { sizes } = this;
     return shape ? new Term("GatherV2", [sizes, (axis + shape.length) % shape.length, 0]) : pick(sizes, axis);
   }
 
@@ -91,7 +107,7 @@ export abstract class Value {
   get shown(): string | Term {
     const text = showShape(this.shape);
     if (this.shape?.includes(-1) === false) return text;
-    return Object.assign(new Term("Shape", [this], AS_INT64), { text });
+    return Object.assign(new Term("Identity", [this.sizes]), { text });
   }
 }
 
@@ -116,11 +132,10 @@ export class Term extends Value {
   }
 }
 
-const int64 = (value: Value) => new Term("Cast", [value], { DstT: "int64" });
-const flat = (value: Value) => new Term("Reshape", [int64(value), [-1]]);
+const flat = (value: Value) => new Term("Reshape", [new Term("Cast", [value], { DstT: "int64" }), [-1]]);
 
 /** Padded, so that it never fails: the assertion that explains a mistake must be the one to report it. */
-function pick(vector: Term, index: number): Term {
+function pick(vector: Value, index: number): Term {
   if (index < 0) return pick(new Term("ReverseV2", [vector, [0]]), -1 - index);
   const padded = new Term("ConcatV2", [{ list: [vector, new Array(index + 1).fill(-1)] }, 0]);
   return new Term("GatherV2", [padded, index, 0]);

@@ -3,42 +3,22 @@ import type { DType } from "../../../meta/dtypes.ts";
 import type { PartialShape } from "../../../meta/op_def.ts";
 import { showShape } from "../../../meta/show.ts";
 import { type Guard, inputsNamed, refuse, type Site, say, wrongShape } from "./site.ts";
-import { atMost, either, equal, type Int, Term, times, Value } from "./values.ts";
+import { atMost, either, equal, times, Value } from "./values.ts";
 
-/** A variable's value, of which only the shape is of use. */
+/** A variable's value, of which only the shape is of use: known, or else `asked` of the handle. */
 class Held extends Value {
   readonly dtype: DType = "float32";
   readonly shape: PartialShape;
+  readonly #asked: Value | undefined;
 
-  constructor(shape: PartialShape) {
+  constructor(shape: PartialShape, asked?: Value) {
     super();
     this.shape = shape;
-  }
-}
-
-/** The same, where only the graph's run will give its `sizes`. To read it instead might copy it. */
-class Shaped extends Held {
-  readonly #sizes: Value;
-
-  constructor(sizes: Value) {
-    super(null);
-    this.#sizes = sizes;
+    this.#asked = asked;
   }
 
-  override get rank(): Int {
-    return this.#sizes.size;
-  }
-
-  override get size(): Int {
-    return new Term("Prod", [this.#sizes, 0]);
-  }
-
-  override get shown(): Term {
-    return new Term("Identity", [this.#sizes]);
-  }
-
-  override dim(axis: number): Int {
-    return this.#sizes.at(axis);
+  protected override get sizes(): Value {
+    return this.#asked!;
   }
 }
 
@@ -49,7 +29,7 @@ function held(site: Site, handle: Value): Value | undefined {
   const asked = site.ask("VariableShape", [handle], { out_type: "int64" });
   const sizes = asked?.elements();
   if (sizes) return new Held(Array.from(sizes, Number));
-  return asked && new Shaped(asked);
+  return asked && new Held(null, asked);
 }
 
 /** The handles that have been read without fault, and as what. */
