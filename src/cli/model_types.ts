@@ -62,7 +62,7 @@ ${overloads("runAsync", (outputs) => `Promise<${outputs}>`)}
 }
 ${typesOnly ? "" : load}
 /** A tensor or variable of dtype \`D\`, or JS values of a kind that converts to it. */
-export type Input<D extends tf.DType> = tf.Operand<D> | Nested<Element<D>>;
+export type Input<D extends tf.DType> = MayBe<D> | Nested<Element<D>>;
 /** A signature's inputs. */
 export type Inputs<S extends keyof Signatures> = Signatures[S]["inputs"];
 /** A signature's outputs, or some of them. */
@@ -73,6 +73,8 @@ ${main === undefined ? "" : `type Main = ${literal(main)};\n`}type OutputName<S 
 type Untyped = tf.Model;
 type OtherOptions<M extends "run" | "runAsync"> =
   Omit<NonNullable<Parameters<Untyped[M]>[1]>, "signature" | "outputs">;
+/** The mark by which a plain Tensor passes for any dtype, and one of another dtype does not. */
+type MayBe<D extends tf.DType> = Pick<tf.Operand<D>, keyof tf.Operand & symbol>;
 type Nested<T> = T | readonly Nested<T>[];
 type Element<D> = D extends "string" ? string | Uint8Array
   : D extends "bool" ? boolean | Uint8Array

@@ -4,6 +4,7 @@ import { checkOptions } from "../base/options.ts";
 import { currentBuilder } from "../graph/builder.ts";
 import { UniqueNames } from "../graphdef/unique_names.ts";
 import { mode } from "../ops/state.ts";
+import type { Composite } from "../tensor/composite.ts";
 import type { Operand } from "../tensor/operand.ts";
 import type { TensorLike } from "../tensor/values.ts";
 import type { HasVariables } from "../variable/stateful.ts";
@@ -15,7 +16,7 @@ import { type ModelOutputs, SignatureRunner } from "./run/signature_runner.ts";
 import { findSignature, type ModelSignature, publicSignatures, type Signature } from "./signature.ts";
 
 /** A model's inputs by name. Plain values are converted to each input's dtype. */
-export type ModelInputs = Readonly<Record<string, Operand | TensorLike | undefined>>;
+export type ModelInputs = Readonly<Record<string, Operand | Composite | TensorLike | undefined>>;
 
 /** The options of `Model.run`. */
 export interface ModelRunOptions {
@@ -106,19 +107,24 @@ export class Model implements HasVariables, Disposable {
   }
 
   /** Runs a signature, and gives its outputs by name. Tapes record it, and compiled functions take it in. */
-  run(inputs: ModelInputs = {}, options?: ModelRunOptions): ModelOutputs {
+  run<Wholes = unknown>(inputs: ModelInputs = {}, options?: ModelRunOptions): ModelOutputs<NoInfer<Wholes>> {
     if (options !== undefined) checkOptions(ATTEMPT, options, RUN_OPTIONS);
     if (mode.recorders.length > 0 || currentBuilder()) this.#eagerRunner();
     const { prepared, feeds } = this.#signatureRunner(options?.signature).bind(inputs, options?.outputs);
-    return prepared.name(prepared.callable.run(feeds));
+    return prepared.name(prepared.callable.run(feeds)) as ModelOutputs<Wholes>;
   }
 
   /** Runs a signature off the JS thread. The inputs, and the model, may be disposed meanwhile. */
-  async runAsync(inputs: ModelInputs = {}, options: ModelRunAsyncOptions = {}): Promise<ModelOutputs> {
+  async runAsync<Wholes = unknown>(
+    inputs: ModelInputs = {},
+    options: ModelRunAsyncOptions = {},
+  ): Promise<ModelOutputs<NoInfer<Wholes>>> {
     checkOptions(ATTEMPT, options, ASYNC_OPTIONS);
     const { signature, outputs, signal, timeout } = options;
     const { prepared, feeds } = this.#signatureRunner(signature).bind(inputs, outputs);
-    return prepared.name(await prepared.callable.runAsync(feeds, { signal, timeout }));
+    return prepared.name(
+      await prepared.callable.runAsync(feeds, { signal, timeout }),
+    ) as ModelOutputs<Wholes>;
   }
 
   /** Whether `dispose` has been called. */

@@ -4,6 +4,7 @@ import type { DType } from "../../meta/dtypes.ts";
 import type { PartialShape } from "../../meta/op_def.ts";
 import { show, showShape } from "../../meta/show.ts";
 import { didYouMean } from "../../meta/suggest.ts";
+import type { CompositeSpec } from "../tensor/composite.ts";
 
 /** One input or output of a model. */
 export interface SignatureTensor {
@@ -30,6 +31,8 @@ export interface NamedTensor {
   readonly optional?: boolean;
   /** A TensorProto, fed where the input is left out. An optional input with none has its default in the graph. */
   readonly fallback?: Uint8Array;
+  /** The sparse or ragged tensor that it is a part of, and which part. */
+  readonly partOf?: { readonly name: string; readonly spec: CompositeSpec; readonly index: number };
 }
 
 /** A signature as the graph implements it. */

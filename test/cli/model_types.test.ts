@@ -18,6 +18,8 @@ const { inverse } = await model.runAsync({ x: Float32Array.of(4) }, { signature:
 const odd = model.run({ [${hostile}]: [2] }, { signature: ${hostile}, outputs: ["a/b"] });
 console.log([quotient, inverse, odd["a/b"]].map((y) => y.item()).join());
 
+export const plain = (a: tf.Tensor, b: tf.Variable) => model.run({ a, b });
+
 export async function mistakes() {
   // @ts-expect-error: a missing input
   model.run({ a: [1] });

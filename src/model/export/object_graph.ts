@@ -8,8 +8,10 @@ import type {
   TrackableObjectGraph,
 } from "../../../meta/protos/mod.ts";
 import type { TensorType } from "../../tensor/backing.ts";
+import { specProto } from "../type_spec.ts";
 import type { Closure, Contents, Part, SignaturePart } from "./contents.ts";
 import { typeFields } from "./protos.ts";
+import { bySlot, flatNames, type Slot } from "./slots.ts";
 
 type Value = Init<StructuredValue>;
 type Children = readonly (readonly [name: string, id: number])[];
@@ -109,8 +111,8 @@ export class ObjectGraph {
     return this.#add({
       bare_concrete_function: {
         concrete_function_name: name,
-        argument_keywords: inputs,
-        allowed_positional_arguments: inputs.length === 1 ? 1 : 0,
+        argument_keywords: flatNames(inputs),
+        allowed_positional_arguments: program.inputTypes.length === 1 ? 1 : 0,
       },
     });
   }
@@ -152,8 +154,10 @@ function spec(name: string, type: TensorType): Value {
   return { tensor_spec_value: { name, ...typeFields(type) } };
 }
 
-function specs(names: readonly string[], types: readonly TensorType[]): Value {
-  return {
-    dict_value: { fields: Object.fromEntries(names.map((name, i) => [name, spec(name, types[i]!)])) },
-  };
+function specs(slots: readonly Slot[], types: readonly TensorType[]): Value {
+  const fields = bySlot(slots, types).map(([{ name, composite }, [type]]) => [
+    name,
+    composite ? { type_spec_value: specProto(composite) } : spec(name, type!),
+  ]);
+  return { dict_value: { fields: Object.fromEntries(fields) } };
 }

@@ -19,10 +19,12 @@ import { raw } from "../../ops/raw.ts";
 import type { TensorType } from "../../tensor/backing.ts";
 import { toData } from "../../tensor/create.ts";
 import { dataOf, type Tensor } from "../../tensor/tensor.ts";
+import { specProto } from "../type_spec.ts";
 import type { Contents, Part, SignaturePart, VariablePart } from "./contents.ts";
 import { makePortable } from "./library.ts";
 import { nodeNameFor } from "./names.ts";
 import { typeFields } from "./protos.ts";
+import { bySlot, flatNames, type Slot } from "./slots.ts";
 
 const INIT_OP = "__saved_model_init_op";
 const PATH = { dtype: "string", shape: [] } as const;
@@ -108,10 +110,16 @@ export class ServingGraph implements Disposable {
   }
 
   #signature({ name, inputs, outputs, program, captures }: SignaturePart): Init<SignatureDef> {
-    const fed = inputs.map((input, i) => this.#placeholder(`${name}_${input}`, program.inputTypes[i]!));
+    const fed = flatNames(inputs).map((input, i) =>
+      this.#placeholder(`${name}_${input}`, program.inputTypes[i]!),
+    );
     const results = this.#call(program, [...fed, ...captures.map((part) => this.#atRunTime(part))]);
-    const infos = (names: readonly string[], tensors: Tensor[], types: readonly TensorType[]) =>
-      Object.fromEntries(names.map((key, i) => [key, tensorInfo(tensors[i]!, types[i]!)]));
+    const infos = (slots: readonly Slot[], tensors: Tensor[], types: readonly TensorType[]) => {
+      const flat = tensors.map((tensor, i) => tensorInfo(tensor, types[i]!));
+      return Object.fromEntries(
+        bySlot(slots, flat).map(([slot, parts]) => [slot.name, slotInfo(slot, parts)]),
+      );
+    };
     return {
       inputs: infos(inputs, fed, program.inputTypes),
       outputs: infos(outputs, results, program.resultTypes),
@@ -182,6 +190,19 @@ export class ServingGraph implements Disposable {
 function tensorName(tensor: Tensor): string {
   const { operation, index } = endpointOf(tensor)!;
   return `${operation.name}:${index}`;
+}
+
+function slotInfo({ composite }: Slot, parts: Init<TensorInfo>[]): Init<TensorInfo> {
+  if (!composite) return parts[0]!;
+  if (composite.kind !== "sparse")
+    return { composite_tensor: { type_spec: specProto(composite), components: parts } };
+  const [indices_tensor_name, values_tensor_name, dense_shape_tensor_name] = parts.map(({ name }) => name);
+  const { dtype, shape } = typeFields(composite);
+  return {
+    coo_sparse: { indices_tensor_name, values_tensor_name, dense_shape_tensor_name },
+    dtype,
+    tensor_shape: shape,
+  };
 }
 
 function tensorInfo(tensor: Tensor, type: TensorType): Init<TensorInfo> {

@@ -4,15 +4,33 @@ import { Buffer } from "node:buffer";
 import { invalid, TensorFlowError } from "../../../ffi/error.ts";
 import { checkPartialShape } from "../../../meta/attrs.ts";
 import { DTYPES, isDType } from "../../../meta/dtypes.ts";
+import { LIMITS } from "../../../meta/limits.ts";
 import { show } from "../../../meta/show.ts";
-import { callSync, checkOptions, refuseAsync } from "../../base/options.ts";
+import { callSync, checkChoice, checkInteger, checkOptions, refuseAsync } from "../../base/options.ts";
 import type { TensorSpec } from "../../function/arguments.ts";
 import { Traced } from "../../function/program.ts";
 import type { TensorType } from "../../tensor/backing.ts";
+import {
+  assemble,
+  type Composite,
+  type CompositeSpec,
+  isComposite,
+  partsOf,
+  partTypesOf,
+  specOf,
+} from "../../tensor/composite.ts";
 import { asTensor } from "../../tensor/convert.ts";
 import { Operand } from "../../tensor/operand.ts";
 import { isRecord } from "../../tensor/structure.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
+import { bySlot, type Slot } from "./slots.ts";
+
+/** A sparse or ragged input of a signature. A ragged one has, by default, one ragged axis and int64 row splits. */
+export interface CompositeInputSpec extends TensorSpec {
+  readonly kind: "sparse" | "ragged";
+  readonly raggedRank?: number;
+  readonly rowSplitsDtype?: "int32" | "int64";
+}
 
 /** One signature of a model that is to be saved. */
 export interface SignatureSpec<Inputs = Record<string, TensorSpec>> {
@@ -25,18 +43,21 @@ export interface SignatureSpec<Inputs = Record<string, TensorSpec>> {
     // This admits a function that declares its own parameter types, and leaves the others to be inferred.
     | CallableFunction;
   /** The dtype and shape of each input. `null` is a size that may vary, such as the batch's. */
-  readonly inputs?: { readonly [Name in keyof Inputs]: TensorSpec };
+  readonly inputs?: { readonly [Name in keyof Inputs]: TensorSpec | CompositeInputSpec };
+  /** Which way `fn` takes them. Without it, `fn` is traced the first way and, if that throws, the second. */
+  readonly arguments?: "named" | "positional";
 }
 
 /** Inputs and outputs are sorted by name, which is how Python flattens a dict. */
 export interface TracedSignature {
   readonly traced: Traced;
-  readonly inputs: readonly string[];
-  readonly outputs: readonly string[];
+  readonly inputs: readonly Slot[];
+  readonly outputs: readonly Slot[];
 }
 
+type Value = Tensor | Composite;
 type Named<T> = [name: string, value: T][];
-type Convention = (inputs: Named<Tensor>) => unknown[];
+type Convention = (inputs: Named<Value>) => unknown[];
 
 const byName: Convention = (inputs) => [Object.fromEntries(inputs)];
 const inOrder: Convention = (inputs) => inputs.map(([, input]) => input);
@@ -45,25 +66,40 @@ export function traceSignature(name: string, spec: SignatureSpec): TracedSignatu
   const attempt = `save the signature ${show(name)}`;
   if (name === "" || name.startsWith("__saved_model_"))
     throw invalid(`Cannot ${attempt}: that name is not allowed. Use one such as "serving_default"`);
-  checkOptions(attempt, spec, ["fn", "inputs"]);
+  checkOptions(attempt, spec, ["fn", "inputs", "arguments"]);
   const { fn } = spec;
   refuseAsync(`the signature ${show(name)}`, fn);
   const declared = inputTypes(attempt, spec.inputs ?? {});
   const inputs = sorted(declared);
 
+  const slots = inputs.map(([name, type]): Slot => ("kind" in type ? { name, composite: type } : { name }));
+  const types = inputs.flatMap(([, type]) => ("kind" in type ? partTypesOf(type) : type));
+
   const trace = (convention: Convention): TracedSignature => {
-    let outputs: Named<Tensor> = [];
+    let outputs: Slot[] = [];
     const body = (params: Tensor[]): Tensor[] => {
-      const named = new Map(inputs.map(([input], i) => [input, params[i]!]));
+      const named = new Map(
+        bySlot(slots, params).map(([{ name, composite }, parts]) => [
+          name,
+          composite ? assemble(composite, parts) : parts[0]!,
+        ]),
+      );
       const args = convention(declared.map(([input]) => [input, named.get(input)!]));
       const returned = callSync(`the signature ${show(name)}`, () => Reflect.apply(fn, spec, args));
-      outputs = sorted(outputsOf(attempt, returned));
-      return outputs.map(([, output]) => output);
+      const results = sorted(outputsOf(attempt, returned));
+      outputs = results.map(([name, value]) =>
+        isComposite(value) ? { name, composite: specOf(value) } : { name },
+      );
+      return results.flatMap(([, value]) => (isComposite(value) ? partsOf(value) : value));
     };
-    const traced = new Traced(name, [body], { types: inputs.map(([, type]) => type) });
-    return { traced, inputs: inputs.map(([input]) => input), outputs: outputs.map(([output]) => output) };
+    const traced = new Traced(name, [body], { types });
+    return { traced, inputs: slots, outputs };
   };
 
+  if (spec.arguments !== undefined) {
+    const form = checkChoice(attempt, "arguments", spec.arguments, ["named", "positional"]);
+    return trace(form === "named" ? byName : inOrder);
+  }
   if (fn.length > 1) return trace(inOrder);
   // Nothing tells `(x) => ...` from `(inputs) => ...`, and a compiled function hides its parameters.
   try {
@@ -86,7 +122,7 @@ function tellingError(attempt: string, named: unknown, positional: unknown): unk
     return named instanceof TypeError || named instanceof TensorFlowError ? positional : named;
   return new TensorFlowError(
     positional.code,
-    `Cannot ${attempt}: its function fails both ways.\nGiven an object of tensors: ${named.message}\nGiven the tensors in order: ${positional.message}`,
+    `Cannot ${attempt}: its function fails both ways.\nGiven an object of tensors: ${named.message}\nGiven the tensors in order: ${positional.message}\nSay which it takes with arguments: "named" or "positional"`,
     { cause: positional },
   );
 }
@@ -95,7 +131,7 @@ function sorted<T>(named: Named<T>): Named<T> {
   return named.toSorted(([a], [b]) => Buffer.compare(Buffer.from(a), Buffer.from(b)));
 }
 
-function inputTypes(attempt: string, inputs: unknown): Named<TensorType> {
+function inputTypes(attempt: string, inputs: unknown): Named<TensorType | CompositeSpec> {
   if (!isRecord(inputs))
     throw invalid(`Cannot ${attempt}: inputs must be such as { x: { dtype, shape } }, not ${show(inputs)}`);
   return Object.entries(inputs).map(([name, spec]) => {
@@ -103,25 +139,36 @@ function inputTypes(attempt: string, inputs: unknown): Named<TensorType> {
       throw invalid(`Cannot ${attempt}: input ${show(name)} ${problem}`);
     };
     if (name === "") refuse("needs a name");
+    if (isComposite(spec)) return [name, specOf(spec)];
     if (!isRecord(spec) && !(spec instanceof Operand))
       refuse(`must be a { dtype, shape }, not ${show(spec)}`);
     const { dtype, shape = null } = spec as TensorSpec;
     if (!isDType(dtype) || DTYPES[dtype].kind === "opaque") refuse(`cannot have the dtype ${show(dtype)}`);
-    return [
-      name,
-      { dtype, shape: checkPartialShape(shape, (problem) => refuse(`has a shape that ${problem}`)) },
-    ];
+    const sizes = checkPartialShape(shape, (problem) => refuse(`has a shape that ${problem}`));
+    const { kind, raggedRank = 1, rowSplitsDtype = "int64" } = spec as Partial<CompositeInputSpec>;
+    if (isRecord(spec)) {
+      const ofKind = kind === "ragged" ? ["raggedRank", "rowSplitsDtype"] : [];
+      // `optional` comes with the signatures of a loaded model.
+      checkOptions(attempt, spec, ["dtype", "shape", "kind", "optional", ...ofKind]);
+    }
+    if (kind === undefined) return [name, { dtype, shape: sizes }];
+    if (checkChoice(attempt, "kind", kind, ["sparse", "ragged"]) === "sparse")
+      return [name, { kind: "sparse", dtype, shape: sizes }];
+    checkInteger(attempt, "raggedRank", raggedRank, [1, sizes ? sizes.length - 1 : LIMITS.rank]);
+    checkChoice(attempt, "rowSplitsDtype", rowSplitsDtype, ["int32", "int64"]);
+    return [name, { kind: "ragged", dtype, shape: sizes, raggedRank, rowSplitsDtype }];
   });
 }
 
-function outputsOf(attempt: string, returned: unknown): Named<Tensor> {
-  const listed = returned instanceof Operand ? [returned] : returned;
+function outputsOf(attempt: string, returned: unknown): Named<Value> {
+  const listed = returned instanceof Operand || isComposite(returned) ? [returned] : returned;
   let named: Named<unknown> = [];
   if (Array.isArray(listed)) named = listed.map((output, i) => [`output_${i}`, output]);
   else if (typeof listed === "object" && listed !== null) named = Object.entries(listed);
   if (named.length === 0)
     throw invalid(`Cannot ${attempt}: its function returned ${show(returned)}. Return an object of tensors`);
   return named.map(([name, output]) => {
+    if (isComposite(output)) return [name, output];
     if (!(output instanceof Operand))
       throw invalid(`Cannot ${attempt}: output ${show(name)} must be a tensor, not ${show(output)}`);
     if (DTYPES[(output as Operand).dtype].kind === "opaque")

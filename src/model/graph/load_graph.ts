@@ -1,10 +1,10 @@
 /** From a GraphDef to a Model. Every format that yields a graph comes through here. */
 import { restate } from "../../../ffi/error.ts";
 import { relieve } from "../../../ffi/reclaim.ts";
-import { encode } from "../../../meta/protos/mod.ts";
 import { Graph, stateOf } from "../../graph/graph.ts";
 import { maxPendingOf, type SessionOptions } from "../../graph/session/options.ts";
 import { Session } from "../../graph/session/session.ts";
+import { encodeGuarded } from "../../graphdef/guards/mod.ts";
 import type { MetaGraph } from "../formats/saved_model/meta_graph.ts";
 import type { GraphOutline } from "../graph_outline.ts";
 import { Model } from "../model.ts";
@@ -31,6 +31,8 @@ export interface ModelGraph {
 /** What a format adds to its graph. */
 export interface GraphLoading {
   readonly options: Pick<SessionOptions, "config" | "maxPending">;
+  /** Tensors that a run may feed, other than placeholders. Guards then trust nothing about them. */
+  readonly fed?: readonly string[];
   /** It is given the imported graph, which knows each tensor's dtype and shape. */
   signatures(graph: Graph): readonly ModelSignature[];
   /** Gives the variables their values, before the initializers run. */
@@ -46,7 +48,7 @@ export function loadGraph(source: ModelGraph, loading: GraphLoading): Model {
   maxPendingOf(`load ${source.file}`, loading.options);
   relieve();
   requireOps(source.outline, source.file);
-  const graph = importGraph(source);
+  const graph = importGraph(source, loading);
   let session: Session | undefined;
   try {
     const signatures = loading.signatures(graph);
@@ -73,11 +75,11 @@ function initialize(session: Session, source: ModelGraph, { restore, explain }: 
   }
 }
 
-function importGraph({ file, outline }: ModelGraph): Graph {
+function importGraph({ file, outline }: ModelGraph, { fed }: GraphLoading): Graph {
   const def = blaming(file, () => decodeUsed(outline.bytes));
   try {
     repair(def);
-    return Graph.from(encode("GraphDef", def));
+    return Graph.from(encodeGuarded(def, { fed }));
   } catch (cause) {
     throw restate(cause, `load ${file}`);
   }

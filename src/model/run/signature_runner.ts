@@ -4,16 +4,18 @@ import { show } from "../../../meta/show.ts";
 import { didYouMean } from "../../../meta/suggest.ts";
 import { decodeTensorProto } from "../../../meta/tensor_proto.ts";
 import { canonical } from "../../graphdef/tensor_names.ts";
+import { type Composite, isComposite } from "../../tensor/composite.ts";
 import { ValueError } from "../../tensor/flatten.ts";
 import { Operand } from "../../tensor/operand.ts";
 import { group } from "../../tensor/scope.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
 import { type ModelSignature, type NamedTensor, showName, showSignature } from "../signature.ts";
+import { addWholes, namedParts, type Whole, wholesAmong } from "./composites.ts";
 import { differ, toFeed } from "./feeds.ts";
 import type { Callable, Feed, Runner } from "./runner.ts";
 
-/** A model's outputs by name. `using` disposes them all. */
-export type ModelOutputs = Record<string, Tensor> & Disposable;
+/** A model's outputs by name. `using` disposes them all. `Wholes` types those that are sparse or ragged. */
+export type ModelOutputs<Wholes = unknown> = Wholes & Record<string, Tensor> & Disposable;
 
 /** A signature, for one choice of inputs and outputs. */
 class PreparedSignature {
@@ -21,16 +23,19 @@ class PreparedSignature {
   readonly #names: readonly string[];
   /** Copying it makes every name an own property, even "__proto__". */
   readonly #template: object;
+  readonly #wholes: readonly Whole[];
 
   constructor(runner: Runner, signature: ModelSignature) {
     this.callable = runner.prepare(signature);
     this.#names = signature.outputs.map(({ name }) => name);
+    this.#wholes = wholesAmong(signature.outputs);
     this.#template = Object.fromEntries(this.#names.map((name) => [name, null]));
   }
 
   name(tensors: readonly Tensor[]): ModelOutputs {
     const outputs: Record<string, Tensor> = { ...this.#template };
     for (let i = 0; i < tensors.length; i++) outputs[this.#names[i]!] = tensors[i]!;
+    if (this.#wholes.length > 0) addWholes(outputs, this.#wholes, tensors);
     return group(outputs);
   }
 }
@@ -84,10 +89,8 @@ export class SignatureRunner {
     for (const name of Object.keys(inputs)) {
       const value = inputs[name];
       if (value === undefined) continue;
-      const index = this.#inputIndex.get(name);
-      if (index === undefined) throw this.#unknown("input", name, ports);
-      if (feeds[index]) throw this.#refusal(`input ${show(ports[index]!.name)} is given twice.`);
-      feeds[index] = this.#feed(value, ports[index]!);
+      if (!isComposite(value)) this.#add(feeds, name, value);
+      else for (const [part, tensor] of this.#partsOf(name, value)) this.#add(feeds, part, tensor);
     }
     for (const [first, alias] of this.#aliases) {
       if (feeds[first] && feeds[alias] && differ(feeds[first], feeds[alias])) {
@@ -102,13 +105,28 @@ export class SignatureRunner {
     return feeds;
   }
 
-  #feed(value: unknown, port: NamedTensor): Feed {
+  #add(feeds: (Feed | undefined)[], name: string, value: unknown): void {
+    const index = this.#inputIndex.get(name);
+    if (index === undefined) throw this.#unknown("input", name, this.#signature.inputs);
+    const input = this.#signature.inputs[index]!;
+    if (feeds[index]) throw this.#refusal(`input ${show(input.name)} is given twice.`);
     try {
-      return toFeed(value, port);
+      feeds[index] = toFeed(value, input);
     } catch (error) {
-      if (!(error instanceof ValueError)) throw error;
-      throw this.#refusal(`in input ${show(port.name)}, ${error.message}.`);
+      throw this.#inInput(input.name, error);
     }
+  }
+
+  #partsOf(name: string, value: Composite): [string, Tensor][] {
+    try {
+      return namedParts(name, value, this.#signature.inputs);
+    } catch (error) {
+      throw this.#inInput(name, error);
+    }
+  }
+
+  #inInput(name: string, error: unknown): unknown {
+    return error instanceof ValueError ? this.#refusal(`in input ${show(name)}, ${error.message}.`) : error;
   }
 
   #default({ name, optional, fallback }: NamedTensor): Feed | undefined {
@@ -119,7 +137,11 @@ export class SignatureRunner {
   #select(names: unknown): NamedTensor[] {
     if (!Array.isArray(names) || names.length === 0 || names.some((name) => typeof name !== "string"))
       throw this.#refusal(`outputs must be an array of one or more names, not ${show(names)}.`);
-    return [...new Set<string>(names)].map((name) => {
+    const expanded = names.flatMap((name: string) => {
+      const parts = this.#signature.outputs.filter(({ partOf }) => partOf?.name === name);
+      return parts.length > 0 ? parts.map((part) => part.name) : name;
+    });
+    return [...new Set(expanded)].map((name) => {
       const index = this.#outputIndex.get(name);
       if (index === undefined) throw this.#unknown("output", name, this.#signature.outputs);
       return { ...this.#signature.outputs[index]!, name };

@@ -33,7 +33,11 @@ function likelyInputs(outline: GraphOutline, tensors: readonly string[]): NodeOu
 /** The tensors that are named, or else the nodes that are likely to be results. */
 export function outputsOf(outline: GraphOutline, named?: TensorNames): string[] {
   if (named === undefined) return likelyOutputs(outline).map(({ name }) => name);
-  return entriesOf("outputs", named).map(([, tensor]) => tensor);
+  return tensorsIn("outputs", named);
+}
+
+export function tensorsIn(option: string, named: TensorNames): string[] {
+  return entriesOf(option, named).map(([, tensor]) => tensor);
 }
 
 export function graphSignature(

@@ -15,7 +15,7 @@ import { publicSignatures } from "../../signature.ts";
 import type { ModelFormat } from "../format.ts";
 import { findSavedModel } from "../saved_model/locate.ts";
 import { graphVariables } from "../saved_model/saved_variables.ts";
-import { graphSignature, guessSignature, outputsOf, type TensorNames } from "./graph_signature.ts";
+import { graphSignature, guessSignature, outputsOf, type TensorNames, tensorsIn } from "./graph_signature.ts";
 import { tableInitializers } from "./initializers.ts";
 
 /** The options of `loadGraphModel`. `config` and `maxPending` are as for a `Session`. */
@@ -52,7 +52,11 @@ export const frozenGraph: ModelFormat<GraphModelOptions> = {
     const initializers = tableInitializers(outline, outputsOf(outline, options.outputs));
     return loadGraph(
       { file: file.path, outline, initializers },
-      { options, signatures: (graph) => [graphSignature({ graph, outline }, options)] },
+      {
+        options,
+        fed: tensorsIn("inputs", options.inputs ?? []),
+        signatures: (graph) => [graphSignature({ graph, outline }, options)],
+      },
     );
   },
 

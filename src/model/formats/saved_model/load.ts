@@ -32,6 +32,7 @@ export const savedModel: ModelFormat<SavedModelOptions> = {
     const variableBytes = checkVariableFiles(metaGraph);
     return loadGraph(graphOf(metaGraph), {
       options,
+      fed: metaGraph.signatures.flatMap(({ inputs }) => inputs.map(({ tensor }) => tensor)),
       signatures: () => metaGraph.signatures,
       stateBytes: variableBytes ?? 0,
       restore:

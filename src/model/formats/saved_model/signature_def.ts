@@ -1,12 +1,14 @@
 /** Reads SignatureDefs. */
 import { TensorFlowError } from "../../../../ffi/error.ts";
 import { dtypeOfCode } from "../../../../meta/dtypes.ts";
-import type { SignatureDef, TensorInfo } from "../../../../meta/protos/mod.ts";
+import { decode, type SignatureDef, type TensorInfo } from "../../../../meta/protos/mod.ts";
 import { show } from "../../../../meta/show.ts";
 import { producerOf } from "../../../graphdef/tensor_names.ts";
+import type { CompositeSpec } from "../../../tensor/composite.ts";
 import type { GraphOutline } from "../../graph_outline.ts";
 import type { MessageView } from "../../message_view.ts";
 import type { ModelSignature, NamedTensor } from "../../signature.ts";
+import { specFromProto } from "../../type_spec.ts";
 
 type Info = MessageView<TensorInfo>;
 
@@ -48,8 +50,14 @@ function isOperation(info: Info): boolean {
 /** A sparse or composite tensor gives a port for each of its dense parts. */
 function readTensors([name, info]: readonly [string, Info]): NamedTensor[] {
   if (!info.has("composite_tensor")) return readPlainTensors(name, info);
-  const parts = info.message("composite_tensor").messages("components");
-  return parts.flatMap((part, i) => readPlainTensors(`${name}.${i}`, part));
+  const composite = info.message("composite_tensor");
+  const parts = composite.messages("components").flatMap((part, i) => readPlainTensors(`${name}.${i}`, part));
+  const spec = specFromProto(decode("TypeSpecProto", composite.last("type_spec")));
+  return spec ? asPartsOf(name, spec, parts) : parts;
+}
+
+function asPartsOf(name: string, spec: CompositeSpec, parts: NamedTensor[]): NamedTensor[] {
+  return parts.map((part, index) => ({ ...part, partOf: { name, spec, index } }));
 }
 
 function readPlainTensors(name: string, info: Info): NamedTensor[] {
@@ -63,7 +71,7 @@ function readPlainTensors(name: string, info: Info): NamedTensor[] {
   if (!info.has("coo_sparse")) return [{ name, tensor: info.string("name"), dtype, shape }];
   const sparse = info.message("coo_sparse");
   const rank = shape?.length ?? -1;
-  return [
+  return asPartsOf(name, { kind: "sparse", dtype, shape }, [
     {
       name: `${name}.indices`,
       tensor: sparse.string("indices_tensor_name"),
@@ -77,5 +85,5 @@ function readPlainTensors(name: string, info: Info): NamedTensor[] {
       dtype: "int64",
       shape: [rank],
     },
-  ];
+  ]);
 }

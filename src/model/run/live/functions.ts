@@ -1,6 +1,7 @@
 /** The `tf.function`s that a TF2 model saved beside its signatures, such as `__call__` and `serve`. */
 import { cannot } from "../../../../ffi/error.ts";
 import type { SavedObject } from "../../../../meta/protos/mod.ts";
+import { Decomposed, isComposite, partsOf, specOf } from "../../../tensor/composite.ts";
 import { asTensor, compatibleShapes } from "../../../tensor/convert.ts";
 import { tidy } from "../../../tensor/scope.ts";
 import { disposable, isRecord, leavesOf, mapLeaves } from "../../../tensor/structure.ts";
@@ -64,7 +65,8 @@ class Overload {
   toString(): string {
     const items = [...this.expected].map(([key, value]) => {
       const isPlain =
-        typeof key === "number" || (value instanceof Spec && this.#parameters.names.includes(key));
+        typeof key === "number" ||
+        ((value instanceof Spec || value instanceof Decomposed) && this.#parameters.names.includes(key));
       return (isPlain ? "" : `${key}: `) + showStructure(value);
     });
     return `(${items.join(", ")})`;
@@ -73,6 +75,12 @@ class Overload {
 
 /** Whether a value is what a trace expects. Its tensors are added to `inputs`. */
 function suits(expected: unknown, value: unknown, inputs: Tensor[]): boolean {
+  if (expected instanceof Decomposed) {
+    if (!isComposite(value)) return false;
+    const { kind, shape } = specOf(value);
+    const isAlike = kind === expected.spec.kind && compatibleShapes(expected.spec.shape, shape);
+    return isAlike && suits(expected.parts, partsOf(value), inputs);
+  }
   if (Array.isArray(expected)) {
     const isAsLong = Array.isArray(value) && value.length === expected.length;
     return isAsLong && expected.every((item, i) => suits(item, value[i], inputs));

@@ -50,8 +50,8 @@ export function withSavedGradient(
   const captured = captures.map((source) => frame.capture(source));
   if (captured.includes(undefined)) return undefined;
   const identity = customGradient((value: Tensor[]) => {
-    // What is made here lives as long as the gradient may be asked for.
-    const kept = captured.map((tensor) => raw.Identity(tensor!));
+    // What is made here lives as long as the gradient may be asked for. The model itself keeps its resources.
+    const kept = captured.map((tensor) => (tensor!.dtype === "resource" ? tensor! : raw.Identity(tensor!)));
     const gradient = (upstream: Tensor[]) => {
       const results = frame.call(name, [...upstream, ...kept]);
       return inputs.map((_, i) => (gives[i] ? results.shift() : null));

@@ -4,7 +4,9 @@ import type { StructuredValue } from "../../../../meta/protos/mod.ts";
 import { show, showShape } from "../../../../meta/show.ts";
 import { shapeFromProto } from "../../../graphdef/shapes.ts";
 import type { TensorType } from "../../../tensor/backing.ts";
+import { Decomposed, partTypesOf, showSpec } from "../../../tensor/composite.ts";
 import { isRecord } from "../../../tensor/structure.ts";
+import { specFromProto } from "../../type_spec.ts";
 
 /** A tensor's place among a saved function's arguments or results. */
 export class Spec implements TensorType {
@@ -25,6 +27,12 @@ export function structureOf(value: StructuredValue | undefined): unknown {
   if (!value || value.none_value) return null;
   const spec = value.tensor_spec_value ?? value.bounded_tensor_spec_value;
   if (spec) return new Spec({ dtype: dtypeOfCode(spec.dtype)!, shape: shapeFromProto(spec.shape) });
+  const composite = value.type_spec_value && specFromProto(value.type_spec_value);
+  if (composite)
+    return new Decomposed(
+      composite,
+      partTypesOf(composite).map((type) => new Spec(type)),
+    );
   const sequence = value.list_value ?? value.tuple_value;
   if (sequence) return sequence.values.map(structureOf);
   const pairs = value.named_tuple_value?.values;
@@ -42,6 +50,7 @@ export function structureOf(value: StructuredValue | undefined): unknown {
 
 export function showStructure(structure: unknown): string {
   if (structure instanceof Spec) return `${structure.dtype} ${showShape(structure.shape)}`;
+  if (structure instanceof Decomposed) return showSpec(structure.spec);
   if (Array.isArray(structure)) return `(${structure.map(showStructure).join(", ")})`;
   if (!isRecord(structure)) return show(structure);
   const entries = Object.entries(structure).map(([key, item]) => `${key}: ${showStructure(item)}`);
