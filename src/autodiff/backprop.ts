@@ -1,13 +1,15 @@
 /** Reverse-mode differentiation over a list of steps. It loops, so a long tape cannot overflow the stack. */
+
 import { endpointOf } from "../graph/endpoints.ts";
 import { raw } from "../ops/raw.ts";
 import { adopt, tidy } from "../tensor/scope.ts";
 import { backingOf, retain, type Tensor } from "../tensor/tensor.ts";
 import { IndexedSlices } from "./indexed_slices.ts";
 import type { Gradient } from "./rule.ts";
+import { addVariants } from "./rules/variants.ts";
 import { backward, dense, type Gradients, gradientType, isDifferentiable, type TapeEntry } from "./step.ts";
 
-const { AddN, AddV2, Cast, ConcatV2 } = raw;
+const { AddV2, Cast, ConcatV2 } = raw;
 
 export const idOf = (tensor: Tensor): number => backingOf(tensor).id;
 
@@ -91,5 +93,5 @@ function sum(a: Gradient, b: Gradient): Gradient {
     return new IndexedSlices(ConcatV2([a.values, b.values], 0), ConcatV2(alike, 0), a.denseShape);
   }
   const [x, y] = [dense(a), dense(b)];
-  return x.dtype === "variant" ? AddN([x, y]) : AddV2(x, y);
+  return x.dtype === "variant" ? addVariants(x, y) : AddV2(x, y);
 }

@@ -39,7 +39,7 @@ export function zeroGradient(x: Tensor): Tensor {
   return raw.Fill(shape && !shape.includes(-1) ? shape : raw.VariableShape(x), 0, { T: dtype });
 }
 
-/** What a branch returns in the place of another branch's intermediate. Equal shapes keep XLA content. */
+/** What a branch returns in the place of another branch's residual. Equal shapes keep XLA content. */
 function filler({ dtype, shape }: ValueType): Tensor {
   if (dtype === "variant") return raw.OptionalNone();
   return raw.Fill(
@@ -90,13 +90,19 @@ class Branching implements HigherOrderOp {
     };
 
     const how: Backward = ({ inputs: [selector, ...captures], outputs }, grads, [, ...wanted]) => {
-      const reached = splits.map((split) => split.connected(grads.map(Boolean), wanted));
+      // Each branch has the results, and its own stretch of the residuals.
+      const ofBranch = <T>(all: readonly T[], i: number): T[] => {
+        const start = count + savedTypes.slice(0, i).flat().length;
+        return [...all.slice(0, count), ...all.slice(start, start + savedTypes[i]!.length)];
+      };
+      const reached = splits.map((split, i) => split.connected(ofBranch(grads, i).map(Boolean), wanted));
       const places = wanted.flatMap((_, i) => (reached.some((branch) => branch[i]) ? i : []));
-      const saved = outputs.slice(count);
       const bodies = splits.map((split, i) => {
-        const values = [...captures, ...outputs.slice(0, count), ...saved.splice(0, savedTypes[i]!.length)];
+        const values = [...captures, ...ofBranch(outputs, i)];
         return () => {
-          const found = split.pull({ values, grads, wanted }, (backward, inputs) => backward.replay(inputs));
+          const found = split.pull({ values, grads: ofBranch(grads, i), wanted }, (backward, inputs) =>
+            backward.replay(inputs),
+          );
           return places.map((place) => (found[place] ? dense(found[place]) : zeroGradient(captures[place]!)));
         };
       });

@@ -17,6 +17,7 @@ import * as roles from "./func_roles.ts";
 import type { Program } from "./program.ts";
 import { cachedSharedCaptures, SharedCaptures } from "./shared_captures.ts";
 import type { InputSignature } from "./signature.ts";
+import { Trace } from "./trace.ts";
 import type { TraceCache } from "./trace_cache.ts";
 
 /** What stands behind a compiled function. */
@@ -162,6 +163,9 @@ class OpWithFunctions {
     const { attr, index } = use;
     const program = shared.traced.programs[i]!;
     const fn = program.function(attr === "body" && roles.isLoop(this.#def) ? "loop body" : "plain");
+    // A tape that sees a replay of this op will need the program.
+    const builder = currentBuilder();
+    if (builder instanceof Trace) builder.keep(program.hold());
     if (index === undefined) this.#attrs[attr] = fn;
     else (this.#attrs[attr] as unknown[])[index] = fn;
     const returned = { types: program.resultTypes, element: shared.elements[i] };

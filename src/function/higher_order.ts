@@ -1,5 +1,4 @@
 /** An op that runs programs: a call, a branch or a loop. */
-import { TensorFlowError } from "../../ffi/error.ts";
 import type { Handle } from "../../ffi/handle.ts";
 import { noteInJournals, unrecorded } from "../autodiff/journal.ts";
 import type { Backward } from "../autodiff/step.ts";
@@ -15,7 +14,10 @@ export interface HigherOrderOp {
   readonly programs: readonly Program[];
   /** Runs it as one op. */
   run(inputs: readonly Tensor[]): Tensor[];
-  /** Runs it for a tape that tracks the `watched` inputs. The outputs are its results, then what `how` needs. */
+  /**
+   * Runs it for a tape that tracks the `watched` inputs. The outputs are its results, then the residuals that
+   * `how` reads. Those have gradients too when a persistent tape differentiates its own gradient.
+   */
   runForTape(inputs: readonly Tensor[], watched: boolean[]): { outputs: Tensor[]; how: Backward };
 }
 
@@ -43,19 +45,11 @@ function recorded(op: HigherOrderOp, inputs: readonly Tensor[], holds: Handle[])
     if (builder instanceof Trace) for (const { trace } of op.programs) builder.effects.include(trace.effects);
     return outputs;
   }
-  const { resultTypes, trace } = op.programs.at(-1)!;
-  const count = resultTypes.length;
+  const count = op.programs.at(-1)!.resultTypes.length;
   return tidy(() => {
     const watched = inputs.map((input) => tape.tracks(input));
     const { outputs, how } = tape.paused(() => op.runForTape(inputs, watched));
-    const firstOrder: Backward = (step, grads, wanted) => {
-      if (!grads.slice(count).some(Boolean)) return how(step, grads.slice(0, count), wanted);
-      throw new TensorFlowError(
-        "UNIMPLEMENTED",
-        `Cannot differentiate the gradient of ${trace.name} with the tape that took it. Record it with a second tape, around the first`,
-      );
-    };
-    tape.add({ inputs, outputs, how: firstOrder, holds });
+    tape.add({ inputs, outputs, how, holds });
     return outputs.slice(0, count);
   });
 }

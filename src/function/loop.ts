@@ -1,21 +1,19 @@
-/** Traced loops: `While`, and its gradient. */
+/** Traced loops: `While`. */
 
 import { invalid } from "../../ffi/error.ts";
-import type { PartialShape } from "../../meta/op_def.ts";
-import { zerosLike } from "../autodiff/rules/steps.ts";
-import { type Backward, dense, gradientType, isDifferentiable } from "../autodiff/step.ts";
+import type { Backward } from "../autodiff/step.ts";
 import { constant } from "../graph/constants.ts";
 import { raw } from "../ops/raw.ts";
 import { commonShape } from "../tensor/convert.ts";
 import type { Tensor } from "../tensor/tensor.ts";
-import { zeroGradient } from "./branch.ts";
 import { SizeReads } from "./forgotten_sizes.ts";
 import { apply, type HigherOrderOp } from "./higher_order.ts";
+import { loopBackward } from "./loop_backward.ts";
 import { type Program, Traced } from "./program.ts";
-import { Split } from "./split.ts";
-import { describe, typeOf, type ValueType } from "./value_type.ts";
+import { canSeed, Split } from "./split.ts";
+import { describe, listShape, typeOf, type ValueType } from "./value_type.ts";
 
-const { AddN, AddV2, EmptyTensorList, Greater, Sub, TensorListPopBack, TensorListPushBack } = raw;
+const { AddV2, EmptyTensorList, TensorListPushBack } = raw;
 
 export interface Loop {
   readonly condition: (state: Tensor[]) => Tensor;
@@ -52,16 +50,10 @@ export function traceLoop(state: readonly Tensor[], loop: Loop): Tensor[] {
   }
 }
 
-/** A shape as the TensorList ops take it. */
-export function listShape(shape: PartialShape): readonly number[] | number {
-  return shape ?? -1;
-}
-
 const counter = (): Tensor => constant(0, { dtype: "int32" });
 
 /**
- * A loop as one step for a tape. A "place" indexes the values of one pass: the state, the captures, and
- * then the results of the forward half of the body.
+ * A loop as one entry on a tape. `ForwardLoop` says what a place is.
  */
 class Looping implements HigherOrderOp {
   readonly programs: readonly [test: Program, step: Program];
@@ -88,7 +80,7 @@ class Looping implements HigherOrderOp {
     const [test, step] = this.programs;
     const size = this.#types.length;
     // Any float of the state may come to depend on a watched tensor, some steps on.
-    const isCarried = this.#types.map(({ dtype }) => isDifferentiable(dtype) && dtype !== "resource");
+    const isCarried = this.#types.map(canSeed);
     const split = Split.of(step, [...isCarried, ...watched.slice(size)]);
     const valueTypes = [...step.inputTypes, ...split.forward.resultTypes];
     const varies = (place: number) => place < size || place >= inputs.length;
@@ -119,61 +111,11 @@ class Looping implements HigherOrderOp {
         return [...values.slice(inputs.length, inputs.length + size), AddV2(count, 1), ...pushed];
       },
     });
-    return { outputs, how: this.#backward(split, { kept, valueTypes, isCarried }) };
-  }
-
-  #backward(
-    split: Split,
-    { kept, valueTypes, isCarried }: { kept: number[]; valueTypes: ValueType[]; isCarried: boolean[] },
-  ): Backward {
-    const size = this.#types.length;
-    return ({ inputs, outputs }, grads, asked) => {
-      const wanted = [...isCarried, ...asked.slice(size)];
-      const reached = split.connected(isCarried, wanted);
-      // The backward state: a gradient for each of these inputs, then the count and the lists.
-      const places = wanted.flatMap((_, place) =>
-        (place < size ? isCarried[place] : reached[place]) ? place : [],
-      );
-      const start = (place: number) => {
-        const isCapture = place >= size;
-        if (isCapture) return zeroGradient(inputs[place]!);
-        return grads[place] ? dense(grads[place]) : zerosLike(outputs[place]!);
-      };
-      const extras = outputs.slice(size);
-      const final = traceLoop([...places.map(start), ...extras], {
-        name: "whileLoop_backward",
-        bound: this.#bound,
-        types: [
-          ...places.map((place) => (place < size ? this.#types[place]! : gradientType(inputs[place]!))),
-          ...extras.map(typeOf),
-        ],
-        condition: (state) => Greater(state[places.length], 0),
-        body(state) {
-          const [count, ...lists] = state.slice(places.length);
-          const values: (Tensor | undefined)[] = inputs.map((input, place) =>
-            place < size ? undefined : input,
-          );
-          const popped = lists.map((list, i) => {
-            const type = valueTypes[kept[i]!]!;
-            const [rest, value] = TensorListPopBack(list, listShape(type.shape), {
-              element_dtype: type.dtype,
-            });
-            values[kept[i]!] = describe(value, type);
-            return rest;
-          });
-          const upstream = isCarried.map((_, place) => state[places.indexOf(place)] ?? null);
-          const found = split.pull({ values, grads: upstream, wanted }, (backward, args) =>
-            backward.replay(args),
-          );
-          const next = places.map((place, i) => {
-            const gradient = found[place] && dense(found[place]);
-            if (place >= size) return AddN([state[i], gradient]);
-            return gradient ?? zerosLike(values[place] ?? state[i]!);
-          });
-          return [...next, Sub(count, 1), ...popped];
-        },
-      });
-      return inputs.map((_, place) => final[places.indexOf(place)] ?? null);
+    return {
+      outputs,
+      how: loopBackward({ split, kept, valueTypes, isCarried }, (state, loop) =>
+        traceLoop(state, { ...loop, bound: this.#bound }),
+      ),
     };
   }
 }

@@ -1,3 +1,5 @@
+import "./lowering.ts";
+
 export { type Compiled, type CompileOptions, compile } from "./compile.ts";
 export { cond, switchCase } from "./cond.ts";
 export { configureXla, type XlaSettings } from "./configure_xla.ts";

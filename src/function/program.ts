@@ -4,15 +4,18 @@ import { Allocation, Handle } from "../../ffi/handle.ts";
 import { native } from "../../ffi/runtime/native.ts";
 import { idOf } from "../autodiff/backprop.ts";
 import type { Lookup } from "../autodiff/journal.ts";
+import { isDifferentiable } from "../autodiff/step.ts";
 import { withDevice } from "../context/devices.ts";
+import { constantNode } from "../graph/builder.ts";
 import { constant } from "../graph/constants.ts";
 import { type Endpoint, endpointOf } from "../graph/endpoints.ts";
-import { functionFromGraph, type GraphFunction } from "../graph/graph_function.ts";
+import type { NativeFunction } from "../graph/function_library.ts";
+import { functionFromGraph, type GraphFunction, nativeOf } from "../graph/graph_function.ts";
 import { controlDependencies } from "../graph/scopes.ts";
 import { staticShape } from "../graph/sizes.ts";
 import { raw } from "../ops/raw.ts";
 import { adopt, dispose, gathering } from "../tensor/scope.ts";
-import { isEager, retain, type Tensor } from "../tensor/tensor.ts";
+import { dataOf, isEager, retain, type Tensor } from "../tensor/tensor.ts";
 import { Trace, type TraceOptions } from "./trace.ts";
 import { typeOf, type ValueType } from "./value_type.ts";
 
@@ -23,6 +26,13 @@ import { typeOf, type ValueType } from "./value_type.ts";
 export type Form = "plain" | "xla" | "loop body" | "wrapped";
 
 let functionCount = 0;
+const programs = new WeakMap<NativeFunction, Program>();
+
+/** The program from which a function was made, if that is still alive. */
+export function programOf(fn: NativeFunction): Program | undefined {
+  const program = programs.get(fn);
+  return program?.trace.state.handle.disposed ? undefined : program;
+}
 
 /** It lives for as long as a handle from `hold` does. */
 export class Program {
@@ -69,13 +79,15 @@ export class Program {
       const copy = (x: Tensor) =>
         form === "wrapped" && x.dtype === "int32" ? raw.Snapshot(x) : raw.Identity(x);
       const results = this.#results.map((result) => endpointOf(trace.unscoped(() => copy(result)))!);
-      return functionFromGraph(trace.state, {
+      const fn = functionFromGraph(trace.state, {
         name: `${trace.name.replace(/\W+/g, "_").replace(/^[^A-Za-z]+/, "") || "function"}_${++functionCount}`,
         inputs: this.#inputs,
         outputs: [...results, ...passed],
         controlOutputs: trace.effects.required,
         attrs: form === "xla" ? { _XlaMustCompile: true, _noinline: true } : {},
       });
+      programs.set(nativeOf(fn), this);
+      return fn;
     });
   }
 
@@ -83,6 +95,9 @@ export class Program {
   replay(inputs: readonly Tensor[]): Tensor[] {
     const { params, entries, embedded } = this.trace;
     const counterparts = new Map(embedded);
+    // An eager float would be captured as one more input.
+    for (const [id, value] of embedded)
+      if (isDifferentiable(value.dtype)) counterparts.set(id, constantNode(dataOf(value)));
     // These outlive any tidy, as a custom gradient looks them up in the backward pass.
     const made = inputs.map(retain);
     for (const [i, input] of [...params, ...this.captures].entries()) counterparts.set(idOf(input), made[i]!);

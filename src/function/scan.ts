@@ -17,10 +17,10 @@ import {
 import { partialShapeOf, type Tensor } from "../tensor/tensor.ts";
 import { callProgram } from "./call.ts";
 import type { Tensorized } from "./cond.ts";
-import { listShape, traceLoop } from "./loop.ts";
+import { traceLoop } from "./loop.ts";
 import { Traced } from "./program.ts";
 import { Template } from "./template.ts";
-import { typeOf } from "./value_type.ts";
+import { listShape, typeOf } from "./value_type.ts";
 import { nextState, type State } from "./while_loop.ts";
 
 const {

@@ -42,15 +42,12 @@ export interface CompositeTensorSpec extends TensorSpec {
   readonly rowSplitsDtype?: "int32" | "int64";
 }
 
-type Declared = ValueType | CompositeSpec;
+export type Declared = ValueType | CompositeSpec;
 
 const isSpec: IsLeaf = (value) => typeof (value as Partial<TensorSpec>).dtype === "string";
 
-function checkSpec(given: unknown, name: string): Declared {
-  const attempt = `compile ${name}`;
-  const refuse = (problem: string): never => {
-    throw invalid(`Cannot ${attempt}: in its signature, ${problem}`);
-  };
+/** A user's spec with its defaults filled in. */
+export function checkSpec(given: unknown, attempt: string, refuse: (problem: string) => never): Declared {
   const spec = (given ?? {}) as Partial<CompositeTensorSpec>;
   const dtype = isDType(spec.dtype)
     ? spec.dtype
@@ -93,13 +90,13 @@ export class InputSignature {
   readonly unbound: Bound;
 
   constructor(name: string, specs: readonly Structure<TensorSpec | CompositeTensorSpec>[]) {
-    if (!Array.isArray(specs)) {
-      throw invalid(
-        `Cannot compile ${name}: in its signature, it takes an array with one { dtype, shape } for each argument, not ${show(specs)}`,
-      );
-    }
+    const refuse = (problem: string): never => {
+      throw invalid(`Cannot compile ${name}: in its signature, ${problem}`);
+    };
+    if (!Array.isArray(specs))
+      refuse(`it takes an array with one { dtype, shape } for each argument, not ${show(specs)}`);
     this.#name = name;
-    this.#structure = mapLeaves(specs, (spec) => checkSpec(spec, name), isSpec);
+    this.#structure = mapLeaves(specs, (spec) => checkSpec(spec, `compile ${name}`, refuse), isSpec);
     this.#specs = leavesOf(this.#structure, isSpec) as Declared[];
     const opened = this.#specs.map((spec) =>
       "kind" in spec ? new Decomposed(spec, partTypesOf(spec)) : spec,

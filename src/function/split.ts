@@ -1,10 +1,12 @@
 /**
- * A program in two halves for a tape: a forward pass that also returns the intermediates that are needed,
- * and backward passes that take them. So the program runs once, and its effects happen once.
+ * A program in two halves for a tape: a forward pass that also returns its residuals (the intermediates
+ * that gradients need), and backward passes that take them.
+ * So the program runs once, and its effects happen once.
  */
 
 import { TensorFlowError } from "../../ffi/error.ts";
 import type { Handle } from "../../ffi/handle.ts";
+import type { DType } from "../../meta/dtypes.ts";
 import { backprop, idOf } from "../autodiff/backprop.ts";
 import { IndexedSlices } from "../autodiff/indexed_slices.ts";
 import { zerosLike } from "../autodiff/rules/steps.ts";
@@ -28,20 +30,23 @@ interface Pass {
 /** The values of one forward pass: its inputs, then all its outputs. Those that are not needed may be absent. */
 export type Values = readonly (Tensor | undefined)[];
 
+export const canSeed = ({ dtype }: { dtype: DType }): boolean =>
+  isDifferentiable(dtype) && dtype !== "resource";
+
 const bits = (flags: readonly boolean[]): string => flags.map(Number).join("");
 
 export class Split implements Disposable {
-  /** Its results are the program's, and then the intermediates. */
+  /** Its results are the program's, and then the residuals. */
   readonly forward: Program;
   /** Indices into `Values` of the residuals that a backward pass reads. */
   readonly needs: readonly number[];
-  /** Which of the program's results can have a gradient. */
-  readonly seedable: readonly boolean[];
   /** Which inputs any gradient reaches. */
   readonly reaches: readonly boolean[];
   readonly #trace: Trace;
   readonly #tape = new Tape(false);
-  readonly #results: readonly Tensor[];
+  readonly #resultCount: number;
+  /** The results, and once they are known the residuals. */
+  #outputs: readonly Tensor[];
   readonly #places = new Map<number, number>();
   readonly #passes = new Map<string, Pass>();
   readonly #hold: Handle;
@@ -55,29 +60,31 @@ export class Split implements Disposable {
     const trace = new Trace(program.trace.name, program.inputTypes);
     this.#trace = trace;
     for (const [i, param] of trace.params.entries()) if (watched[i]) this.#tape.watch(param);
-    this.#results = trace.run((params) => this.#tape.during(() => program.replay(params)));
-    this.seedable = this.#results.map(({ dtype }) => isDifferentiable(dtype) && dtype !== "resource");
+    const results = trace.run((params) => this.#tape.during(() => program.replay(params)));
+    this.#outputs = results;
+    this.#resultCount = results.length;
 
     // The widest backward pass shows what to save. An op with no rule is an error only if it is asked for.
     let failed = false;
-    const widest = this.#tracePass(this.seedable, watched, () => {
+    const widest = this.#tracePass(results.map(canSeed), watched, () => {
       failed = true;
     });
     const used = widest.traced.program.captures.filter((tensor) => endpointOf(tensor)?.state === trace.state);
-    const known = new Set([...trace.params, ...this.#results].map(idOf));
-    const outputs = [...this.#results, ...used.filter((tensor) => !known.has(idOf(tensor))).map(retain)];
+    const known = new Set([...trace.params, ...results].map(idOf));
+    const outputs = [...results, ...used.filter((tensor) => !known.has(idOf(tensor))).map(retain)];
     for (const [place, tensor] of [...trace.params, ...outputs].entries()) {
       if (!this.#places.has(idOf(tensor))) this.#places.set(idOf(tensor), place);
     }
+    this.#outputs = outputs;
     this.needs = used.map((tensor) => this.#places.get(idOf(tensor))!);
     this.reaches = widest.parts.map(Boolean);
     this.forward = new Program(trace, outputs);
     this.#hold = this.forward.hold();
     if (failed) widest.traced[Symbol.dispose]();
-    else this.#passes.set(bits([...this.seedable, ...watched]), widest);
+    else this.#passes.set(bits([...this.#seedingResults([]), ...watched]), widest);
   }
 
-  /** Which of the `wanted` inputs get a gradient from the `seeded` results. */
+  /** Which of the `wanted` inputs get a gradient from the `seeded` outputs. */
   connected(seeded: readonly boolean[], wanted: readonly boolean[]): boolean[] {
     return this.#pass(seeded, wanted).parts.map(Boolean);
   }
@@ -104,7 +111,7 @@ export class Split implements Disposable {
   }
 
   #pass(given: readonly boolean[], wanted: readonly boolean[]): Pass {
-    const seeded = this.seedable.map((can, i) => can && given[i]!);
+    const seeded = this.#outputs.map((output, i) => canSeed(output) && given[i] === true);
     const key = bits([...seeded, ...wanted]);
     let pass = this.#passes.get(key);
     if (pass) return pass;
@@ -112,22 +119,28 @@ export class Split implements Disposable {
     const isLost = (tensor: Tensor) =>
       endpointOf(tensor)?.state === this.#trace.state && !this.#places.has(idOf(tensor));
     if (pass.traced.program.captures.some(isLost)) {
-      // It asks for zeros in the shape of something that was not saved. Seeding everything avoids that.
+      // It asks for zeros in the shape of something that was not saved. Seeding every result avoids that.
       pass.traced[Symbol.dispose]();
-      if (bits(seeded) === bits(this.seedable)) {
+      const wider = this.#seedingResults(seeded);
+      if (bits(seeded) === bits(wider)) {
         throw new TensorFlowError(
-          "INTERNAL",
-          `Cannot differentiate ${this.#trace.name}: a gradient rule uses other tensors from one pass to the next`,
+          "UNIMPLEMENTED",
+          `Cannot differentiate ${this.#trace.name}: a gradient rule needs a tensor that the forward pass did not keep. For a second derivative, record the first with a second tape around this one`,
         );
       }
-      pass = this.#pass(this.seedable, wanted);
+      pass = this.#pass(wider, wanted);
     }
     this.#passes.set(key, pass);
     return pass;
   }
 
+  /** `seeded`, with every result that can have a gradient. */
+  #seedingResults(seeded: readonly boolean[]): boolean[] {
+    return this.#outputs.map((output, i) => (i < this.#resultCount ? canSeed(output) : seeded[i] === true));
+  }
+
   #tracePass(seeded: readonly boolean[], wanted: readonly boolean[], onFailure?: () => void): Pass {
-    const targets = this.#results.filter((_, i) => seeded[i]);
+    const targets = this.#outputs.filter((_, i) => seeded[i]);
     const parts = wanted.map(() => 0);
     const places = wanted.flatMap((isWanted, i) => (isWanted ? i : []));
     const body = (upstream: Tensor[]): Tensor[] => {

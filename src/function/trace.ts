@@ -105,6 +105,11 @@ export class Trace extends GraphBuilder implements Journal, Disposable {
     this.entries.push({ inputs, outputs: [...outputs], replay, device: currentDevice(), endpoints });
   }
 
+  /** Keeps something alive for as long as this trace may be replayed. */
+  keep(held: Handle): void {
+    this.#holds.push(held);
+  }
+
   /** Makes the functions that a call names known wherever ops are going now. */
   #lendFunctions({ def, attrs }: Call): void {
     const refs = def.attrs.flatMap(({ name, type }) =>

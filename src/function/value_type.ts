@@ -1,3 +1,4 @@
+import type { PartialShape } from "../../meta/op_def.ts";
 import { endpointOf } from "../graph/endpoints.ts";
 import type { HandleContents, TensorType } from "../tensor/backing.ts";
 import { backingOf, partialShapeOf, type Tensor } from "../tensor/tensor.ts";
@@ -17,4 +18,9 @@ export function describe(tensor: Tensor, { shape, contents }: ValueType): Tensor
   endpointOf(tensor)?.refineShape(shape);
   if (contents) backingOf(tensor).contents = contents;
   return tensor;
+}
+
+/** A shape as the TensorList ops take it. */
+export function listShape(shape: PartialShape): readonly number[] | number {
+  return shape ?? -1;
 }

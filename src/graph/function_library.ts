@@ -75,3 +75,8 @@ export class NativeFunction {
 export function copyRegisteredFunction(name: string, state: GraphState): void {
   if (!state.functions.has(name)) registered.get(name)?.copyTo(state);
 }
+
+/** The function that a name means in a graph, or else eagerly. */
+export function findFunction(name: string, state: GraphState | undefined): NativeFunction | undefined {
+  return state?.functions.get(name) ?? registered.get(name);
+}

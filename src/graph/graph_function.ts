@@ -133,7 +133,7 @@ export function importFunction(
   return new GraphFunction(INTERNAL, pointer, callees);
 }
 
-function functionDefOf(pointer: Pointer): Uint8Array {
+export function functionDefOf(pointer: Pointer): Uint8Array {
   return fillBuffer((buffer) =>
     checked("serialize a function", (status) => functions.TF_FunctionToFunctionDef(pointer, buffer, status)),
   );

@@ -1,4 +1,4 @@
-import { invalid, restate, TensorFlowError } from "../../ffi/error.ts";
+import { cannot, invalid, restate, TensorFlowError } from "../../ffi/error.ts";
 import { checkPartialShape } from "../../meta/attrs.ts";
 import { DTYPES, type DType } from "../../meta/dtypes.ts";
 import type { PartialShape } from "../../meta/op_def.ts";
@@ -6,6 +6,7 @@ import { show, showShape } from "../../meta/show.ts";
 import { checkOptions } from "../base/options.ts";
 import { currentBuilder } from "../graph/builder.ts";
 import { raw } from "../ops/raw.ts";
+import { sliceArguments } from "../ops/slice.ts";
 import { eagerly } from "../ops/state.ts";
 import type { Input, Shape } from "../ops/types.ts";
 import type { HandleContents } from "../tensor/backing.ts";
@@ -15,6 +16,7 @@ import { AS_TENSOR, Operand } from "../tensor/operand.ts";
 import { outsideTidy, tidy } from "../tensor/scope.ts";
 import { backingOf, eagerValueOf, partialShapeOf, retain, type Tensor } from "../tensor/tensor.ts";
 import { type DataOf, type ElementOf, elementCount, type Nested } from "../tensor/values.ts";
+import { checkRows } from "./rows.ts";
 
 const INSPECT: unique symbol = Symbol.for("nodejs.util.inspect.custom");
 
@@ -158,6 +160,32 @@ export class Variable<D extends DType = DType> extends Operand<D> implements Dis
     return this.#update("subtract from", raw.AssignSubVariableOp, value);
   }
 
+  /**
+   * Replaces the part that `slice(spec)` reads. The value is broadcast to its shape.
+   *
+   * @example
+   * ```ts
+   * using v = new tf.Variable([[1, 2], [3, 4]]);
+   * v.assignSlice(":, 1", 0).toArray(); // [[1, 0], [3, 0]]
+   * ```
+   */
+  assignSlice(spec: string, value: Input<D>): this {
+    const attempt = `assign to a slice of the Variable ${show(this.name)}`;
+    const { handle } = this;
+    try {
+      tidy(() => {
+        const { bounds, masks } = sliceArguments(this, spec);
+        const given = asTensor(value, attempt, this.dtype);
+        if (given.dtype !== this.dtype)
+          throw cannot(attempt, `it is ${this.dtype}, and the value is ${given.dtype}`);
+        raw.ResourceStridedSliceAssign(handle, ...bounds, given, masks);
+      });
+    } catch (error) {
+      throw restate(error, attempt);
+    }
+    return this;
+  }
+
   /** Sets row `indices[i]` to `updates[i]`. */
   scatterUpdate(indices: Input, updates: Input<D>): this {
     return this.#scatter(raw.ResourceScatterUpdate, indices, updates);
@@ -231,19 +259,11 @@ export class Variable<D extends DType = DType> extends Operand<D> implements Dis
   }
 
   #scatter(op: (...args: unknown[]) => unknown, indices: unknown, updates: unknown): this {
-    if (!currentBuilder()) this.#checkRows(indices);
-    op(this.handle, indices, updates, { dtype: this.dtype });
+    const attempt = `scatter into the Variable ${show(this.name)}`;
+    using rows = asTensor(indices, attempt, "int64");
+    if (!currentBuilder()) checkRows(this, rows, attempt);
+    op(this.handle, rows, updates, { dtype: this.dtype });
     return this;
-  }
-
-  /** A scatter that meets a bad index has already changed the rows before it. A read changes nothing. */
-  #checkRows(indices: unknown): void {
-    try {
-      eagerly(() => this.sparseRead(indices as Input)).dispose();
-    } catch (cause) {
-      if (!(cause instanceof TensorFlowError) || cause.code !== "INVALID_ARGUMENT") throw cause;
-      throw restate(cause, `scatter into the Variable ${show(this.name)}`);
-    }
   }
 
   static {

@@ -7,7 +7,7 @@ import type { Variable } from "../../variable/variable.ts";
 import { COMMON_OPTIONS, Optimizer, type OptimizerOptions } from "./optimizer.ts";
 import type { UpdateRule } from "./rule.ts";
 import { Settings } from "./settings.ts";
-import { readRows } from "./slots.ts";
+import { averageIn, readRows } from "./slots.ts";
 
 const { AddV2, Mul, Pow, RealDiv, Sqrt, Square, Sub } = raw;
 
@@ -91,17 +91,6 @@ function adam(settings: Settings<AdamOptions>): UpdateRule {
       };
     },
   };
-}
-
-/** Moves some rows of a running mean towards `value`, and gives them. */
-function averageIn(
-  slot: Variable,
-  { rows, value, decay }: Record<"rows" | "value" | "decay", Tensor>,
-): Tensor {
-  const before = slot.sparseRead(rows);
-  const after = AddV2(before, Mul(Sub(value, before), Sub(1, decay)));
-  raw.ResourceScatterUpdate(slot, rows, after);
-  return after;
 }
 
 function withDecay(rule: UpdateRule, settings: Settings<AdamWOptions>): UpdateRule {

@@ -1,6 +1,6 @@
 /** Pairs gradients with their variables, and checks them all before any variable changes. */
 
-import { invalid, restate } from "../../../ffi/error.ts";
+import { invalid } from "../../../ffi/error.ts";
 import { DTYPES } from "../../../meta/dtypes.ts";
 import type { PartialShape } from "../../../meta/op_def.ts";
 import { show, showShape } from "../../../meta/show.ts";
@@ -10,6 +10,7 @@ import { castTo } from "../../ops/cast.ts";
 import { raw } from "../../ops/raw.ts";
 import { asTensor, compatibleShapes } from "../../tensor/convert.ts";
 import { partialShapeOf, type Tensor } from "../../tensor/tensor.ts";
+import { checkRows } from "../../variable/rows.ts";
 import { Variable } from "../../variable/variable.ts";
 import type { Update } from "./rule.ts";
 import { workingDType } from "./slots.ts";
@@ -85,13 +86,4 @@ function shapeOfRows(table: PartialShape, indices: Tensor, attempt: string): Par
     throw invalid(`Cannot ${attempt}: its indices must be a vector, not of shape ${showShape(shape)}`);
   }
   return table && [...shape, ...table.slice(1)];
-}
-
-/** A kernel that meets a bad index has already changed the rows before it. A read changes nothing. */
-function checkRows(variable: Variable, rows: Tensor, attempt: string): void {
-  try {
-    variable.sparseRead(rows).dispose();
-  } catch (cause) {
-    throw restate(cause, attempt);
-  }
 }

@@ -1,6 +1,10 @@
 import { raw } from "../../ops/raw.ts";
+import type { Tensor } from "../../tensor/tensor.ts";
 import { COMMON_OPTIONS, Optimizer, type OptimizerOptions } from "./optimizer.ts";
 import { Settings } from "./settings.ts";
+import { averageIn } from "./slots.ts";
+
+const { AddV2, Mul, Rsqrt, Square, Sub } = raw;
 
 /** The options of {@link RMSProp}. */
 export interface RMSPropOptions extends OptimizerOptions {
@@ -32,18 +36,28 @@ export class RMSProp extends Optimizer {
       settings.number("epsilon", "of at least 0", 1e-7),
     ];
     const centered = settings.flag("centered");
-    const [dense, sparse] = centered
-      ? [raw.ResourceApplyCenteredRMSProp, raw.ResourceSparseApplyCenteredRMSProp]
-      : [raw.ResourceApplyRMSProp, raw.ResourceSparseApplyRMSProp];
+    const dense = centered ? raw.ResourceApplyCenteredRMSProp : raw.ResourceApplyRMSProp;
     super(settings, {
       defaultRate: 0.001,
       slots: { ...(centered && { mg: 0 }), rms: 0, momentum: 0 },
       begin({ rate, constant }) {
-        const scalars = [rate, ...values.map(constant)];
+        const [decay, kept, epsilon] = values.map(constant) as [Tensor, Tensor, Tensor];
         return ({ weights, slots: { mg, rms, momentum }, grad, rows }) => {
-          const state = centered ? [mg, rms, momentum] : [rms, momentum];
-          if (rows) sparse(weights, ...state, ...scalars, grad, rows);
-          else dense(weights, ...state, ...scalars, grad);
+          if (!rows) {
+            dense(weights, ...(centered ? [mg] : []), rms, momentum, rate, decay, kept, epsilon, grad);
+            return;
+          }
+          // The sparse kernels are for the CPU alone.
+          const meanSquare = averageIn(rms!, { rows, value: Square(grad), decay });
+          const spread = centered
+            ? Sub(meanSquare, Square(averageIn(mg!, { rows, value: grad, decay })))
+            : meanSquare;
+          const change = AddV2(
+            Mul(momentum!.sparseRead(rows), kept),
+            Mul(Mul(rate, grad), Rsqrt(AddV2(spread, epsilon))),
+          );
+          raw.ResourceScatterUpdate(momentum, rows, change);
+          raw.ResourceScatterSub(weights, rows, change);
         };
       },
     });

@@ -63,3 +63,14 @@ export function updateInFullPrecision(
   update({ ...change, weights: master ?? variable });
   if (master) writeRows(variable, rows, castTo(readRows(master, rows), variable.dtype));
 }
+
+/** Moves some rows of a running mean towards `value`, and gives them. */
+export function averageIn(
+  slot: Variable,
+  { rows, value, decay }: Record<"rows" | "value" | "decay", Tensor>,
+): Tensor {
+  const before = slot.sparseRead(rows);
+  const after = raw.AddV2(before, raw.Mul(raw.Sub(value, before), raw.Sub(1, decay)));
+  raw.ResourceScatterUpdate(slot, rows, after);
+  return after;
+}
