@@ -1,10 +1,11 @@
 import { describe, expect, test } from "bun:test";
 import { renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { decode, formatText } from "../../meta/protos/mod.ts";
 import * as tf from "../../mod.ts";
 import { runScript, scratch } from "../support/process.ts";
 import { expectError } from "../support/shared.ts";
-import { node, placeholder, scaling, type, writeModel } from "./models.ts";
+import { dense, entry, node, placeholder, scaling, type, writeModel } from "./models.ts";
 
 const writeGraph = (file, nodes) => writeFileSync(file, `${nodes.join("\n")} versions { producer: 1000 }`);
 
@@ -37,6 +38,41 @@ describe("loadModel", () => {
     expectError(() => new tf.Model(), "INVALID_ARGUMENT", /tf\.loadModel/);
   });
 
+  test("keeps oneDNN from merging a Pad into a fused convolution, frozen or saved", () => {
+    using dir = scratch();
+    const { ops } = tf;
+    const convolve = (x, sizes) =>
+      ops.BiasAdd(
+        ops.Conv2D(x, tf.ones([1, 1, ...sizes]), { strides: [1, 1, 1, 1], padding: "VALID" }),
+        tf.ones([sizes[1]]),
+      );
+    // biome-ignore format: a pair for each axis.
+    const widen = (x) => ops.Pad(x, [[0, 0], [0, 0], [0, 0], [0, 2]]);
+    using graph = new tf.Graph();
+    graph.build(() => {
+      const x = ops.Placeholder({ dtype: "float32", shape: [1, 4, 4, 2], name: "x" });
+      ops.Identity(ops.Relu(ops.AddV2(convolve(ops.Square(x), [2, 4]), widen(ops.Abs(x)))), { name: "a" });
+      ops.Identity(ops.Relu(ops.AddV2(convolve(widen(x), [4, 2]), x)), { name: "b" });
+    });
+    writeFileSync(dir.file("graph.pb"), graph.toBytes());
+    const entries = (field, names) => names.map((name) => entry(field, name, dense(`${name}:0`, null)));
+    const nodes = [formatText("GraphDef", { node: decode("GraphDef", graph.toBytes()).node })];
+    writeModel(dir.file("saved"), {
+      nodes,
+      signature: [...entries("inputs", ["x"]), ...entries("outputs", ["a", "b"])],
+    });
+    const source = `for (const path of ["graph.pb", "saved"]) {
+      const model = tf.loadModel(path);
+      for (const _ of [0, 1]) {
+        const { a, b } = model.run({ x: tf.ones([1, 4, 4, 2]) });
+        console.log(a.sum().item(), b.sum().item());
+        model.variables;
+      }
+    }`;
+    const { stdout } = runScript(source, { cwd: dir.path, env: { TF_ENABLE_ONEDNN_OPTS: "1" } });
+    expect(stdout).toBe("224 128\n".repeat(4));
+  });
+
   test("guards a graph against inputs that would abort the process", () => {
     using dir = scratch();
     const transpose = node("y", "Transpose", ["x", "perm"], `${type("T")} ${type("Tperm", "DT_INT32")}`);
@@ -58,6 +94,22 @@ describe("a model stays in its session", () => {
     writeFileSync(dir.file("graph.pb"), graph.toBytes());
     return tf.loadModel(dir.file("graph.pb"), { outputs: ["put", "size"] });
   }
+
+  test("while a run that changes its state is in flight", async () => {
+    using dir = scratch();
+    using count = new tf.Variable(0);
+    const add = () => {
+      count.assignAdd(1);
+      return count.read();
+    };
+    tf.saveModel(dir.file("model"), { signatures: { add: { fn: add }, get: { fn: () => count.read() } } });
+    using model = tf.loadModel(dir.file("model"));
+    const adding = model.runAsync({}, { signature: "add" });
+    expectError(() => model.variables, "FAILED_PRECONDITION", /runAsync of add.*Await it/);
+    await adding;
+    const getting = model.runAsync({}, { signature: "get" });
+    expect([model.variables[0].read().item(), (await getting).output_0.item()]).toEqual([1, 1]);
+  });
 
   test("while its queue holds elements", () => {
     using dir = scratch();

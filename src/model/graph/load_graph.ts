@@ -33,6 +33,8 @@ export interface GraphLoading {
   readonly options: Pick<SessionOptions, "config" | "maxPending">;
   /** Tensors that a run may feed, other than placeholders. Guards then trust nothing about them. */
   readonly fed?: readonly string[];
+  /** Nodes that nothing reads or runs, which need not be imported. */
+  readonly unused?: readonly string[];
   /** It is given the imported graph, which knows each tensor's dtype and shape. */
   signatures(graph: Graph): readonly ModelSignature[];
   /** Gives the variables their values, before the initializers run. */
@@ -65,18 +67,22 @@ export function loadGraph(source: ModelGraph, loading: GraphLoading): Model {
 
 function initialize(session: Session, source: ModelGraph, { restore, explain }: GraphLoading): void {
   const { file, outline, initializers, assets = [] } = source;
-  const names = new Set(outline.nodes.map(({ name }) => name));
-  const feeds = Object.fromEntries([...assets].filter(([node]) => names.has(node)));
+  const nodes = new Map(outline.nodes.map((node) => [node.name, node]));
+  const feeds = Object.fromEntries([...assets].filter(([node]) => nodes.has(node)));
   restore?.(session, feeds);
+  // Most models have an empty group, and even that run would cost a pass over the graph.
+  const targets = initializers.filter(
+    (name) => nodes.get(name)?.op !== "NoOp" || nodes.get(name)!.inputs().length > 0,
+  );
   try {
-    if (initializers.length > 0) session.run([], feeds, { targets: initializers });
+    if (targets.length > 0) session.run([], feeds, { targets });
   } catch (error) {
     throw explain?.(error) ?? restate(error, `load ${file}`);
   }
 }
 
-function importGraph({ file, outline }: ModelGraph, { fed }: GraphLoading): Graph {
-  const def = blaming(file, () => decodeUsed(outline.bytes));
+function importGraph({ file, outline }: ModelGraph, { fed, unused }: GraphLoading): Graph {
+  const def = blaming(file, () => decodeUsed(outline.bytes, unused));
   try {
     repair(def);
     return Graph.from(encodeGuarded(def, { fed }));

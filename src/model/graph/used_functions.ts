@@ -1,13 +1,8 @@
 /** A SavedModel holds every function of every object, and a session pays for each, called or not. */
 import { cannot } from "../../../ffi/error.ts";
 import { create, decode, type FunctionDef, type GraphDef, type NodeDef } from "../../../meta/protos/mod.ts";
+import { functionsOf } from "../../graphdef/nodes.ts";
 import { viewOf } from "../message_view.ts";
-
-/** The names that a node may call: its op, and the functions in its attrs. */
-export function calleesOf({ op, attr }: NodeDef): string[] {
-  const refs = Object.values(attr).flatMap(({ func, list }) => func ?? list?.func ?? []);
-  return [op, ...refs.map(({ name }) => name)];
-}
 
 /** The functions that these nodes call, directly or not. `find` gives `undefined` for an op. */
 export function calledBy(
@@ -16,7 +11,7 @@ export function calledBy(
   found: Map<string, FunctionDef> = new Map(),
 ): Map<string, FunctionDef> {
   const visit = (body: readonly NodeDef[]) => {
-    for (const name of body.flatMap(calleesOf)) {
+    for (const name of body.flatMap((node) => [node.op, ...functionsOf(node)])) {
       const fn = found.has(name) ? undefined : find(name);
       if (fn) found.set(name, fn);
     }
@@ -26,8 +21,8 @@ export function calledBy(
   return found;
 }
 
-/** Decodes a GraphDef, less the functions that nothing in it can call. */
-export function decodeUsed(bytes: Uint8Array): GraphDef {
+/** Decodes a GraphDef, less the `unused` nodes, and the functions that the rest cannot call. */
+export function decodeUsed(bytes: Uint8Array, unused: readonly string[] = []): GraphDef {
   const graph = viewOf("GraphDef", bytes);
   const library = graph.message("library");
   // SymbolicGradient finds its functions through this list.
@@ -41,7 +36,10 @@ export function decodeUsed(bytes: Uint8Array): GraphDef {
   };
   // Grappler swaps in other implementations of a function, such as cuDNN's LSTM, which no node names.
   const alternatives = [...functions].filter(([, fn]) => fn.map("attr").has("api_implements"));
-  const node = graph.all("node").map((def) => decode("NodeDef", def));
+  const node = graph
+    .all("node")
+    .map((def) => decode("NodeDef", def))
+    .filter(({ name }) => !unused.includes(name));
   const used = calledBy(node, find, new Map(alternatives.map(([name]) => [name, find(name)!])));
   for (const [name, fn] of used) {
     if (fn.node_def.some(({ op }) => op === name))

@@ -2,6 +2,7 @@
 import { cannot, restate, TensorFlowError } from "../../../../ffi/error.ts";
 import { checkOptions } from "../../../base/options.ts";
 import type { SessionOptions } from "../../../graph/session/options.ts";
+import { producerOf } from "../../../graphdef/tensor_names.ts";
 import { loadGraph, type ModelGraph } from "../../graph/load_graph.ts";
 import { describeOps, type InspectOptions, type ModelInfo } from "../../inspect.ts";
 import type { Model } from "../../model.ts";
@@ -33,6 +34,9 @@ export const savedModel: ModelFormat<SavedModelOptions> = {
     return loadGraph(graphOf(metaGraph), {
       options,
       fed: metaGraph.signatures.flatMap(({ inputs }) => inputs.map(({ tensor }) => tensor)),
+      // TF2 saves by one call, whose function is among the largest.
+      unused:
+        metaGraph.saver && metaGraph.objects.length > 0 ? [producerOf(metaGraph.saver.save_tensor_name)] : [],
       signatures: () => metaGraph.signatures,
       stateBytes: variableBytes ?? 0,
       restore:

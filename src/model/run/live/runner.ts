@@ -1,9 +1,7 @@
 /** Runs a model's graph as traced functions on eager state, so that it can be differentiated, trained and exported. */
-import { cannot } from "../../../../ffi/error.ts";
 import { withDevice } from "../../../context/devices.ts";
-import { Interpreter, obstacle } from "../../../function/interpreter.ts";
+import { Interpreter } from "../../../function/interpreter.ts";
 import type { Session } from "../../../graph/session/session.ts";
-import { inOrder } from "../../../graphdef/order.ts";
 import { withIndex } from "../../../graphdef/tensor_names.ts";
 import { eagerly } from "../../../ops/state.ts";
 import type { Tensor } from "../../../tensor/tensor.ts";
@@ -14,6 +12,7 @@ import type { Callable, EagerRunner, ModelFunction } from "../runner.ts";
 import { TracedFunctions } from "../traced_functions.ts";
 import { savedFunctions } from "./functions.ts";
 import { Layout } from "./layout.ts";
+import { nodesOf, refuseUntraceable, refuseWritesInFlight } from "./obstacles.ts";
 import { savedGradients, withSavedGradient } from "./saved_gradients.ts";
 import { State } from "./state.ts";
 
@@ -26,22 +25,15 @@ export class LiveRunner implements EagerRunner {
   readonly traced: TracedFunctions = new TracedFunctions();
 
   /** Copies the state of `session`, which is left as it was. */
-  constructor(session: Session, source: ModelGraph, signatures: readonly ModelSignature[]) {
+  constructor(
+    session: Session,
+    source: ModelGraph,
+    { signatures, inFlight }: Record<"signatures" | "inFlight", readonly ModelSignature[]>,
+  ) {
     this.layout = new Layout(source);
-    const needed = signatures.flatMap(({ inputs, outputs, targets }) => {
-      const fed = new Set(inputs.flatMap(({ tensor, optional }) => (optional ? [] : withIndex(tensor))));
-      return inOrder(this.layout.nodes, [...targets, ...outputs.map(({ tensor }) => tensor)], (input) =>
-        fed.has(withIndex(input)),
-      );
-    });
-    const problem = needed.map(({ op }) => obstacle(op)).find(Boolean);
-    if (problem) {
-      throw cannot(
-        "train or trace this model",
-        `it uses ${problem}, which only a session runs. Export it again with TF2. It still runs outside tapes and traces`,
-        { code: "UNIMPLEMENTED" },
-      );
-    }
+    const needed = signatures.flatMap((signature) => nodesOf(this.layout, signature));
+    refuseUntraceable(needed);
+    refuseWritesInFlight(this.layout, inFlight);
     const gradientOf = savedGradients(this.layout);
     this.interpreter = new Interpreter(
       this.layout.graph.library?.function ?? [],

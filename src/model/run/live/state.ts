@@ -2,14 +2,13 @@
 import { cannot } from "../../../../ffi/error.ts";
 import type { DType } from "../../../../meta/dtypes.ts";
 import type { PartialShape } from "../../../../meta/op_def.ts";
-import { create, type NodeDef } from "../../../../meta/protos/mod.ts";
-import { findOpDef, opDef } from "../../../../meta/registry.ts";
+import type { NodeDef } from "../../../../meta/protos/mod.ts";
+import { opDef } from "../../../../meta/registry.ts";
 import type { Interpreter, Value } from "../../../function/interpreter.ts";
 import type { Session } from "../../../graph/session/session.ts";
-import { attrsOf, dataInputs } from "../../../graphdef/nodes.ts";
+import { attrsOf } from "../../../graphdef/nodes.ts";
 import { canonical } from "../../../graphdef/tensor_names.ts";
 import { readCheckpoint } from "../../../io/checkpoint/mod.ts";
-import { call } from "../../../ops/ops.ts";
 import { raw } from "../../../ops/raw.ts";
 import { tensor } from "../../../tensor/create.ts";
 import { keep, tidy } from "../../../tensor/scope.ts";
@@ -22,10 +21,10 @@ import { checkpointOf } from "../../formats/saved_model/variable_files.ts";
 import { TABLE_OP } from "../../graph/repairs.ts";
 import { VARIABLE_OP } from "../../graph_outline.ts";
 import { setOrigin } from "../../origins.ts";
-import { TracedFunctions } from "../traced_functions.ts";
 import type { Layout } from "./layout.ts";
+import { copyTable, type Mover, refill } from "./move_resources.ts";
 import { type Resource, resourceKey, resourcesOf, sharedNameOf } from "./resources.ts";
-import { fetchState } from "./session_reader.ts";
+import { fetchState, handleInSession } from "./session_reader.ts";
 
 export class State implements Disposable {
   /** Each weight once, as `inspectModel` lists them. */
@@ -58,7 +57,7 @@ export class State implements Disposable {
       const strays = needed.filter(({ name, op }) => VARIABLE_OP.test(op) && !this.#values.has(name));
       this.#moveVariables(strays.map((node) => ({ node, name: node.name, trainable: false })));
       const others = resourcesOf(this.#layout).filter((resource) => !this.#moveResource(resource));
-      this.#refill(others);
+      refill(others, this.#mover);
     });
   }
 
@@ -137,7 +136,7 @@ export class State implements Disposable {
     );
     const values = fetchState(this.#session, () =>
       wanted.map(({ node, isInFunction }, i) => {
-        const handle = this.#inSession(node, isInFunction);
+        const handle = handleInSession(this.#session, { node, isInFunction });
         const { dtype } = described[i]!;
         return node.op === "VarHandleOp" ? raw.ReadVariableOp(handle, { dtype }) : raw.Identity(handle);
       }),
@@ -164,70 +163,19 @@ export class State implements Disposable {
       return true;
     }
     if (!TABLE_OP.test(node.op)) return false;
-    const table = this.#shared.get(key) ?? this.#moveTable(resource);
+    const table = this.#shared.get(key) ?? this.#own(keep(copyTable(resource, this.#mover)));
     if (key) this.#shared.set(key, table);
     if (!isInFunction) this.#values.set(node.name, table);
     return true;
   }
 
-  /** An anonymous table belongs to its handle, so it needs no name and is freed with the model. */
-  #moveTable({ node, body, isInFunction }: Resource): Tensor {
-    const anonymous = `Anonymous${node.op.slice(0, -2)}`;
-    const { key_dtype: Tkeys, value_dtype: Tvalues } = attrsOf(node, opDef(node.op));
-    const layout = this.#layout;
-    const interpreter = this.#interpreter;
-    const inputs = () => interpreter.run(body, { outputs: dataInputs(node), given: () => undefined });
-    const make = (op: string) => interpreter.node({ ...node, op }, inputs()).flat[0] as Tensor;
-    const table = this.#own(keep(make(findOpDef(anonymous) ? anonymous : node.op)));
-    const [keys, values] = fetchState(this.#session, () => [
-      ...raw.LookupTableExportV2(this.#inSession(node, isInFunction, inputs), { Tkeys, Tvalues }),
-    ]);
-    if (keys && values) raw.LookupTableImportV2(table, keys, values);
-
-    const targets = isInFunction ? [] : layout.initializersOf(node.name);
-    if (node.op !== "HashTableV2" || targets.length === 0) return table;
-    setOrigin(table, {
-      kind: "resource",
-      create: () => make(node.op),
-      initialize: (handle) => {
-        const given = (input: string) => (canonical(input) === node.name ? handle : this.given(input));
-        interpreter.run(layout.nodes, { outputs: [], targets, given });
-      },
-    });
-    return table;
-  }
-
-  /** Other resources cannot be read, so they are made again as loading made them. A queue must be empty. */
-  #refill(resources: readonly Resource[]): void {
-    const queues = resources.filter(({ node }) => node.op.endsWith("QueueV2"));
-    const sizes = fetchState(this.#session, () =>
-      queues.map(({ node, isInFunction }) => raw.QueueSizeV2(this.#inSession(node, isInFunction))),
-    );
-    const full = queues.find((_, i) => sizes[i]?.item());
-    if (full) {
-      const reason = `its queue ${JSON.stringify(full.node.name)} holds elements, which would be lost. Empty it first`;
-      throw cannot("train or trace this model", reason, { code: "FAILED_PRECONDITION" });
-    }
-    const inGraph = resources.filter(({ isInFunction }) => !isInFunction).map(({ node }) => node);
-    // Each trace would else make a resource of its own.
-    for (const node of inGraph)
-      if (!sharedNameOf(node)) node.attr.shared_name = create("AttrValue", { s: node.name });
-    const targets = inGraph.flatMap((node) =>
-      queues.some((queue) => queue.node === node) ? [] : this.#layout.initializersOf(node.name),
-    );
-    if (targets.length === 0) return;
-    using traced = new TracedFunctions();
-    const given = (input: string) => this.given(input);
-    traced
-      .add("initialize", [], () => this.#interpreter.run(this.#layout.nodes, { outputs: [], targets, given }))
-      .run([]);
-  }
-
-  /** A node's handle in the session's graph. That of a function's node comes from a twin with its shared name. */
-  #inSession(node: NodeDef, isInFunction = false, inputs: () => Tensor[] = () => []): Tensor {
-    if (!isInFunction) return this.#session.graph.tensor(node.name);
-    const attrs = { ...attrsOf(node, opDef(node.op)), shared_name: sharedNameOf(node) };
-    return call(node.op, inputs(), attrs)[0] as Tensor;
+  get #mover(): Mover {
+    return {
+      session: this.#session,
+      layout: this.#layout,
+      interpreter: this.#interpreter,
+      given: (input) => this.given(input),
+    };
   }
 
   #hold(name: string, value: Tensor): Tensor {
