@@ -1,6 +1,6 @@
 import { invalid } from "../../ffi/error.ts";
 import { show } from "../../meta/show.ts";
-import { type HasVariables, hasVariables } from "../variable/stateful.ts";
+import { type HasVariables, hasVariables, NAMED_TABLES, type SavedTable, tablesOf } from "../variable/stateful.ts";
 import { Variable } from "../variable/variable.ts";
 
 /** The modules whose fields are being searched. A cycle may lead back to one through another holder. */
@@ -48,6 +48,13 @@ export abstract class Module implements HasVariables, Disposable {
     return named;
   }
 
+  /** @internal */
+  [NAMED_TABLES](): [string, SavedTable][] {
+    return [...partsOf(this, NAMED_TABLES)].flatMap(([path, part]) =>
+      tablesOf(part).map(([inner, table]): [string, SavedTable] => [inner ? `${path}/${inner}` : path, table]),
+    );
+  }
+
   get variables(): Variable[] {
     return [...this.namedVariables().values()];
   }
@@ -56,7 +63,7 @@ export abstract class Module implements HasVariables, Disposable {
     return this.variables.filter((variable) => variable.trainable);
   }
 
-  /** Disposes the Variables, modules and loaded models in its fields, even those that it shares. */
+  /** Disposes the Variables, tables, modules and loaded models in its fields, even those that it shares. */
   dispose(): void {
     if (searching.has(this)) return;
     searching.add(this);
@@ -78,7 +85,7 @@ export abstract class Module implements HasVariables, Disposable {
  */
 function* partsOf(
   module: Module,
-  method: "namedVariables" | "dispose",
+  method: "namedVariables" | "dispose" | typeof NAMED_TABLES,
 ): Generator<[string, Variable | HasVariables]> {
   const seen = new Set<unknown>([module]);
   function* search(entries: Iterable<[unknown, unknown]>, prefix: string): ReturnType<typeof partsOf> {

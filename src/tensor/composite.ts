@@ -5,6 +5,7 @@ import type { PartialShape } from "../../meta/op_def.ts";
 import { showShape } from "../../meta/show.ts";
 import type { TensorType } from "./backing.ts";
 import type { Tensor } from "./tensor.ts";
+import { publicShape } from "./unknown_sizes.ts";
 
 /** All that is known of a composite without its parts. A size of -1 is unknown, or ragged. */
 export type CompositeSpec =
@@ -33,7 +34,7 @@ export abstract class Composite<D extends DType = DType> implements Disposable {
   /** The size of each axis: -1 where it is ragged, or unknown while tracing. Throws if the rank is unknown. */
   get shape(): readonly number[] {
     const { kind, shape } = specOf(this);
-    if (shape) return shape;
+    if (shape) return publicShape(shape);
     throw invalid(`Cannot read the shape of a ${kind} tensor: its rank is unknown. Check \`rank\` first`);
   }
 

@@ -1,3 +1,5 @@
+import type { DType } from "../../meta/dtypes.ts";
+import type { Tensor } from "../tensor/tensor.ts";
 import type { Variable } from "./variable.ts";
 
 /** What has Variables to train, checkpoint and export: a Module, a loaded Model or an optimizer. */
@@ -8,4 +10,20 @@ export interface HasVariables {
 
 export function hasVariables(value: unknown): value is HasVariables {
   return typeof (value as Partial<HasVariables> | null | undefined)?.namedVariables === "function";
+}
+
+/** A table whose entries change, as a checkpoint sees it. */
+export interface SavedTable {
+  readonly keyDtype: DType;
+  readonly valueDtype: DType;
+  readonly valueShape: readonly number[];
+  export(): readonly [keys: Tensor, values: Tensor];
+  import(keys: Tensor, values: Tensor): void;
+}
+
+/** Key of the method that lists mutable tables by their paths. A table lists itself, under "". */
+export const NAMED_TABLES: unique symbol = Symbol("namedTables");
+
+export function tablesOf(value: unknown): [path: string, table: SavedTable][] {
+  return (value as { [NAMED_TABLES]?(): [string, SavedTable][] })[NAMED_TABLES]?.() ?? [];
 }

@@ -1,20 +1,18 @@
 /** Checks on the values that composites are made from. */
-import { DTYPES, type DType } from "../../../meta/dtypes.ts";
+import { DTYPES } from "../../../meta/dtypes.ts";
 import { staticValues } from "../../graph/sizes.ts";
+import { castTo } from "../../ops/cast.ts";
 import { raw } from "../../ops/raw.ts";
 import { isEager, type Tensor } from "../../tensor/tensor.ts";
 import { refuse } from "../define.ts";
 import { checkRank, integersOf } from "../operands.ts";
+import { scalarOf } from "./partitions.ts";
 
 /** Refuses now if all of `condition` is not true, or when the graph runs. */
 export function ensure(condition: Tensor, reason: string): void {
   const holds = condition.all();
   if (!isEager(holds)) raw.Assert(holds, [reason]);
   else if (!holds.item()) refuse(reason);
-}
-
-export function castTo(x: Tensor, dtype: DType): Tensor {
-  return x.dtype === dtype ? x : raw.Cast(x, { DstT: dtype });
 }
 
 /** Positions or sizes, with this many axes. Plain numbers are int64, and so is any dtype but int32. */
@@ -39,6 +37,15 @@ export function checkSplits(splits: Tensor, count: number | Tensor): void {
   const ends = raw.LogicalAnd(raw.Equal(splits.slice("0"), 0), raw.Equal(splits.slice("-1"), last));
   const rises = raw.LessEqual(splits.slice(":-1"), splits.slice("1:")).all();
   ensure(raw.LogicalAnd(ends, rises), "the row splits must rise from 0 to the number of values");
+}
+
+export function checkRowIds(ids: Tensor, rows: unknown): void {
+  ensure(
+    raw.GreaterEqual(ids, raw.ConcatV2([[0], ids], 0).slice(":-1")),
+    "the row ids must be sorted, and not negative",
+  );
+  if (rows != null)
+    ensure(raw.Less(ids, scalarOf(rows, ids.dtype)), "the row ids must be below the number of rows");
 }
 
 /** Refuses a sparse tensor's parts if their sizes disagree, or if an index is known to be outside. */

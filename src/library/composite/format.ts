@@ -3,6 +3,10 @@ import { showShape } from "../../../meta/show.ts";
 import { type Composite, partsOf, specOf } from "../../tensor/composite.ts";
 import { tidy } from "../../tensor/scope.ts";
 import { isEager, type Tensor } from "../../tensor/tensor.ts";
+import type { MaybeRagged } from "./ragged_tensor.ts";
+import { isRagged, rowCountOf } from "./rows.ts";
+
+const ROWS_SHOWN = 20;
 
 /** Its title, dtype and shape, and then `body` if it has a value. */
 export function formatComposite(title: string, value: Composite, body: () => string): string {
@@ -15,6 +19,15 @@ export function formatComposite(title: string, value: Composite, body: () => str
 export function elementsText(x: Tensor): string {
   const head = `Tensor ${x.dtype} ${showShape(x.shape)}`;
   return x.toString().slice(head.length).trim() || "[]";
+}
+
+/** Nested rows, with `between` after each outer one, and the middle of over `most` left out. */
+export function rowsText(x: MaybeRagged, between: string, most = ROWS_SHOWN): string {
+  if (!isRagged(x))
+    return elementsText(x).replace(/,\s+/g, (gap) => (gap.includes("\n") ? ", " : gap));
+  const rows = rowCountOf(x) as number;
+  const shown = rows > most ? [0, 1, null, -2, -1] : Array.from({ length: rows }, (_, i) => i);
+  return `[${shown.map((i) => (i === null ? "..." : rowsText(x.row(i), ", ", 6))).join(between)}]`;
 }
 
 /** JSON has no bigints: each becomes a number, or its digits if a number would round it. */

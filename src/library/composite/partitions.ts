@@ -3,7 +3,7 @@ import { type Int, plus } from "../../graph/sizes.ts";
 import { raw } from "../../ops/raw.ts";
 import { tensorOf } from "../operands.ts";
 import type { DType, Tensor } from "../types.ts";
-import { castTo } from "./checks.ts";
+import { castTo } from "../../ops/cast.ts";
 
 const { ConcatV2, Cumsum, Mul, Range, Sub } = raw;
 

@@ -1,13 +1,14 @@
-import { dimsOf, type Int, minus, times } from "../../graph/sizes.ts";
+import { type Int, minus } from "../../graph/sizes.ts";
 import { raw } from "../../ops/raw.ts";
 import { Composite, type CompositeSpec, PARTS, registerComposite, SPEC } from "../../tensor/composite.ts";
 import { partialShapeOf } from "../../tensor/tensor.ts";
 import type { ElementOf, Nested } from "../../tensor/values.ts";
 import { refuse } from "../define.ts";
-import { axisIn, checkRank, knownIntegers, knownRank, tensorOf } from "../operands.ts";
+import { axisIn, checkRank, knownIntegers, tensorOf } from "../operands.ts";
 import type { DType, IndexDType, Input, Size, Sizes, Tensor } from "../types.ts";
-import { castTo, checkSplits, ensure, indexesOf } from "./checks.ts";
-import { elementsText, formatComposite, jsonOf } from "./format.ts";
+import { checkRowIds, checkSplits, ensure, indexesOf } from "./checks.ts";
+import { castTo } from "../../ops/cast.ts";
+import { formatComposite, jsonOf, rowsText } from "./format.ts";
 import {
   lengthsOf,
   rowIdsOf,
@@ -17,6 +18,7 @@ import {
   uniformSplits,
 } from "./partitions.ts";
 import { boundsOf, padded, type ToTensorOptions, trimmedRows } from "./ragged_dense.ts";
+import { flatValuesOf, gatherRows, maybeRaggedOf, mergeAxes, raggedOf, rankOf, rowCountOf, splitsDtypeOf, withFlat, withInner, withRaggedRank } from "./rows.ts";
 import { running } from "./running.ts";
 import { SparseTensor, sparseOf } from "./sparse_tensor.ts";
 
@@ -25,8 +27,9 @@ export type RaggedInput<D extends DType = DType> = Input<D> | RaggedTensor<D>;
 /** The result of a function that may give either. */
 export type MaybeRagged<D extends DType = DType> = Tensor<D> | RaggedTensor<D>;
 
+export { raggedOf };
+
 const INTERNAL = Symbol();
-const ROWS_SHOWN = 20;
 
 /**
  * A tensor whose rows differ in length. It holds references of its own to the tensors that it is made from.
@@ -338,14 +341,6 @@ export class RaggedTensor<D extends DType = DType> extends Composite<D> {
   }
 }
 
-function rowsText(x: MaybeRagged, between: string, most = ROWS_SHOWN): string {
-  if (!(x instanceof RaggedTensor))
-    return elementsText(x).replace(/,\s+/g, (gap) => (gap.includes("\n") ? ", " : gap));
-  const rows = rowCountOf(x) as number;
-  const shown = rows > most ? [0, 1, null, -2, -1] : Array.from({ length: rows }, (_, i) => i);
-  return `[${shown.map((i) => (i === null ? "..." : rowsText(x.row(i), ", ", 6))).join(between)}]`;
-}
-
 function partitioned<T>(name: string, values: unknown, splitsFor: (count: Int) => Tensor): T {
   return running(`tf.RaggedTensor.${name}`, () => {
     const inner = maybeRaggedOf(values);
@@ -357,6 +352,7 @@ function partitioned<T>(name: string, values: unknown, splitsFor: (count: Int) =
   });
 }
 
+/** Values to put in the place of `old`. */
 function sameCount(old: MaybeRagged, given: unknown): MaybeRagged {
   const values = maybeRaggedOf(given);
   if (!(values instanceof RaggedTensor)) checkRank(values, "values", 1, Infinity);
@@ -366,83 +362,3 @@ function sameCount(old: MaybeRagged, given: unknown): MaybeRagged {
   return values;
 }
 
-export function checkRowIds(ids: Tensor, rows: unknown): void {
-  ensure(
-    raw.GreaterEqual(ids, raw.ConcatV2([[0], ids], 0).slice(":-1")),
-    "the row ids must be sorted, and not negative",
-  );
-  if (rows != null)
-    ensure(raw.Less(ids, scalarOf(rows, ids.dtype)), "the row ids must be below the number of rows");
-}
-
-/** The ragged tensor that owns these very tensors, unchecked. Nested splits come to share a dtype. */
-export function raggedOf(values: MaybeRagged, splits: Tensor, rowLength = -1): RaggedTensor {
-  const shared = values instanceof RaggedTensor ? castTo(splits, values.rowSplits.dtype) : splits;
-  return new RaggedTensor(INTERNAL, values, shared, rowLength);
-}
-
-/** An argument as a new reference. */
-export function maybeRaggedOf(value: unknown, dtype?: DType): MaybeRagged {
-  if (value instanceof RaggedTensor) return withFlat(value, tensorOf(value.flatValues));
-  return tensorOf(value, dtype);
-}
-
-export const flatValuesOf = (x: MaybeRagged): Tensor =>
-  x instanceof RaggedTensor ? flatValuesOf(x.values) : x;
-export const raggedRankOf = (x: MaybeRagged): number => (x instanceof RaggedTensor ? x.raggedRank : 0);
-export const rankOf = (x: MaybeRagged): number => raggedRankOf(x) + knownRank(flatValuesOf(x));
-export const rowCountOf = (x: MaybeRagged): Int =>
-  x instanceof RaggedTensor ? minus(x.rowSplits.dim(0), 1) : x.dim(0);
-
-/** The dtype for the row splits of a result: int32 only if that of every ragged operand is. */
-export function splitsDtypeOf(...operands: MaybeRagged[]): IndexDType {
-  const dtypes = operands.flatMap((x) => (x instanceof RaggedTensor ? [x.rowSplits.dtype] : []));
-  return dtypes.length > 0 && !dtypes.includes("int64") ? "int32" : "int64";
-}
-
-/** The rows of `x` around `values`, which the result takes as they are. */
-export function withInner(x: RaggedTensor, values: MaybeRagged): RaggedTensor {
-  return raggedOf(values, tensorOf(x.rowSplits), x[SPEC].shape?.[1]);
-}
-
-/** All the nesting of `x`, which may be none, around `values`. */
-export function withFlat(x: MaybeRagged, values: MaybeRagged): MaybeRagged {
-  return x instanceof RaggedTensor ? withInner(x, withFlat(x.values, values)) : values;
-}
-
-/** `x` with row splits for at least this many axes. */
-export function withRaggedRank(
-  x: MaybeRagged,
-  raggedRank: number,
-  dtype: IndexDType = splitsDtypeOf(x),
-): MaybeRagged {
-  if (raggedRank <= 0) return x;
-  if (x instanceof RaggedTensor) return withInner(x, withRaggedRank(x.values, raggedRank - 1, dtype));
-  const inner = withRaggedRank(mergeAxes(x, 0, 1), raggedRank - 1, dtype);
-  return raggedOf(inner, uniformSplits(x.dim(0), x.dim(1), dtype), x.shape[1]);
-}
-
-export function mergeAxes(x: MaybeRagged, outer: number, inner: number): MaybeRagged {
-  if (outer === inner) return maybeRaggedOf(x);
-  if (!(x instanceof RaggedTensor)) {
-    knownRank(x);
-    const dims = dimsOf(x);
-    return raw.Reshape(x, [
-      ...dims.slice(0, outer),
-      dims.slice(outer, inner + 1).reduce(times),
-      ...dims.slice(inner + 1),
-    ]);
-  }
-  if (outer === 0) return mergeAxes(x.values, 0, inner - 1);
-  if (outer > 1) return withInner(x, mergeAxes(x.values, outer - 1, inner - 1));
-  const rows = withRaggedRank(x.values, 1, x.rowSplits.dtype) as RaggedTensor;
-  return mergeAxes(raggedOf(rows.values, raw.GatherV2(rows.rowSplits, x.rowSplits, 0)), 1, inner - 1);
-}
-
-/** The rows of `x` at `indices`, which is a vector. */
-export function gatherRows(x: MaybeRagged, indices: unknown): MaybeRagged {
-  if (!(x instanceof RaggedTensor)) return raw.GatherV2(x, indices, 0);
-  const [starts, limits] = [x.rowStarts(), x.rowLimits()].map((ends) => raw.GatherV2(ends, indices, 0));
-  const [splits, positions] = raw.RaggedRange(starts, limits, 1, { Tsplits: x.rowSplits.dtype });
-  return raggedOf(gatherRows(x.values, positions), splits, x[SPEC].shape?.[1]);
-}

@@ -7,7 +7,8 @@ import type { ElementOf, Nested } from "../../tensor/values.ts";
 import { refuse } from "../define.ts";
 import { checkRank, tensorOf } from "../operands.ts";
 import type { DType, Input, Sizes, Tensor } from "../types.ts";
-import { castTo, checkSparse, indexesOf } from "./checks.ts";
+import { checkSparse, indexesOf } from "./checks.ts";
+import { castTo } from "../../ops/cast.ts";
 import { elementsText, formatComposite, jsonOf } from "./format.ts";
 import { running } from "./running.ts";
 

@@ -1,15 +1,11 @@
 /** Steps on the shapes of ragged tensors that several functions share. For use inside `define`. */
 import { raw } from "../../ops/raw.ts";
 import { backingOf } from "../../tensor/tensor.ts";
-import { castTo, ensure } from "../composite/checks.ts";
+import { ensure } from "../composite/checks.ts";
+import { castTo } from "../../ops/cast.ts";
 import { uniformSplits } from "../composite/partitions.ts";
-import {
-  type MaybeRagged,
-  RaggedTensor,
-  raggedOf,
-  rowCountOf,
-  withInner,
-} from "../composite/ragged_tensor.ts";
+import { type MaybeRagged, RaggedTensor } from "../composite/ragged_tensor.ts";
+import { raggedOf, rowCountOf, withInner } from "../composite/rows.ts";
 import type { Tensor } from "../types.ts";
 
 export const isSame = (a: Tensor, b: Tensor): boolean => backingOf(a).id === backingOf(b).id;

@@ -1,20 +1,11 @@
 /** Joining tensors whose sizes differ. */
 import { raw } from "../../ops/raw.ts";
 import { Operand } from "../../tensor/operand.ts";
-import { castTo, ensure } from "../composite/checks.ts";
+import { ensure } from "../composite/checks.ts";
+import { castTo } from "../../ops/cast.ts";
 import { lengthsOf, rangeTo, scalarOf, splitsOfLengths, uniformSplits } from "../composite/partitions.ts";
-import {
-  gatherRows,
-  type MaybeRagged,
-  type RaggedInput,
-  RaggedTensor,
-  raggedOf,
-  raggedRankOf,
-  rankOf,
-  rowCountOf,
-  splitsDtypeOf,
-  withRaggedRank,
-} from "../composite/ragged_tensor.ts";
+import { type MaybeRagged, type RaggedInput, RaggedTensor } from "../composite/ragged_tensor.ts";
+import { gatherRows, raggedOf, raggedRankOf, rankOf, rowCountOf, splitsDtypeOf, withRaggedRank } from "../composite/rows.ts";
 import { define, refuse } from "../define.ts";
 import { axisIn, tensorOf } from "../operands.ts";
 import type { DType, IndexDType, Tensor } from "../types.ts";

@@ -2,7 +2,8 @@
 import { staticValues } from "../../graph/sizes.ts";
 import { raw } from "../../ops/raw.ts";
 import { Operand } from "../../tensor/operand.ts";
-import { castTo, ensure, indexesOf } from "../composite/checks.ts";
+import { ensure, indexesOf } from "../composite/checks.ts";
+import { castTo } from "../../ops/cast.ts";
 import { type SparseTensor, sparseOf } from "../composite/sparse_tensor.ts";
 import { define, refuse } from "../define.ts";
 import { axesOf, axisIn, checkRank, tensorOf } from "../operands.ts";

@@ -1,6 +1,7 @@
 /** The string functions that are one op on each element. A ragged input keeps its rows. */
 import { raw } from "../../ops/raw.ts";
-import { type RaggedInput, RaggedTensor, withFlat } from "../composite/ragged_tensor.ts";
+import { type RaggedInput, RaggedTensor } from "../composite/ragged_tensor.ts";
+import { withFlat } from "../composite/rows.ts";
 import { defineDirect } from "../define.ts";
 import type { Input, Size, Sizes, Tensor } from "../types.ts";
 import type { Like, Text, Unit } from "./types.ts";

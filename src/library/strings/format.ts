@@ -1,7 +1,8 @@
 import { show } from "../../../meta/show.ts";
 import { raw } from "../../ops/raw.ts";
 import { lengthsOf, rowIdsOf } from "../composite/partitions.ts";
-import { type RaggedInput, RaggedTensor, rankOf, withRaggedRank } from "../composite/ragged_tensor.ts";
+import { type RaggedInput, RaggedTensor } from "../composite/ragged_tensor.ts";
+import { rankOf, withRaggedRank } from "../composite/rows.ts";
 import { define, refuse } from "../define.ts";
 import { raggedArgument } from "../ragged/constant.ts";
 import { expandAxis, placesOf } from "../ragged/shapes.ts";

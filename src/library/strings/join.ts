@@ -1,8 +1,9 @@
 /** Joining strings. */
 import { show } from "../../../meta/show.ts";
 import { raw } from "../../ops/raw.ts";
-import { castTo } from "../composite/checks.ts";
-import { type MaybeRagged, RaggedTensor, raggedOf } from "../composite/ragged_tensor.ts";
+import { castTo } from "../../ops/cast.ts";
+import { type MaybeRagged, RaggedTensor } from "../composite/ragged_tensor.ts";
+import { raggedOf } from "../composite/rows.ts";
 import { define, refuse } from "../define.ts";
 import { axesOf, integersOf, knownIntegers } from "../operands.ts";
 import { raggedArgument } from "../ragged/constant.ts";

@@ -1,7 +1,8 @@
 import { dimsOf, product, vector } from "../../graph/sizes.ts";
 import { raw } from "../../ops/raw.ts";
 import { uniformSplits } from "../composite/partitions.ts";
-import { type MaybeRagged, RaggedTensor, raggedOf, rankOf, withInner } from "../composite/ragged_tensor.ts";
+import { type MaybeRagged, RaggedTensor } from "../composite/ragged_tensor.ts";
+import { raggedOf, rankOf, withInner } from "../composite/rows.ts";
 import { refuse } from "../define.ts";
 
 /**

@@ -1,6 +1,7 @@
 /** Between encoded strings and code points. */
 import { raw } from "../../ops/raw.ts";
-import { flatValuesOf, type MaybeRagged, type RaggedInput, withFlat } from "../composite/ragged_tensor.ts";
+import { type MaybeRagged, type RaggedInput } from "../composite/ragged_tensor.ts";
+import { flatValuesOf, withFlat } from "../composite/rows.ts";
 import { define } from "../define.ts";
 import { raggedArgument } from "../ragged/constant.ts";
 import type { Tensor } from "../types.ts";

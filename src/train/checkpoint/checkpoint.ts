@@ -39,7 +39,7 @@ export interface Restored {
 }
 
 /**
- * Saves and restores modules, loaded models, optimizers and variables, in the format of Python's
+ * Saves and restores modules, loaded models, optimizers, variables and mutable tables, in the format of Python's
  * `tf.train.Checkpoint`.
  *
  * @example
@@ -120,7 +120,7 @@ export class Checkpoint {
       throw new TensorFlowError("FAILED_PRECONDITION", message);
     }
     const contents = contentsOf(this.#root, attempt);
-    if (contents.variables.size > 0) return contents;
+    if (contents.variables.size + contents.tables.size > 0) return contents;
     throw invalid(`Cannot ${attempt}: what the Checkpoint was given has no variables`);
   }
 }
@@ -128,22 +128,23 @@ export class Checkpoint {
 function restore(contents: Contents, { path, partial }: { path: string | URL; partial: boolean }): Restored {
   using reader = readCheckpoint(path);
   const plan = new RestorePlan(contents, reader);
-  const { assignments, mismatches, unused } = plan;
-  if (mismatches.length > 0 && (!partial || assignments.length === 0))
+  const { assignments, imports, mismatches, unused } = plan;
+  if (mismatches.length > 0 && (!partial || !plan.hasMatches))
     throw mismatchError(reader.prefix, plan);
   // Damage shows only as values are read, so all are read before any is assigned.
-  using values = reader.getAll(assignments.map(({ key }) => key));
+  using values = reader.getAll([...assignments.map(({ key }) => key), ...imports.flatMap(({ keys, values }) => [keys, values])]);
   for (const { key, target } of assignments) target().assign(values[key]!);
+  for (const entry of imports) entry.table.import(values[entry.keys]!, values[entry.values]!);
   for (const [optimizer, variable] of plan.untrained) optimizer.resetSlots(variable);
   return { path: reader.prefix, skipped: mismatches.map(({ name }) => name), unused };
 }
 
-function mismatchError(prefix: string, { assignments, mismatches, unused }: RestorePlan): TensorFlowError {
+function mismatchError(prefix: string, { hasMatches, mismatches, unused }: RestorePlan): TensorFlowError {
   const lines = mismatches.map(({ name, problem }) => `  ${JSON.stringify(name)} ${problem}`);
   const others = unused.slice(0, 5).map((name) => JSON.stringify(name));
   if (unused.length > others.length) others.push(`${unused.length - others.length} more`);
   if (others.length > 0) lines.push(`The checkpoint also has ${others.join(", ")}.`);
-  lines.push(assignments.length > 0 ? "Pass { partial: true } to restore the rest" : "No variable matches");
+  lines.push(hasMatches ? "Pass { partial: true } to restore the rest" : "No variable matches");
   return invalid(
     `Cannot restore ${prefix}: it does not match, and nothing was changed.\n${lines.join("\n")}`,
   );

@@ -1,7 +1,7 @@
-/** Finds the variables and optimizers in what a Checkpoint was given. */
+/** Finds the variables, optimizers and mutable tables in what a Checkpoint was given. */
 import { invalid } from "../../../ffi/error.ts";
 import { show } from "../../../meta/show.ts";
-import { type HasVariables, hasVariables } from "../../variable/stateful.ts";
+import { type HasVariables, hasVariables, type SavedTable, tablesOf } from "../../variable/stateful.ts";
 import { Variable } from "../../variable/variable.ts";
 import { Optimizer } from "../optimizers/optimizer.ts";
 import { type Path, SAVE_COUNTER } from "./keys.ts";
@@ -18,11 +18,13 @@ export interface Contents {
   /** Every path to each variable. The first names it. */
   readonly variables: ReadonlyMap<Variable, readonly [Path, ...Path[]]>;
   readonly optimizers: ReadonlyMap<Optimizer, Path>;
+  readonly tables: ReadonlyMap<SavedTable, Path>;
 }
 
 export function contentsOf(root: unknown, attempt: string): Contents {
   const variables = new Map<Variable, [Path, ...Path[]]>();
   const optimizers = new Map<Optimizer, Path>();
+  const tables = new Map<SavedTable, Path>();
   const ancestors = new Set<unknown>();
   const taken = new Set<string>();
   const refuse = (path: Path, problem: string) =>
@@ -45,12 +47,17 @@ export function contentsOf(root: unknown, attempt: string): Contents {
       throw refuse(path, `is ${show(value)}, which cannot be restored in place. Keep it in a tf.Variable`);
     }
     if (value instanceof Optimizer && !optimizers.has(value)) optimizers.set(value, path);
+    for (const [inner, table] of tablesOf(value)) {
+      const whole = inner ? [...path, ...inner.split("/")] : path;
+      if (whole.length === 0) throw refuse(path, "needs a name, as in { table }");
+      if (!tables.has(table)) tables.set(table, whole);
+    }
     ancestors.add(value);
     for (const [names, child] of children) visit(child, [...path, ...names]);
     ancestors.delete(value);
   };
   visit(root, []);
-  return { variables, optimizers };
+  return { variables, optimizers, tables };
 }
 
 function childrenOf(value: NonNullable<unknown>): [Path, unknown][] | undefined {

@@ -5,7 +5,7 @@ import { tensor } from "../../tensor/create.ts";
 import type { Operand } from "../../tensor/operand.ts";
 import type { Variable } from "../../variable/variable.ts";
 import type { Contents } from "./contents.ts";
-import { GRAPH_KEY, keyOf, type Path, SAVE_COUNTER, slotKey, slotPrefix } from "./keys.ts";
+import { GRAPH_KEY, keyOf, labelOf, type Path, SAVE_COUNTER, slotKey, slotPrefix } from "./keys.ts";
 
 interface Node {
   readonly id: number;
@@ -46,8 +46,11 @@ class ObjectGraph {
   }
 }
 
+/** What the keys of a table's two tensors start with. */
+export const tableKey = (path: Path): string => `${labelOf(keyOf(path))}/.ATTRIBUTES/table`;
+
 /** All that goes into checkpoint `number`, by key. Call it inside a `tidy`. */
-export function tensorsToSave({ variables, optimizers }: Contents, number: number): Map<string, Operand> {
+export function tensorsToSave({ variables, optimizers, tables }: Contents, number: number): Map<string, Operand> {
   const graph = new ObjectGraph();
   const tensors = new Map<string, Operand>();
   const store = (node: Node, key: string, value: Operand & Partial<Pick<Variable, "name">>) => {
@@ -66,6 +69,11 @@ export function tensorsToSave({ variables, optimizers }: Contents, number: numbe
         graph.at(owner).slot_variables.push(reference);
       }
     }
+  }
+  for (const [table, path] of tables) {
+    graph.at(path).attributes.push({ name: "table", full_name: "", checkpoint_key: tableKey(path) });
+    const [keys, values] = table.export();
+    tensors.set(`${tableKey(path)}-keys`, keys).set(`${tableKey(path)}-values`, values);
   }
   return tensors.set(GRAPH_KEY, tensor(graph.toBytes(), { dtype: "string" }));
 }

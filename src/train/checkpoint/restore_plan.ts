@@ -4,12 +4,13 @@ import type { PartialShape } from "../../../meta/op_def.ts";
 import { showShape } from "../../../meta/show.ts";
 import type { CheckpointEntry, CheckpointReader } from "../../io/checkpoint/reader.ts";
 import { compatibleShapes } from "../../tensor/convert.ts";
+import type { SavedTable } from "../../variable/stateful.ts";
 import type { Variable } from "../../variable/variable.ts";
 import type { Optimizer } from "../optimizers/optimizer.ts";
 import { slotNamesFor, workingDType } from "../optimizers/slots.ts";
 import type { Contents } from "./contents.ts";
 import { GRAPH_KEY, keyOf, labelOf, SAVE_COUNTER, slotKey, slotPrefix, slotPrefixIn } from "./keys.ts";
-import { keyFinder } from "./object_graph.ts";
+import { keyFinder, tableKey } from "./object_graph.ts";
 
 /** A variable that the checkpoint cannot fill. */
 export interface Mismatch {
@@ -20,6 +21,7 @@ export interface Mismatch {
 export class RestorePlan {
   /** A target is a function, as a slot is made only once the restore is sure to go ahead. */
   readonly assignments: { key: string; target: () => Variable }[] = [];
+  readonly imports: { table: SavedTable; keys: string; values: string }[] = [];
   /** Variables that had not been trained by the optimizer when they were saved. */
   readonly untrained: [Optimizer, Variable][] = [];
   readonly mismatches: Mismatch[] = [];
@@ -27,7 +29,7 @@ export class RestorePlan {
   readonly #unused: Set<string>;
   readonly #slotKeys = new Map<string, string[]>();
 
-  constructor({ variables, optimizers }: Contents, reader: CheckpointReader) {
+  constructor({ variables, optimizers, tables }: Contents, reader: CheckpointReader) {
     this.#entries = new Map(reader.list().map((entry) => [entry.name, entry]));
     this.#unused = new Set(this.#entries.keys());
     for (const key of [GRAPH_KEY, keyOf([SAVE_COUNTER])]) this.#unused.delete(key);
@@ -44,6 +46,17 @@ export class RestorePlan {
       for (const [optimizer, owner] of optimizers)
         this.#matchSlots(optimizer, variable, slotPrefix(key, owner));
     }
+    for (const [table, path] of tables) {
+      const [keys, values] = [`${tableKey(path)}-keys`, `${tableKey(path)}-values`];
+      const hasKeys = this.#match(keys, { dtype: table.keyDtype, shape: [-1] });
+      const shape = [hasKeys ? this.#entries.get(keys)!.shape[0]! : -1, ...table.valueShape];
+      if (this.#match(values, { dtype: table.valueDtype, shape }) && hasKeys) this.imports.push({ table, keys, values });
+    }
+  }
+
+  /** Whether anything would be restored. */
+  get hasMatches(): boolean {
+    return this.assignments.length + this.imports.length > 0;
   }
 
   /** What the checkpoint holds that nothing asked for. */
@@ -70,12 +83,12 @@ export class RestorePlan {
   #match(
     key: string,
     { dtype, shape }: { dtype: DType; shape: PartialShape },
-    target: () => Variable,
+    target?: () => Variable,
   ): boolean {
     const entry = this.#entries.get(key);
     this.#unused.delete(key);
     if (entry?.dtype === dtype && compatibleShapes(shape, entry.shape)) {
-      this.assignments.push({ key, target });
+      if (target) this.assignments.push({ key, target });
       return true;
     }
     const problem = entry
