@@ -1,6 +1,12 @@
 import { invalid } from "../../ffi/error.ts";
 import { show } from "../../meta/show.ts";
-import { type HasVariables, hasVariables, NAMED_TABLES, type SavedTable, tablesOf } from "../variable/stateful.ts";
+import {
+  type HasVariables,
+  hasVariables,
+  NAMED_TABLES,
+  type SavedTable,
+  tablesOf,
+} from "../variable/stateful.ts";
 import { Variable } from "../variable/variable.ts";
 
 /** The modules whose fields are being searched. A cycle may lead back to one through another holder. */
@@ -51,7 +57,10 @@ export abstract class Module implements HasVariables, Disposable {
   /** @internal */
   [NAMED_TABLES](): [string, SavedTable][] {
     return [...partsOf(this, NAMED_TABLES)].flatMap(([path, part]) =>
-      tablesOf(part).map(([inner, table]): [string, SavedTable] => [inner ? `${path}/${inner}` : path, table]),
+      tablesOf(part).map(([inner, table]): [string, SavedTable] => [
+        inner ? `${path}/${inner}` : path,
+        table,
+      ]),
     );
   }
 

@@ -33,8 +33,9 @@ export abstract class Composite<D extends DType = DType> implements Disposable {
 
   /** The size of each axis: -1 where it is ragged, or unknown while tracing. Throws if the rank is unknown. */
   get shape(): readonly number[] {
-    const { kind, shape } = specOf(this);
-    if (shape) return publicShape(shape);
+    const spec = specOf(this);
+    const { kind, shape } = spec;
+    if (shape) return publicShape(shape, spec.kind === "ragged" ? spec.raggedRank : 0);
     throw invalid(`Cannot read the shape of a ${kind} tensor: its rank is unknown. Check \`rank\` first`);
   }
 

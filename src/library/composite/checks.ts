@@ -3,7 +3,7 @@ import { DTYPES } from "../../../meta/dtypes.ts";
 import { staticValues } from "../../graph/sizes.ts";
 import { castTo } from "../../ops/cast.ts";
 import { raw } from "../../ops/raw.ts";
-import { isEager, type Tensor } from "../../tensor/tensor.ts";
+import { isEager, partialShapeOf, type Tensor } from "../../tensor/tensor.ts";
 import { refuse } from "../define.ts";
 import { checkRank, integersOf } from "../operands.ts";
 import { scalarOf } from "./partitions.ts";
@@ -50,7 +50,7 @@ export function checkRowIds(ids: Tensor, rows: unknown): void {
 
 /** Refuses a sparse tensor's parts if their sizes disagree, or if an index is known to be outside. */
 export function checkSparse(indices: Tensor, values: Tensor, denseShape: Tensor): void {
-  const size = (x: Tensor, axis: number) => (x.rank === null ? -1 : x.shape[axis]!);
+  const size = (x: Tensor, axis: number) => partialShapeOf(x)?.[axis] ?? -1;
   const differ = (a: number, b: number) => a >= 0 && b >= 0 && a !== b;
   if (differ(size(indices, 0), size(values, 0)))
     refuse(`there are ${size(indices, 0)} indices, but ${size(values, 0)} values`);

@@ -23,8 +23,7 @@ export function elementsText(x: Tensor): string {
 
 /** Nested rows, with `between` after each outer one, and the middle of over `most` left out. */
 export function rowsText(x: MaybeRagged, between: string, most = ROWS_SHOWN): string {
-  if (!isRagged(x))
-    return elementsText(x).replace(/,\s+/g, (gap) => (gap.includes("\n") ? ", " : gap));
+  if (!isRagged(x)) return elementsText(x).replace(/,\s+/g, (gap) => (gap.includes("\n") ? ", " : gap));
   const rows = rowCountOf(x) as number;
   const shown = rows > most ? [0, 1, null, -2, -1] : Array.from({ length: rows }, (_, i) => i);
   return `[${shown.map((i) => (i === null ? "..." : rowsText(x.row(i), ", ", 6))).join(between)}]`;

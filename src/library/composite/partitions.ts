@@ -1,9 +1,9 @@
 /** Row splits, to and from the other ways to say where rows start and end. */
 import { type Int, plus } from "../../graph/sizes.ts";
+import { castTo } from "../../ops/cast.ts";
 import { raw } from "../../ops/raw.ts";
 import { tensorOf } from "../operands.ts";
 import type { DType, Tensor } from "../types.ts";
-import { castTo } from "../../ops/cast.ts";
 
 const { ConcatV2, Cumsum, Mul, Range, Sub } = raw;
 

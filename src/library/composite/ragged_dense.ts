@@ -1,11 +1,12 @@
 /** Between ragged rows and padded ones. */
+
+import { castTo } from "../../ops/cast.ts";
 import { raw } from "../../ops/raw.ts";
 import { specOf } from "../../tensor/composite.ts";
 import { refuse } from "../define.ts";
 import { axesOf, knownRank, tensorOf } from "../operands.ts";
 import type { DType, Input, Size, Sizes, Tensor } from "../types.ts";
 import { indexesOf } from "./checks.ts";
-import { castTo } from "../../ops/cast.ts";
 import { lengthsOf, rangeTo, scalarOf } from "./partitions.ts";
 import type { RaggedTensor } from "./ragged_tensor.ts";
 import { fillerOf, withShape } from "./sparse_tensor.ts";

@@ -1,4 +1,5 @@
 import { type Int, minus } from "../../graph/sizes.ts";
+import { castTo } from "../../ops/cast.ts";
 import { raw } from "../../ops/raw.ts";
 import { Composite, type CompositeSpec, PARTS, registerComposite, SPEC } from "../../tensor/composite.ts";
 import { partialShapeOf } from "../../tensor/tensor.ts";
@@ -7,7 +8,6 @@ import { refuse } from "../define.ts";
 import { axisIn, checkRank, knownIntegers, tensorOf } from "../operands.ts";
 import type { DType, IndexDType, Input, Size, Sizes, Tensor } from "../types.ts";
 import { checkRowIds, checkSplits, ensure, indexesOf } from "./checks.ts";
-import { castTo } from "../../ops/cast.ts";
 import { formatComposite, jsonOf, rowsText } from "./format.ts";
 import {
   lengthsOf,
@@ -18,7 +18,19 @@ import {
   uniformSplits,
 } from "./partitions.ts";
 import { boundsOf, padded, type ToTensorOptions, trimmedRows } from "./ragged_dense.ts";
-import { flatValuesOf, gatherRows, maybeRaggedOf, mergeAxes, raggedOf, rankOf, rowCountOf, splitsDtypeOf, withFlat, withInner, withRaggedRank } from "./rows.ts";
+import {
+  flatValuesOf,
+  gatherRows,
+  maybeRaggedOf,
+  mergeAxes,
+  raggedOf,
+  rankOf,
+  rowCountOf,
+  splitsDtypeOf,
+  withFlat,
+  withInner,
+  withRaggedRank,
+} from "./rows.ts";
 import { running } from "./running.ts";
 import { SparseTensor, sparseOf } from "./sparse_tensor.ts";
 
@@ -50,14 +62,10 @@ export class RaggedTensor<D extends DType = DType> extends Composite<D> {
   readonly #rowLength: number;
 
   static {
-    registerComposite(
-      "ragged",
-      ({ shape }: CompositeSpec, [values, ...splits]) =>
-        splits.reduceRight<MaybeRagged>(
-          (inner, outer, i) => raggedOf(inner, outer, shape?.[i + 1]),
-          values!,
-        ) as RaggedTensor,
-    );
+    registerComposite("ragged", ({ shape }: CompositeSpec, [values, ...splits]) => {
+      const wrap = (inner: MaybeRagged, outer: Tensor, i: number) => new RaggedTensor(INTERNAL, inner, outer, shape?.[i + 1] ?? -1);
+      return splits.reduceRight(wrap, values!) as RaggedTensor;
+    });
   }
 
   /** @internal */
@@ -361,4 +369,3 @@ function sameCount(old: MaybeRagged, given: unknown): MaybeRagged {
     refuse(`the rows hold ${wanted} values, but there are ${found}`);
   return values;
 }
-

@@ -36,12 +36,10 @@ export function maybeRaggedOf(value: unknown, dtype?: DType): MaybeRagged {
   return tensorOf(value, dtype);
 }
 
-export const flatValuesOf = (x: MaybeRagged): Tensor =>
-  isRagged(x) ? flatValuesOf(x.values) : x;
+export const flatValuesOf = (x: MaybeRagged): Tensor => (isRagged(x) ? flatValuesOf(x.values) : x);
 export const raggedRankOf = (x: MaybeRagged): number => (isRagged(x) ? x.raggedRank : 0);
 export const rankOf = (x: MaybeRagged): number => raggedRankOf(x) + knownRank(flatValuesOf(x));
-export const rowCountOf = (x: MaybeRagged): Int =>
-  isRagged(x) ? minus(x.rowSplits.dim(0), 1) : x.dim(0);
+export const rowCountOf = (x: MaybeRagged): Int => (isRagged(x) ? minus(x.rowSplits.dim(0), 1) : x.dim(0));
 
 /** The dtype for the row splits of a result: int32 only if that of every ragged operand is. */
 export function splitsDtypeOf(...operands: MaybeRagged[]): IndexDType {

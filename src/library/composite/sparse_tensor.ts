@@ -1,5 +1,6 @@
 import { endpointOf } from "../../graph/endpoints.ts";
 import { staticValues } from "../../graph/sizes.ts";
+import { castTo } from "../../ops/cast.ts";
 import { raw } from "../../ops/raw.ts";
 import { Composite, type CompositeSpec, PARTS, registerComposite, SPEC } from "../../tensor/composite.ts";
 import { isEager, partialShapeOf } from "../../tensor/tensor.ts";
@@ -8,7 +9,6 @@ import { refuse } from "../define.ts";
 import { checkRank, tensorOf } from "../operands.ts";
 import type { DType, Input, Sizes, Tensor } from "../types.ts";
 import { checkSparse, indexesOf } from "./checks.ts";
-import { castTo } from "../../ops/cast.ts";
 import { elementsText, formatComposite, jsonOf } from "./format.ts";
 import { running } from "./running.ts";
 

@@ -23,7 +23,10 @@ export class MutableTable<K extends KeyDType = KeyDType, V extends DType = DType
   /** A missing key gives `default`: unless it is set, -1, "" or false. If it is a vector, so is each value. */
   constructor(keyDtype: K, valueDtype: V, options: { default?: Input<V> } = {}) {
     const create = () => {
-      const attrs = { key_dtype: oneOf("keyDtype", keyDtype, ["string", "int32", "int64"]), value_dtype: checkDType(valueDtype) };
+      const attrs = {
+        key_dtype: oneOf("keyDtype", keyDtype, ["string", "int32", "int64"]),
+        value_dtype: checkDType(valueDtype),
+      };
       const fallback = fallbackOf(options.default, valueDtype);
       checkRank(fallback, "the default", 0, 1);
       const handle =
@@ -60,7 +63,9 @@ export class MutableTable<K extends KeyDType = KeyDType, V extends DType = DType
     if (values.dtype !== this.valueDtype) refuse(`its values are ${this.valueDtype}, not ${values.dtype}`);
     const wanted = partialShapeOf(keys)?.concat(this.valueShape) ?? null;
     if (keys.size !== 0 && !compatibleShapes(wanted, partialShapeOf(values)))
-      refuse(`for these keys the values must have shape ${showShape(wanted)}, not ${showShape(values.shape)}`);
+      refuse(
+        `for these keys the values must have shape ${showShape(wanted)}, not ${showShape(values.shape)}`,
+      );
     return [raw.Reshape(keys, [-1]), raw.Reshape(values, [-1, ...this.valueShape])];
   }
 }

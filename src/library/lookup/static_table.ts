@@ -24,12 +24,24 @@ export class StaticTable<V extends DType = DType> extends Table<"string" | "int6
   }
 }
 
-export function staticParts(givenKeys: unknown, givenValues: unknown, missing: unknown, dtype?: DType): TableParts {
-  const own = knownNow(Array.isArray(givenKeys) && givenKeys.length === 0 ? tensorOf([], "string") : integersOf(givenKeys, "int64"), "the keys");
-  if (own.dtype !== "string" && !isInteger(own.dtype)) refuse(`the keys must be strings or integers, not ${own.dtype}`);
+export function staticParts(
+  givenKeys: unknown,
+  givenValues: unknown,
+  missing: unknown,
+  dtype?: DType,
+): TableParts {
+  const own = knownNow(
+    Array.isArray(givenKeys) && givenKeys.length === 0
+      ? tensorOf([], "string")
+      : integersOf(givenKeys, "int64"),
+    "the keys",
+  );
+  if (own.dtype !== "string" && !isInteger(own.dtype))
+    refuse(`the keys must be strings or integers, not ${own.dtype}`);
   // The kernels take more kinds of value with int64 keys than with int32 ones.
   const keys = own.dtype === "string" ? own : castTo(own, "int64");
-  const beside = missing instanceof Operand ? missing.dtype : typeof missing === "bigint" ? "int64" : undefined;
+  const beside =
+    missing instanceof Operand ? missing.dtype : typeof missing === "bigint" ? "int64" : undefined;
   const values = knownNow(tensorOf(givenValues, dtype ?? beside), "the values");
   if ((dtype ?? values.dtype) !== values.dtype) refuse(`the values are ${values.dtype}, not ${dtype}`);
   checkRank(keys, "the keys", 1);

@@ -26,7 +26,9 @@ export interface TableParts {
 }
 
 /** What all tables share. Their entries live in TensorFlow, so lookups work in compiled functions and saved models. */
-export abstract class Table<K extends KeyDType = KeyDType, V extends DType = DType> implements HasVariables, Disposable {
+export abstract class Table<K extends KeyDType = KeyDType, V extends DType = DType>
+  implements HasVariables, Disposable
+{
   readonly keyDtype: K;
   readonly valueDtype: V;
   /** The shape of the value for one key. */
@@ -37,7 +39,9 @@ export abstract class Table<K extends KeyDType = KeyDType, V extends DType = DTy
 
   /** `create` runs at once, even inside a compiled function, and no `tidy` frees the table. */
   protected constructor(name: string, create: () => TableParts, options: object, known: string[]) {
-    const parts = outsideTidy(() => eagerly(() => running<TableParts>(`new tf.lookup.${name}`, create, options, known)));
+    const parts = outsideTidy(() =>
+      eagerly(() => running<TableParts>(`new tf.lookup.${name}`, create, options, known)),
+    );
     this.#name = name;
     this.#handle = parts.handle;
     this.#fallback = parts.fallback;
@@ -77,7 +81,9 @@ export abstract class Table<K extends KeyDType = KeyDType, V extends DType = DTy
 
   /** All its keys and their values, in no particular order. */
   export(): Results<[keys: Tensor<K>, values: Tensor<V>]> {
-    return this.run("export", () => raw.LookupTableExportV2(this.handle, { Tkeys: this.keyDtype, Tvalues: this.valueDtype }));
+    return this.run("export", () =>
+      raw.LookupTableExportV2(this.handle, { Tkeys: this.keyDtype, Tvalues: this.valueDtype }),
+    );
   }
 
   /** It has none. The method lets a table stand wherever a Module may. */
@@ -101,7 +107,10 @@ export abstract class Table<K extends KeyDType = KeyDType, V extends DType = DTy
 
   protected find(keys: Tensor): Tensor {
     const shape = partialShapeOf(keys);
-    return withShape(raw.LookupTableFindV2(this.handle, keys, this.#fallback), shape && [...shape, ...this.valueShape]);
+    return withShape(
+      raw.LookupTableFindV2(this.handle, keys, this.#fallback),
+      shape && [...shape, ...this.valueShape],
+    );
   }
 
   protected keysOf(given: unknown): Tensor {
@@ -113,11 +122,18 @@ export abstract class Table<K extends KeyDType = KeyDType, V extends DType = DTy
 
 /** A value that must exist when the table is made. */
 export function knownNow(x: Tensor, name: string): Tensor {
-  return isEager(x) ? x : refuse(`${name} cannot come from the function being traced. Make the table outside it`);
+  return isEager(x)
+    ? x
+    : refuse(`${name} cannot come from the function being traced. Make the table outside it`);
 }
 
 /** What a missing key gives: by default -1, "" or false. */
 export function fallbackOf(given: unknown, dtype: DType): Tensor {
-  const fallback = knownNow(tensorOf(given ?? (dtype === "string" ? "" : dtype === "bool" ? false : -1), dtype), "the default");
-  return fallback.dtype === dtype ? fallback : refuse(`the default is ${fallback.dtype}, but the values are ${dtype}`);
+  const fallback = knownNow(
+    tensorOf(given ?? (dtype === "string" ? "" : dtype === "bool" ? false : -1), dtype),
+    "the default",
+  );
+  return fallback.dtype === dtype
+    ? fallback
+    : refuse(`the default is ${fallback.dtype}, but the values are ${dtype}`);
 }

@@ -15,7 +15,10 @@ export function readVocabulary(file: string | URL, column: number | undefined, d
   return lines.map((line, i) => {
     const token = column === undefined ? line : line.split(delimiter)[column];
     if (line === "") refuse(`line ${i + 1} of ${path} is blank, so it is unclear whether it takes an id`);
-    return token ?? refuse(`line ${i + 1} of ${path} has no column ${column}, with ${show(delimiter)} between columns`);
+    return (
+      token ??
+      refuse(`line ${i + 1} of ${path} has no column ${column}, with ${show(delimiter)} between columns`)
+    );
   });
 }
 

@@ -44,7 +44,9 @@ export class VocabularyTable extends Table<"string", "int64"> {
       if (column !== undefined) checkInteger("make a table", "column", column);
       const isFile = !Array.isArray(vocabulary);
       tokens = isFile ? readVocabulary(vocabulary as string, column, delimiter) : [...vocabulary];
-      checkDistinct(tokens, (a, b) => (isFile ? `lines ${a + 1} and ${b + 1} of ${vocabulary}` : `tokens ${a} and ${b}`));
+      checkDistinct(tokens, (a, b) =>
+        isFile ? `lines ${a + 1} and ${b + 1} of ${vocabulary}` : `tokens ${a} and ${b}`,
+      );
       return staticParts(tensorOf(tokens, "string"), axesOf(tokens.length), options.default, "int64");
     };
     super("VocabularyTable", create, options, ["oovBuckets", "default", "column", "delimiter"]);
@@ -68,7 +70,8 @@ export class VocabularyTable extends Table<"string", "int64"> {
 function checkDistinct(tokens: readonly string[], places: (a: number, b: number) => string): void {
   const first = new Map<string, number>();
   for (const [at, token] of tokens.entries()) {
-    if (first.has(token)) refuse(`${places(first.get(token)!, at)} are both ${show(token)}, so its id is unclear`);
+    if (first.has(token))
+      refuse(`${places(first.get(token)!, at)} are both ${show(token)}, so its id is unclear`);
     first.set(token, at);
   }
 }

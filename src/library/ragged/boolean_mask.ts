@@ -1,9 +1,16 @@
+import { castTo } from "../../ops/cast.ts";
 import { raw } from "../../ops/raw.ts";
 import { ensure } from "../composite/checks.ts";
-import { castTo } from "../../ops/cast.ts";
 import { scalarOf, splitsOfLengths } from "../composite/partitions.ts";
-import { type MaybeRagged, type RaggedInput, type RaggedTensor } from "../composite/ragged_tensor.ts";
-import { gatherRows, raggedOf, rankOf, rowCountOf, splitsDtypeOf, withRaggedRank } from "../composite/rows.ts";
+import type { MaybeRagged, RaggedInput, RaggedTensor } from "../composite/ragged_tensor.ts";
+import {
+  gatherRows,
+  raggedOf,
+  rankOf,
+  rowCountOf,
+  splitsDtypeOf,
+  withRaggedRank,
+} from "../composite/rows.ts";
 import { define, refuse } from "../define.ts";
 import { tensorOf } from "../operands.ts";
 import type { DType, IndexDType, Tensor } from "../types.ts";

@@ -4,7 +4,7 @@ import { show, showShape } from "../../../meta/show.ts";
 import { constant as denseConstant } from "../../graph/constants.ts";
 import { holdsOperand } from "../../tensor/operand.ts";
 import { dtypeOfArray, isTypedArray, type NaturalDType, type TensorLike } from "../../tensor/values.ts";
-import { type MaybeRagged, type RaggedTensor } from "../composite/ragged_tensor.ts";
+import type { MaybeRagged, RaggedTensor } from "../composite/ragged_tensor.ts";
 import { maybeRaggedOf, raggedOf } from "../composite/rows.ts";
 import { define, refuse } from "../define.ts";
 import { oneOf, tensorOf } from "../operands.ts";

@@ -1,11 +1,22 @@
 /** Lets elementwise functions and reductions on dense tensors take ragged ones. For use inside `define`. */
+
+import { castTo } from "../../ops/cast.ts";
 import { raw } from "../../ops/raw.ts";
 import { specOf } from "../../tensor/composite.ts";
 import { ensure } from "../composite/checks.ts";
-import { castTo } from "../../ops/cast.ts";
 import { lengthsOf, rangeTo, rowIdsOf, scalarOf, splitsOfLengths } from "../composite/partitions.ts";
 import { type MaybeRagged, RaggedTensor } from "../composite/ragged_tensor.ts";
-import { flatValuesOf, maybeRaggedOf, raggedOf, raggedRankOf, rankOf, rowCountOf, withFlat, withInner, withRaggedRank } from "../composite/rows.ts";
+import {
+  flatValuesOf,
+  maybeRaggedOf,
+  raggedOf,
+  raggedRankOf,
+  rankOf,
+  rowCountOf,
+  withFlat,
+  withInner,
+  withRaggedRank,
+} from "../composite/rows.ts";
 import { axisIn, knownIntegers } from "../operands.ts";
 import type { Tensor } from "../types.ts";
 import { expandAxis, isSame, placesOf } from "./shapes.ts";

@@ -14,7 +14,9 @@ type Op = (...args: unknown[]) => Tensor;
 /** An elementwise op of one or two operands, which may now be ragged. */
 export function takingRagged(op: (x: unknown, y: unknown) => unknown): (...operands: unknown[]) => unknown {
   return (...operands) =>
-    isRagged(operands[0]) || isRagged(operands[1]) ? tidy(() => elementwise(operands, op as Op)) : (op as Op)(...operands);
+    isRagged(operands[0]) || isRagged(operands[1])
+      ? tidy(() => elementwise(operands, op as Op))
+      : (op as Op)(...operands);
 }
 
 const SEGMENT_OPS = new Map<unknown, Op>([
@@ -25,7 +27,11 @@ const SEGMENT_OPS = new Map<unknown, Op>([
 ]);
 
 /** What the reduction `op`, such as `raw.Sum`, gives along the axes of a ragged tensor. */
-export function raggedReduction(op: unknown, x: RaggedTensor, options: { axis?: unknown; keepdims?: boolean | null }): MaybeRagged {
+export function raggedReduction(
+  op: unknown,
+  x: RaggedTensor,
+  options: { axis?: unknown; keepdims?: boolean | null },
+): MaybeRagged {
   const reduce = (by: unknown, values: Tensor) => {
     const segments = SEGMENT_OPS.get(by) ?? refuse("it takes no ragged tensor. Convert it with toTensor()");
     const dense = (y: Tensor, axis?: number) => (by as Op)(y, axis ?? axesOf(knownRank(y)));

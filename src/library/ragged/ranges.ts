@@ -1,10 +1,11 @@
 /** Ranges of numbers, and the two ways to say which row each value is in. */
+
+import { castTo } from "../../ops/cast.ts";
 import { raw } from "../../ops/raw.ts";
 import { Operand } from "../../tensor/operand.ts";
 import { ensure, indexesOf } from "../composite/checks.ts";
-import { castTo } from "../../ops/cast.ts";
 import { lengthsOf, rowIdsOf, scalarOf, splitsOfLengths } from "../composite/partitions.ts";
-import { type RaggedTensor } from "../composite/ragged_tensor.ts";
+import type { RaggedTensor } from "../composite/ragged_tensor.ts";
 import { raggedOf } from "../composite/rows.ts";
 import { define } from "../define.ts";
 import { tensorOf } from "../operands.ts";

@@ -1,8 +1,9 @@
 /** Steps on the shapes of ragged tensors that several functions share. For use inside `define`. */
+
+import { castTo } from "../../ops/cast.ts";
 import { raw } from "../../ops/raw.ts";
 import { backingOf } from "../../tensor/tensor.ts";
 import { ensure } from "../composite/checks.ts";
-import { castTo } from "../../ops/cast.ts";
 import { uniformSplits } from "../composite/partitions.ts";
 import { type MaybeRagged, RaggedTensor } from "../composite/ragged_tensor.ts";
 import { raggedOf, rowCountOf, withInner } from "../composite/rows.ts";

@@ -1,11 +1,20 @@
 /** Joining tensors whose sizes differ. */
+
+import { castTo } from "../../ops/cast.ts";
 import { raw } from "../../ops/raw.ts";
 import { Operand } from "../../tensor/operand.ts";
 import { ensure } from "../composite/checks.ts";
-import { castTo } from "../../ops/cast.ts";
 import { lengthsOf, rangeTo, scalarOf, splitsOfLengths, uniformSplits } from "../composite/partitions.ts";
 import { type MaybeRagged, type RaggedInput, RaggedTensor } from "../composite/ragged_tensor.ts";
-import { gatherRows, raggedOf, raggedRankOf, rankOf, rowCountOf, splitsDtypeOf, withRaggedRank } from "../composite/rows.ts";
+import {
+  gatherRows,
+  raggedOf,
+  raggedRankOf,
+  rankOf,
+  rowCountOf,
+  splitsDtypeOf,
+  withRaggedRank,
+} from "../composite/rows.ts";
 import { define, refuse } from "../define.ts";
 import { axisIn, tensorOf } from "../operands.ts";
 import type { DType, IndexDType, Tensor } from "../types.ts";
@@ -27,7 +36,9 @@ type Join = <D extends DType = "float32">(
  */
 export const stack: Join = define("ragged.stack", ["axis"], (values, options = {}) => {
   const items = itemsOf(Array.isArray(values) ? values : [values]);
-  return joined(items, axisIn(options.axis ?? 0, rankOf(items[0]!) + 1), true, splitsDtypeOf(...items));
+  const rank = rankOf(items[0]!);
+  // Python gives stacked vectors int32 splits.
+  return joined(items, axisIn(options.axis ?? 0, rank + 1), true, rank === 1 ? "int32" : splitsDtypeOf(...items));
 });
 
 /** Joins tensors of one rank, which may be ragged, along an axis that they have. */

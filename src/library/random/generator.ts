@@ -1,9 +1,9 @@
 import { show } from "../../../meta/show.ts";
+import { castTo } from "../../ops/cast.ts";
 import { raw } from "../../ops/raw.ts";
 import { Operand } from "../../tensor/operand.ts";
 import type { HasVariables } from "../../variable/stateful.ts";
 import { Variable } from "../../variable/variable.ts";
-import { castTo } from "../../ops/cast.ts";
 import { running } from "../composite/running.ts";
 import { refuse } from "../define.ts";
 import { axesOf, integersOf, tensorOf, tensorsOf } from "../operands.ts";

@@ -1,8 +1,8 @@
 /** Sums, products and reductions of sparse tensors. */
 import { staticValues } from "../../graph/sizes.ts";
+import { castTo } from "../../ops/cast.ts";
 import { raw } from "../../ops/raw.ts";
 import { specOf } from "../../tensor/composite.ts";
-import { castTo } from "../../ops/cast.ts";
 import { SparseTensor, sparseOf, withShape } from "../composite/sparse_tensor.ts";
 import { define, defineDirect, refuse } from "../define.ts";
 import { axesOf, axisIn, integersOf, realDType, tensorOf } from "../operands.ts";

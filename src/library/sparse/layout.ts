@@ -1,9 +1,9 @@
 /** Moving, choosing and adding the stored elements of sparse tensors. */
 import { staticValues } from "../../graph/sizes.ts";
+import { castTo } from "../../ops/cast.ts";
 import { raw } from "../../ops/raw.ts";
 import { Operand } from "../../tensor/operand.ts";
 import { ensure, indexesOf } from "../composite/checks.ts";
-import { castTo } from "../../ops/cast.ts";
 import { type SparseTensor, sparseOf } from "../composite/sparse_tensor.ts";
 import { define, refuse } from "../define.ts";
 import { axesOf, axisIn, checkRank, tensorOf } from "../operands.ts";

@@ -1,7 +1,7 @@
 /** Joining strings. */
 import { show } from "../../../meta/show.ts";
-import { raw } from "../../ops/raw.ts";
 import { castTo } from "../../ops/cast.ts";
+import { raw } from "../../ops/raw.ts";
 import { type MaybeRagged, RaggedTensor } from "../composite/ragged_tensor.ts";
 import { raggedOf } from "../composite/rows.ts";
 import { define, refuse } from "../define.ts";

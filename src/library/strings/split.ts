@@ -1,9 +1,17 @@
 /** Cutting strings into pieces. */
-import { raw } from "../../ops/raw.ts";
+
 import { castTo } from "../../ops/cast.ts";
+import { raw } from "../../ops/raw.ts";
 import { splitsOfRowIds } from "../composite/partitions.ts";
-import { type MaybeRagged } from "../composite/ragged_tensor.ts";
-import { flatValuesOf, raggedOf, raggedRankOf, splitsDtypeOf, withFlat, withRaggedRank } from "../composite/rows.ts";
+import type { MaybeRagged } from "../composite/ragged_tensor.ts";
+import {
+  flatValuesOf,
+  raggedOf,
+  raggedRankOf,
+  splitsDtypeOf,
+  withFlat,
+  withRaggedRank,
+} from "../composite/rows.ts";
 import { define } from "../define.ts";
 import { raggedArgument } from "../ragged/constant.ts";
 import type { Input, Tensor } from "../types.ts";

@@ -1,6 +1,6 @@
 /** Between encoded strings and code points. */
 import { raw } from "../../ops/raw.ts";
-import { type MaybeRagged, type RaggedInput } from "../composite/ragged_tensor.ts";
+import type { MaybeRagged, RaggedInput } from "../composite/ragged_tensor.ts";
 import { flatValuesOf, withFlat } from "../composite/rows.ts";
 import { define } from "../define.ts";
 import { raggedArgument } from "../ragged/constant.ts";

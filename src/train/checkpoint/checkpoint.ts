@@ -129,10 +129,12 @@ function restore(contents: Contents, { path, partial }: { path: string | URL; pa
   using reader = readCheckpoint(path);
   const plan = new RestorePlan(contents, reader);
   const { assignments, imports, mismatches, unused } = plan;
-  if (mismatches.length > 0 && (!partial || !plan.hasMatches))
-    throw mismatchError(reader.prefix, plan);
+  if (mismatches.length > 0 && (!partial || !plan.hasMatches)) throw mismatchError(reader.prefix, plan);
   // Damage shows only as values are read, so all are read before any is assigned.
-  using values = reader.getAll([...assignments.map(({ key }) => key), ...imports.flatMap(({ keys, values }) => [keys, values])]);
+  using values = reader.getAll([
+    ...assignments.map(({ key }) => key),
+    ...imports.flatMap(({ keys, values }) => [keys, values]),
+  ]);
   for (const { key, target } of assignments) target().assign(values[key]!);
   for (const entry of imports) entry.table.import(values[entry.keys]!, values[entry.values]!);
   for (const [optimizer, variable] of plan.untrained) optimizer.resetSlots(variable);

@@ -50,7 +50,10 @@ class ObjectGraph {
 export const tableKey = (path: Path): string => `${labelOf(keyOf(path))}/.ATTRIBUTES/table`;
 
 /** All that goes into checkpoint `number`, by key. Call it inside a `tidy`. */
-export function tensorsToSave({ variables, optimizers, tables }: Contents, number: number): Map<string, Operand> {
+export function tensorsToSave(
+  { variables, optimizers, tables }: Contents,
+  number: number,
+): Map<string, Operand> {
   const graph = new ObjectGraph();
   const tensors = new Map<string, Operand>();
   const store = (node: Node, key: string, value: Operand & Partial<Pick<Variable, "name">>) => {

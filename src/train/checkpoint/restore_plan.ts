@@ -50,7 +50,8 @@ export class RestorePlan {
       const [keys, values] = [`${tableKey(path)}-keys`, `${tableKey(path)}-values`];
       const hasKeys = this.#match(keys, { dtype: table.keyDtype, shape: [-1] });
       const shape = [hasKeys ? this.#entries.get(keys)!.shape[0]! : -1, ...table.valueShape];
-      if (this.#match(values, { dtype: table.valueDtype, shape }) && hasKeys) this.imports.push({ table, keys, values });
+      if (this.#match(values, { dtype: table.valueDtype, shape }) && hasKeys)
+        this.imports.push({ table, keys, values });
     }
   }
 
