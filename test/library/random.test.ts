@@ -51,7 +51,7 @@ describe("a seed", () => {
   });
 
   test("chooses Threefry under XLA", () => {
-    using draw = tf.compile(() => random.statelessUniform([2], [1, 2], { alg: "threefry" }), { jit: true });
+    using draw = tf.compile(() => random.statelessUniform([2], [1, 2], { alg: "threefry" }), { xla: true });
     expectNear(draw(), [0.1464671, 0.5456582]);
   });
 

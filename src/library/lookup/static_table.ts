@@ -30,12 +30,9 @@ export function staticParts(
   missing: unknown,
   dtype?: DType,
 ): TableParts {
-  const own = knownNow(
-    Array.isArray(givenKeys) && givenKeys.length === 0
-      ? tensorOf([], "string")
-      : integersOf(givenKeys, "int64"),
-    "the keys",
-  );
+  const first = Array.isArray(givenKeys) ? (givenKeys[0] ?? "") : undefined;
+  const areText = typeof first === "string" || first instanceof Uint8Array;
+  const own = knownNow(areText ? tensorOf(givenKeys, "string") : integersOf(givenKeys, "int64"), "the keys");
   if (own.dtype !== "string" && !isInteger(own.dtype))
     refuse(`the keys must be strings or integers, not ${own.dtype}`);
   // The kernels take more kinds of value with int64 keys than with int32 ones.
