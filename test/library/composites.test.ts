@@ -4,7 +4,15 @@ import * as tf from "../../mod.ts";
 
 const { RaggedTensor, SparseTensor } = tf;
 const rows = () => tf.ragged.constant([[1, 2], [], [3]]);
-const matrix = () => new SparseTensor([[0, 1], [1, 0]], [5, 7], [2, 3]);
+const matrix = () =>
+  new SparseTensor(
+    [
+      [0, 1],
+      [1, 0],
+    ],
+    [5, 7],
+    [2, 3],
+  );
 
 /** How many more tensors are alive after `action`. */
 function growth(action) {
@@ -16,11 +24,16 @@ function growth(action) {
 describe("a composite", () => {
   for (const [kind, make] of Object.entries({ ragged: rows, sparse: matrix })) {
     test(`that is ${kind} is freed by using, tidy and dispose, and spared by keep`, () => {
-      expect(growth(() => { using _ = make(); })).toBe(0);
+      expect(
+        growth(() => {
+          using _ = make();
+        }),
+      ).toBe(0);
       expect(growth(() => tf.tidy(() => void make()))).toBe(0);
       expect(growth(() => tf.dispose({ nested: [make()] }))).toBe(0);
-      let kept;
-      tf.tidy(() => void (kept = tf.keep(make())));
+      const held = [];
+      tf.tidy(() => held.push(tf.keep(make())));
+      const [kept] = held;
       using returned = tf.tidy(make);
       expect(kept.toArray()).toEqual(returned.toArray());
       kept.dispose();
@@ -59,12 +72,16 @@ describe("a SparseTensor", () => {
 
   test("refuses parts that disagree, and leaks nothing", () => {
     const refusals = () => {
-      expect(() => new SparseTensor([[0, 3]], [1], [2, 3])).toThrow("index [0, 3] is outside the dense shape [2, 3]");
+      expect(() => new SparseTensor([[0, 3]], [1], [2, 3])).toThrow(
+        "index [0, 3] is outside the dense shape [2, 3]",
+      );
       expect(() => new SparseTensor([[0]], [1, 2], [2])).toThrow("1 indices, but 2 values");
       expect(() => new SparseTensor([[0]], [1], [2, 2])).toThrow("each index has 1 numbers");
       expect(() => new SparseTensor([[0]], [1], [-2])).toThrow("negative size");
       expect(() => new SparseTensor([[0]], [1])).toThrow("three arguments");
-      expect(() => tf.sparse.reorder([[1]])).toThrow("tf.sparse.reorder: the input must be a tf.SparseTensor");
+      expect(() => tf.sparse.reorder([[1]])).toThrow(
+        "tf.sparse.reorder: the input must be a tf.SparseTensor",
+      );
     };
     expect(growth(refusals)).toBe(0);
   });
@@ -93,8 +110,12 @@ describe("a RaggedTensor", () => {
   }
 
   test("refuses rows that do not fit its values, when compiled too", () => {
-    expect(() => RaggedTensor.fromRowSplits(values, [1, 3])).toThrow("fromRowSplits: the row splits must start with 0");
-    expect(() => RaggedTensor.fromRowSplits(values, [0, 2, 1, 3])).toThrow("row 1 would run from 2 back to 1");
+    expect(() => RaggedTensor.fromRowSplits(values, [1, 3])).toThrow(
+      "fromRowSplits: the row splits must start with 0",
+    );
+    expect(() => RaggedTensor.fromRowSplits(values, [0, 2, 1, 3])).toThrow(
+      "row 1 would run from 2 back to 1",
+    );
     expect(() => RaggedTensor.fromRowLengths(values, [1, 1])).toThrow("hold 2 values, but there are 3");
     expect(() => RaggedTensor.fromValueRowids(values, [1, 0, 2])).toThrow("must be sorted");
     expect(() => RaggedTensor.fromUniformRowLength(values, 2)).toThrow("hold 2 values");
@@ -106,7 +127,10 @@ describe("a RaggedTensor", () => {
   });
 
   test("tells of its rows", () => {
-    const x = RaggedTensor.fromNestedRowLengths(values, [[2, 1], [2, 0, 1]]);
+    const x = RaggedTensor.fromNestedRowLengths(values, [
+      [2, 1],
+      [2, 0, 1],
+    ]);
     expect([x.raggedRank, x.rank, x.nrows().item()]).toEqual([2, 3, 2n]);
     expect(x.rowLengths({ axis: 2 }).toJSON()).toEqual([[2, 0], [1]]);
     expect(x.boundingShape().toArray()).toEqual([2n, 2n, 2n]);
@@ -128,7 +152,11 @@ describe("a RaggedTensor", () => {
 
   test("is joined along any axis", () => {
     expect(tf.ragged.concat([rows(), [[4]]]).toArray()).toEqual([[1, 2], [], [3], [4]]);
-    expect(tf.ragged.concat([[[0], [0], [0]], rows()], { axis: 1 }).toArray()).toEqual([[0, 1, 2], [0], [0, 3]]);
+    expect(tf.ragged.concat([[[0], [0], [0]], rows()], { axis: 1 }).toArray()).toEqual([
+      [0, 1, 2],
+      [0],
+      [0, 3],
+    ]);
     expect(() => tf.ragged.stack([rows(), [[4]]], { axis: 1 })).toThrow("the same number of rows");
     expect(() => tf.strings.join([tf.strings.split(["a b", "c"]), tf.strings.split(["a", "b c"])])).toThrow(
       "tf.strings.join: the rows of the operands differ",
@@ -137,7 +165,16 @@ describe("a RaggedTensor", () => {
 });
 
 describe("gradients agree with finite differences through", () => {
-  const sparse = (v) => new SparseTensor([[0, 0], [0, 2], [2, 1]], v, [3, 3]);
+  const sparse = (v) =>
+    new SparseTensor(
+      [
+        [0, 0],
+        [0, 2],
+        [2, 1],
+      ],
+      v,
+      [3, 3],
+    );
   const ragged = (v) => RaggedTensor.fromRowLengths(v, [2, 0, 1]);
   const { sparse: s } = tf;
   const cases = {
@@ -174,7 +211,8 @@ describe("gradients agree with finite differences through", () => {
       const at = [0.5, 1.25, 2];
       const moved = (i, by) => loss(tf.tensor(at.with(i, at[i] + by))).item();
       const gradient = tf.grad(loss)(tf.tensor(at)).toArray();
-      for (const i of at.keys()) expect(gradient[i]).toBeCloseTo((moved(i, 0.005) - moved(i, -0.005)) / 0.01, 2);
+      for (const i of at.keys())
+        expect(gradient[i]).toBeCloseTo((moved(i, 0.005) - moved(i, -0.005)) / 0.01, 2);
     });
   }
 });

@@ -29,8 +29,8 @@ describe("a StaticTable", () => {
 
   test("outlives a tidy, shares nothing with another, and is freed by dispose", () => {
     const before = tf.memory().tensors;
-    let tables;
-    tf.tidy(() => void (tables = [1n, 2n].map((value) => new StaticTable(["a"], [value]))));
+    const tables = [];
+    tf.tidy(() => tables.push(...[1n, 2n].map((value) => new StaticTable(["a"], [value]))));
     expect(tf.tidy(() => tables.map((table) => table.lookup("a").item()))).toEqual([1n, 2n]);
     for (const table of tables) table.dispose();
     expect(tf.memory().tensors).toBe(before);
@@ -42,7 +42,9 @@ describe("a StaticTable", () => {
     expect(() => new StaticTable(["a", "a"], [1, 2])).toThrow("same key");
     expect(() => new StaticTable(tf.tensor([1.5]), [1])).toThrow("strings or integers");
     expect(() => new StaticTable(["a"], [1], { defualt: 0 })).toThrow('Did you mean "default"');
-    expect(() => new StaticTable(["a"], [1]).lookup(tf.tensor([1]))).toThrow("its keys are string, not float32");
+    expect(() => new StaticTable(["a"], [1]).lookup(tf.tensor([1]))).toThrow(
+      "its keys are string, not float32",
+    );
   });
 });
 
@@ -103,7 +105,10 @@ describe("a MutableTable", () => {
   test("holds vectors", () => {
     using table = new MutableTable("int64", "float32", { default: [0, 0] });
     table.insert(3, [1, 2]);
-    expect(table.lookup([3, 4]).toArray()).toEqual([[1, 2], [0, 0]]);
+    expect(table.lookup([3, 4]).toArray()).toEqual([
+      [1, 2],
+      [0, 0],
+    ]);
     expect(() => table.insert([3], [1, 2])).toThrow("must have shape [1, 2]");
   });
 });
@@ -117,7 +122,11 @@ describe("tables in a module", () => {
   const signaturesOf = (text) => ({
     serving_default: {
       inputs: { words: WORDS },
-      fn: ({ words }) => ({ ids: text.ids.lookup(words), seen: text.inner.seen.lookup(words), noise: text.noise.normal([]) }),
+      fn: ({ words }) => ({
+        ids: text.ids.lookup(words),
+        seen: text.inner.seen.lookup(words),
+        noise: text.noise.normal([]),
+      }),
     },
   });
 
@@ -143,24 +152,31 @@ describe("tables in a module", () => {
     tf.saveModel(folder.file("model"), { signatures: signaturesOf(text), variables: text });
     using model = tf.loadSavedModel(folder.file("model"));
     const { ids, seen } = model.run({ words: ["b", "z"] });
-    expect([ids.toArray(), seen.toArray()]).toEqual([[1n, 2n], [5n, -1n]]);
+    expect([ids.toArray(), seen.toArray()]).toEqual([
+      [1n, 2n],
+      [5n, -1n],
+    ]);
   });
 
-  test.skipIf(!hasPython)("load in Python, from a model and from a checkpoint", () => {
-    using folder = scratch();
-    using text = new Text();
-    text.inner.seen.insert(["b"], [5]);
-    tf.saveModel(folder.file("model"), { signatures: signaturesOf(text), variables: text });
-    const prefix = new tf.Checkpoint({ seen: text.inner.seen }, { directory: folder.file("saved") }).save();
-    const printed = runPython(
-      `import sys, tensorflow as tf
+  test.skipIf(!hasPython)(
+    "load in Python, from a model and from a checkpoint",
+    () => {
+      using folder = scratch();
+      using text = new Text();
+      text.inner.seen.insert(["b"], [5]);
+      tf.saveModel(folder.file("model"), { signatures: signaturesOf(text), variables: text });
+      const prefix = new tf.Checkpoint({ seen: text.inner.seen }, { directory: folder.file("saved") }).save();
+      const printed = runPython(
+        `import sys, tensorflow as tf
 model = tf.saved_model.load(sys.argv[1])
 out = model.signatures["serving_default"](words=tf.constant(["b", "z"]))
 seen = tf.lookup.experimental.MutableHashTable(tf.string, tf.int64, -1)
 tf.train.Checkpoint(seen=seen).restore(sys.argv[2]).assert_consumed()
 print(out["ids"].numpy(), out["seen"].numpy(), "%.4f" % out["noise"], seen.lookup("b").numpy())`,
-      [folder.file("model"), prefix],
-    );
-    expect(printed.trim()).toBe("[1 2] [ 5 -1] 0.4384 5");
-  }, 120_000);
+        [folder.file("model"), prefix],
+      );
+      expect(printed.trim()).toBe("[1 2] [ 5 -1] 0.4384 5");
+    },
+    120_000,
+  );
 });

@@ -56,7 +56,9 @@ describe("a seed", () => {
   });
 
   test("of the wrong kind is refused", () => {
-    expect(() => random.normal([1], { seed: [1, 2] })).toThrow("tf.random.normal: the seed must be an integer");
+    expect(() => random.normal([1], { seed: [1, 2] })).toThrow(
+      "tf.random.normal: the seed must be an integer",
+    );
     expect(() => random.statelessNormal([1], 1)).toThrow("must be a pair of integers");
     expect(() => random.statelessNormal([1], [1, 2], { alg: "mt" })).toThrow('alg must be "philox"');
     expect(() => random.uniform([1], { dtype: "int32" })).toThrow("int32 needs a maxval");
@@ -83,7 +85,9 @@ describe("a Generator", () => {
 
   test("moves on in a compiled function as it does eagerly", () => {
     const [a, b] = [new random.Generator(7), new random.Generator(7)];
-    using draw = tf.compile((x) => a.normal([x.dim(0)]), { signature: [{ dtype: "float32", shape: [null] }] });
+    using draw = tf.compile((x) => a.normal([x.dim(0)]), {
+      signature: [{ dtype: "float32", shape: [null] }],
+    });
     for (const size of [2, 3]) expect(draw(tf.zeros([size])).toArray()).toEqual(b.normal([size]).toArray());
   });
 

@@ -63,7 +63,8 @@ export class RaggedTensor<D extends DType = DType> extends Composite<D> {
 
   static {
     registerComposite("ragged", ({ shape }: CompositeSpec, [values, ...splits]) => {
-      const wrap = (inner: MaybeRagged, outer: Tensor, i: number) => new RaggedTensor(INTERNAL, inner, outer, shape?.[i + 1] ?? -1);
+      const wrap = (inner: MaybeRagged, outer: Tensor, i: number) =>
+        new RaggedTensor(INTERNAL, inner, outer, shape?.[i + 1] ?? -1);
       return splits.reduceRight(wrap, values!) as RaggedTensor;
     });
   }

@@ -38,7 +38,12 @@ export const stack: Join = define("ragged.stack", ["axis"], (values, options = {
   const items = itemsOf(Array.isArray(values) ? values : [values]);
   const rank = rankOf(items[0]!);
   // Python gives stacked vectors int32 splits.
-  return joined(items, axisIn(options.axis ?? 0, rank + 1), true, rank === 1 ? "int32" : splitsDtypeOf(...items));
+  return joined(
+    items,
+    axisIn(options.axis ?? 0, rank + 1),
+    true,
+    rank === 1 ? "int32" : splitsDtypeOf(...items),
+  );
 });
 
 /** Joins tensors of one rank, which may be ragged, along an axis that they have. */
