@@ -10,15 +10,15 @@ import process from "node:process";
 import { fileURLToPath } from "node:url";
 
 const main = new URL("../src/cli/main.ts", import.meta.url);
-const built = new URL("../dist/src/cli/main.js", import.meta.url);
+const built = new URL("../dist/cli.js", import.meta.url);
 
-if (process.versions.bun) {
-  await import(main.href);
-} else if (!process.versions.deno) {
+if (!process.versions.bun && !process.versions.deno) {
   console.error("Cannot run tfi: this runtime is neither Bun nor Deno. Install one, and run `npx tfi`");
   process.exitCode = 1;
-} else if (main.pathname.includes("/node_modules/") && existsSync(built)) {
+} else if (existsSync(built)) {
   await import(built.href);
+} else if (process.versions.bun) {
+  await import(main.href);
 } else {
   // There is no build, or this is a clone.
   // Deno takes no TypeScript from an npm package. It does run the same files by their path, with no

@@ -1,13 +1,19 @@
-/** A lazy index over `TF_GetAllOpList`: names are scanned at first use, and each OpDef decoded on demand. */
+/** The library's ops. Each OpDef is fetched and decoded on demand, and the list of all only when names are needed. */
 import { takeBuffer } from "../ffi/buffer.ts";
 import { invalid, TensorFlowError } from "../ffi/error.ts";
+import { cString } from "../ffi/memory.ts";
+import type { Pointer } from "../ffi/runtime/native.ts";
+import { status, takeFailure } from "../ffi/status.ts";
 import { core } from "../ffi/symbols/core.ts";
+import { graphs } from "../ffi/symbols/graph.ts";
+import { savedModels } from "../ffi/symbols/saved_model.ts";
 import { decodeOpDef } from "./decode_op_def.ts";
 import type { OpDef } from "./op_def.ts";
 import { didYouMean, fold } from "./suggest.ts";
 import { WireReader } from "./wire.ts";
 
 let serialized: Map<string, Uint8Array> | undefined;
+let emptyGraph: Pointer | undefined;
 let byFoldedName: Map<string, string> | undefined;
 const decoded = new Map<string, OpDef>();
 
@@ -39,7 +45,14 @@ export function opNames(): string[] {
 
 /** The serialized OpDef of the op with exactly this name. */
 export function opDefBytes(name: string): Uint8Array | undefined {
-  return index().get(name);
+  if (serialized || !/^\w+$/.test(name)) return index().get(name);
+  // A graph knows every op, and gives one in a fraction of the time that listing them all takes.
+  emptyGraph ??= graphs.TF_NewGraph();
+  const buffer = core.TF_NewBuffer();
+  savedModels.TF_GraphGetOpDef(emptyGraph, cString(name), buffer, status());
+  const failure = takeFailure();
+  const bytes = takeBuffer(buffer);
+  return failure ? undefined : bytes;
 }
 
 /** The op with exactly this name, public or not. */

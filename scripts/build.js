@@ -1,15 +1,16 @@
-// The `prepare` script. It writes dist/: the source as JavaScript and declarations, file for file. Deno strips
-// no types under node_modules, Node 20 strips none at all, and declarations are far quicker to check.
-// Plain JavaScript, because npm runs it with Node.
+// The `prepare` script. It writes dist/: the source as a bundle of JavaScript, which starts sooner and which Node
+// and Deno can run from node_modules, and as declarations, file for file, which are far quicker to check.
+// `--bundle FOLDER` writes only the bundle, and there. Plain JavaScript, because npm runs it with Node.
 import { spawnSync } from "node:child_process";
 import * as fs from "node:fs";
-import { join, sep } from "node:path";
+import { join, resolve, sep } from "node:path";
 import process from "node:process";
 import { fileURLToPath } from "node:url";
+import { IMPORTED } from "./build_bundle.js";
 
 const ROOT = fs.realpathSync(fileURLToPath(new URL("..", import.meta.url)));
 const DIST = join(ROOT, "dist");
-const { version, devDependencies } = JSON.parse(fs.readFileSync(join(ROOT, "package.json"), "utf8"));
+const { devDependencies } = JSON.parse(fs.readFileSync(join(ROOT, "package.json"), "utf8"));
 
 /** What tsc reads but does not write. */
 const COPIED = ["meta/ops.d.ts"];
@@ -26,20 +27,25 @@ function staysClone() {
   return isNpm && !ROOT.includes("_cacache") && env.npm_config_install_links !== "true";
 }
 
-function compile() {
-  const local = join(ROOT, "node_modules/typescript/bin/tsc");
+function runTool(packageName, command, args) {
+  const local = join(ROOT, "node_modules/.bin", command);
   // Bun installs no dev dependencies for a package that it takes from git.
-  const [program, ...args] = fs.existsSync(local)
-    ? [process.execPath, local]
-    : ["bun", "x", "--package", `typescript@${devDependencies.typescript}`, "tsc"];
-  const { status, error } = spawnSync(program, [...args, "--project", "tsconfig.build.json"], {
+  const [program, ...start] = fs.existsSync(local)
+    ? [process.execPath, fs.realpathSync(local)]
+    : ["bun", "x", "--package", `${packageName}@${devDependencies[packageName]}`, command];
+  const { status, error, stdout } = spawnSync(program, [...start, ...args], {
     cwd: ROOT,
-    stdio: ["ignore", 2, 2],
+    stdio: ["ignore", "pipe", 2],
   });
-  if (status !== 0) throw new Error(`Cannot build dist/: tsc ${error?.message ?? `ended with ${status}`}`);
+  if (status === 0) return;
+  throw new Error(`Cannot build dist/: ${command} ${error?.message ?? `ended with ${status}\n${stdout}`}`);
 }
 
-/** tsc renames only what JavaScript imports: not the paths in declarations, `require` or `new URL`. */
+function bundle(folder) {
+  runTool("rolldown", "rolldown", ["--config", "scripts/build_bundle.js", "--dir", folder]);
+}
+
+/** tsc does not rename the paths in declarations. */
 function pointAtJavaScript(file) {
   const text = fs.readFileSync(file, "utf8");
   fs.writeFileSync(file, text.replace(/(?<=(?:from |import |\()"\.\.?\/[^"\n]+?)(?:\.d)?\.ts"/g, '.js"'));
@@ -49,31 +55,43 @@ function prepend(file, line) {
   fs.writeFileSync(file, `${line}\n${fs.readFileSync(file, "utf8")}`);
 }
 
-function write(name, text) {
-  fs.mkdirSync(join(DIST, name, ".."), { recursive: true });
-  fs.writeFileSync(join(DIST, name), text);
-}
+const entries = Object.entries(IMPORTED).filter(([, source]) => fs.existsSync(join(ROOT, source)));
 
-function build() {
-  compile();
+function declare() {
+  runTool("typescript", "tsc", ["--project", "tsconfig.build.json"]);
   for (const name of COPIED) fs.cpSync(join(ROOT, name), join(DIST, name));
+  for (const [name, source] of entries) {
+    if (source !== `${name}.ts`)
+      fs.writeFileSync(join(DIST, `${name}.d.ts`), `export * from "./${source}";\n`);
+  }
   for (const name of fs.readdirSync(DIST, { recursive: true })) {
-    if (/\.[jt]s$/.test(name)) pointAtJavaScript(join(DIST, name));
+    if (!name.endsWith(".d.ts")) continue;
+    pointAtJavaScript(join(DIST, name));
     // They were checked as source. Without `skipLibCheck`, every user would pay to check them again.
-    if (name.endsWith(".d.ts")) prepend(join(DIST, name), "// @ts-nocheck");
+    prepend(join(DIST, name), "// @ts-nocheck");
   }
   // The types name `Disposable` and its like, whatever the user's own target is.
-  prepend(join(DIST, "mod.d.ts"), '/// <reference lib="esnext" />');
-  // The source finds these two by their place relative to itself.
-  write("package.json", `${JSON.stringify({ version, type: "module" })}\n`);
-  write("bin/tfi.js", 'import "../../bin/tfi.js";\n');
+  for (const [name] of entries) prepend(join(DIST, `${name}.d.ts`), '/// <reference lib="esnext" />');
 }
 
-/** A clone's dist/ only leads to the source, so it cannot go stale. */
+/** A clone's dist/ only leads to the source, so it cannot go stale. It is in git, for installs that run no script. */
 function forward() {
-  for (const name of ["mod.js", "mod.d.ts"]) write(name, 'export * from "../mod.ts";\n');
+  for (const [name, source] of entries) {
+    for (const ending of ["js", "d.ts"])
+      fs.writeFileSync(join(DIST, `${name}.${ending}`), `export * from "../${source}";\n`);
+  }
 }
 
-fs.rmSync(DIST, { recursive: true, force: true });
-if (process.argv.includes("--clean") || staysClone()) forward();
-else build();
+const [flag, folder] = process.argv.slice(2);
+if (flag === "--bundle") {
+  bundle(resolve(folder));
+} else {
+  fs.rmSync(DIST, { recursive: true, force: true });
+  fs.mkdirSync(DIST);
+  if (flag === "--clean" || staysClone()) {
+    forward();
+  } else {
+    declare();
+    bundle(DIST);
+  }
+}

@@ -17,7 +17,7 @@ const TASKS = {
   tfi: ["src/cli/main.ts"],
   test: ["scripts/test.ts"],
   bench: ["bench/run.ts"],
-  generate: ["scripts/generate_protos.ts", "scripts/generate_types.ts", "scripts/generate_gradient_list.ts"],
+  generate: ["scripts/generate_protos.ts", "scripts/generate_types.ts"],
 };
 
 /** Runs a program, and ends as it did if it fails. */

@@ -1,74 +1,94 @@
-// Runs the suite, or the files given, under Bun and then Deno, and ends with one line of totals.
-// Each `--library PATH` adds a run of the core tests, under Bun, against that libtensorflow.
-import { spawnSync } from "node:child_process";
-import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+// Runs the tests under each runtime, a folder to a process and a process to a core, and ends with one line of totals.
+//
+//   PATH...          only these files or folders
+//   -t PATTERN       only the tests whose names match
+//   --all            test/slow too, and no test may be skipped for want of ../shared or Python
+//   --library PATH   adds a run of the core tests, under Bun, against that libtensorflow
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { availableParallelism } from "node:os";
+import { dirname, join, relative } from "node:path";
 import process from "node:process";
-
-type Outcome = "passed" | "failed" | "skipped";
-
-/** Each runtime's command line, given where to write its JUnit report. */
-const RUNNERS: Record<string, (report: string) => string[]> = {
-  bun: (report) => ["test", "--reporter=junit", `--reporter-outfile=${report}`],
-  deno: (report) => ["test", "-A", "--no-check", `--junit-path=${report}`],
-};
+import { parseArgs } from "node:util";
+import { type Job, RUNNERS, runJob, totalsOf } from "./test/job.ts";
+import type { Outcome } from "./test/junit.ts";
 
 /** What must hold on every supported libtensorflow. */
 const CORE = [
   ...["ffi", "meta", "tensor", "ops", "context", "graph", "function", "variable"].map(
-    (name) => `./test/${name}/`,
+    (name) => `test/${name}`,
   ),
-  "./test/model/run.test.ts",
+  "test/model/run.test.ts",
 ];
 
 /** These start both runtimes themselves, so deno.json leaves them out. */
-const isForBunOnly = (arg: string) => /(^|\/)test\/package(\/|$)/.test(arg);
+const isForBunOnly = (file: string) => /^test\/(slow\/)?package\//.test(file);
+const isSlow = (file: string) => file.startsWith("test/slow/");
 
-function outcomesIn(report: string): Outcome[] {
-  const cases = [...report.matchAll(/<testcase name="([^"]*)"[^>]*?(?:\/>|>(.*?)<\/testcase>)/gs)];
-  // Deno lists each `describe` as a case too, and names its tests "group > test".
-  const isGroup = (name?: string) => cases.some(([, other]) => other!.startsWith(`${name} &gt; `));
-  return cases
-    .filter(([, name]) => !isGroup(name))
-    .map(([, , body = ""]) => {
-      if (/<(failure|error)\b/.test(body)) return "failed";
-      return body.includes("<skipped") ? "skipped" : "passed";
-    });
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: {
+    all: { type: "boolean" },
+    library: { type: "string", multiple: true, default: [] },
+    "test-name-pattern": { type: "string", short: "t" },
+  },
+});
+
+function filesIn(path: string): string[] {
+  if (!statSync(path).isDirectory()) return [relative(".", path)];
+  const names = readdirSync(path, { recursive: true, encoding: "utf8" }).filter((name) =>
+    name.endsWith(".test.ts"),
+  );
+  return names.sort().map((name) => relative(".", join(path, name)));
 }
 
-function runSuite(runtime: string, args: string[], env: Record<string, string> = {}): Outcome[] {
-  const folder = mkdtempSync(join(tmpdir(), "tfi-reports-"));
-  const report = join(folder, "report.xml");
-  const { status, signal, error } = spawnSync(runtime, [...RUNNERS[runtime]!(report), ...args], {
-    stdio: "inherit",
-    env: { ...process.env, ...env },
-  });
-  const outcomes = existsSync(report) ? outcomesIn(readFileSync(report, "utf8")) : [];
-  rmSync(folder, { recursive: true });
-  // A crash, or a file that does not load, is in no report.
-  if (status !== 0 && !outcomes.includes("failed")) {
-    console.error(
-      `${runtime} test failed outside any test: ${error?.message ?? signal ?? `status ${status}`}`,
-    );
+/** Opening TensorFlow anew for each file would take as long as most files' tests. A slow file goes alone. */
+function jobsFor(runtime: Job["runtime"], files: string[], library?: string): Job[] {
+  const pattern = values["test-name-pattern"];
+  const filter = !pattern
+    ? []
+    : runtime === "deno"
+      ? ["--filter", `/${pattern}/`]
+      : ["-t", pattern, "--pass-with-no-tests"];
+  const runnable = files.filter((file) => runtime === "bun" || !isForBunOnly(file));
+  return [...Map.groupBy(runnable, (file) => (isSlow(file) ? file : dirname(file)))].map(
+    ([title, group]) => ({
+      runtime,
+      title: library ? `${title} against ${library}` : title,
+      args: [...filter, ...group.map((file) => `./${file}`)],
+      env: library ? { LIBTENSORFLOW_PATH: library } : {},
+    }),
+  );
+}
+
+/** The longest first, as far as can be told, so that no core is idle at the end. */
+const weightOf = (job: Job) => (isSlow(job.title) ? Number.MAX_SAFE_INTEGER : job.args.length);
+
+const files =
+  positionals.length > 0
+    ? positionals.flatMap(filesIn)
+    : filesIn("test").filter((file) => values.all || !isSlow(file));
+const jobs = [
+  ...Object.keys(RUNNERS).flatMap((runtime) => jobsFor(runtime as Job["runtime"], files)),
+  ...values.library.flatMap((library) => jobsFor("bun", CORE.flatMap(filesIn), library)),
+].sort((a, b) => weightOf(b) - weightOf(a));
+
+const outcomes: Outcome[] = [];
+const workers = Array.from({ length: availableParallelism() }, async () => {
+  for (let job = jobs.shift(); job; job = jobs.shift()) outcomes.push(...(await runJob(job)));
+});
+await Promise.all(workers);
+
+if (values.all) {
+  const references = {
+    "../shared": "../shared/corpus",
+    "Python (set TFI_PYTHON)": process.env.TFI_PYTHON ?? "",
+  };
+  for (const [name, path] of Object.entries(references)) {
+    if (existsSync(path)) continue;
+    console.error(`Tests were skipped for want of ${name}, which --all counts as a failure.`);
     outcomes.push("failed");
   }
-  return outcomes;
 }
 
-const args = process.argv.slice(2);
-const libraries: string[] = [];
-for (let at = args.indexOf("--library"); at >= 0; at = args.indexOf("--library")) {
-  libraries.push(...args.splice(at, 2).slice(1));
-}
-
-const outcomes = runSuite("bun", args);
-if (args.length === 0 || !args.every(isForBunOnly)) outcomes.push(...runSuite("deno", args));
-for (const library of libraries) {
-  console.error(`\nThe core tests, against ${library}`);
-  outcomes.push(...runSuite("bun", CORE, { LIBTENSORFLOW_PATH: library }));
-}
-
-const count = (kind: Outcome) => outcomes.filter((outcome) => outcome === kind).length;
-console.log(`${count("passed")} passed, ${count("failed")} failed, ${count("skipped")} skipped`);
-process.exitCode = count("failed") > 0 ? 1 : 0;
+console.log(totalsOf(outcomes));
+process.exitCode = outcomes.includes("failed") ? 1 : 0;

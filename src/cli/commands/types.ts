@@ -3,6 +3,7 @@
 import { existsSync, mkdirSync, realpathSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { isBuilt, packageFile } from "../../../ffi/package_files.ts";
 import { userDeclarations } from "../../../meta/typegen/declarations.ts";
 import { loadOpLibrary, type ModelInfo, opDef, opNames, version } from "../../../mod.ts";
 import { writeFileAtomic } from "../../base/atomic.ts";
@@ -93,14 +94,14 @@ function createFolderOf(file: string): string {
  */
 function specifierOf(module: string, folder: string): string {
   // An installed package's types are the declarations in dist/, which are imported as JavaScript.
-  const built = module.replace(/\.ts$/, ".js");
-  const own = new URL(`../../../${import.meta.url.endsWith(".js") ? built : module}`, import.meta.url);
+  const declared = `dist/${module.replace(/\.ts$/, ".d.ts")}`;
+  const own = packageFile(isBuilt ? declared : module);
   const target =
-    installedAbove(folder, `dist/${built}`) ??
+    installedAbove(folder, declared) ??
     installedAbove(folder, module) ??
     (own.protocol === "file:" ? fileURLToPath(own) : undefined);
   if (target === undefined) return own.href;
-  const path = relative(folder, target);
+  const path = relative(folder, target).replace(/\.d\.ts$/, ".js");
   return path.startsWith("../") ? path : `./${path}`;
 }
 

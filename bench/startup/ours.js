@@ -1,4 +1,4 @@
-import * as tf from "../../mod.ts";
+import * as tf from "tensorflow-ffi";
 
 const x = tf.tensor([1, 2, 3, 4]);
 tf.ops.AddV2(x, x).data();

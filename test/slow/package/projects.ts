@@ -4,7 +4,7 @@ import { spawnSync } from "node:child_process";
 import { cpSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import process from "node:process";
-import { ROOT } from "../support/process.ts";
+import { ROOT } from "../../support/process.ts";
 
 export const BIN = join(ROOT, "node_modules/.bin");
 
@@ -57,7 +57,7 @@ export function copyRepository(to) {
   for (const args of [["init"], ["add", "."], [...author, "commit", "-m", "Copy"]]) run(to, ["git", ...args]);
 }
 
-/** Uses the core, deferred features, an npm dependency and `runAsync`. */
+/** Uses the core, gradients, an npm dependency and `runAsync`. */
 const PROGRAM = `import * as tf from "tensorflow-ffi";
 using x = tf.tensor([[1, 2], [3, 4]]);
 const product: tf.Tensor<"float32"> = tf.ops.MatMul(x, x, { transpose_a: true });

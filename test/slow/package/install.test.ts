@@ -1,9 +1,9 @@
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
-import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import process from "node:process";
-import { hasNamespace, runIsolated } from "../support/namespace.ts";
-import { ROOT, scratch } from "../support/process.ts";
+import { hasNamespace, runIsolated } from "../../support/namespace.ts";
+import { ROOT, scratch } from "../../support/process.ts";
 import {
   attempt,
   BIN,
@@ -62,8 +62,13 @@ describe.skipIf(!hasNpm)("from npm pack", () => {
     expect(run(project, ["deno", "check", "main.ts"])).toBe("");
   });
 
+  test("tfi doctor tries the library in the package's own child process", () => {
+    for (const runtime of ["bun", "deno"])
+      expect(tfiOn(runtime, project, ["doctor"])).toMatch(/model +loads/);
+  });
+
   test("no build stays in the clone, where it would go stale", () => {
-    expect(readdirSync(join(repository, "dist")).sort()).toEqual(["mod.d.ts", "mod.js"]);
+    expect(run(repository, ["git", "status", "--porcelain", "dist"])).toBe("");
   });
 
   test("under Node, the import and tfi say which runtimes to use", () => {

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { ROOT } from "../support/process.ts";
+import { ROOT } from "../../support/process.ts";
 import { attempt } from "./projects.ts";
 
 test("JSR would take the package, with no slow types", () => {
