@@ -55,7 +55,7 @@ function jobsFor(runtime: Job["runtime"], files: string[], library?: string): Jo
       runtime,
       title: library ? `${title} against ${library}` : title,
       args: [...filter, ...group.map((file) => `./${file}`)],
-      env: library ? { LIBTENSORFLOW_PATH: library } : {},
+      env: library ? { LIBTENSORFLOW_PATH: library } : undefined,
     }),
   );
 }

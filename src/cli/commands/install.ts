@@ -21,7 +21,7 @@ archive. It must open and load a model first. A cached build that does not is re
 
 Options:
   --version V    2.15.0 or later (default: ${DEFAULT_VERSION} from conda-forge, or the newest archive)
-  --gpu          the CUDA build (Linux)
+  --gpu          the CUDA build, with the tools that XLA needs (Linux)
   --archive      download the archive even if there is a conda client
   --sha256 HEX   the checksum that the archive must have (implies --archive)
 
