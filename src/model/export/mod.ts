@@ -1,3 +1,3 @@
 export { asset } from "./asset.ts";
 export { type SavedVariables, type SaveModelOptions, saveModel } from "./save_model.ts";
-export type { CompositeInputSpec, SignatureSpec } from "./signatures.ts";
+export type { SignatureSpec } from "./signatures.ts";

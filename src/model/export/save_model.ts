@@ -9,7 +9,7 @@ import { writeFileAtomic } from "../../base/atomic.ts";
 import { fileError } from "../../base/file_errors.ts";
 import { checkOptions } from "../../base/options.ts";
 import { localPath } from "../../base/paths.ts";
-import type { TensorSpec } from "../../function/arguments.ts";
+import type { TensorSpec } from "../../function/signature.ts";
 import { writeCheckpoint } from "../../io/checkpoint/writer.ts";
 import { raw } from "../../ops/raw.ts";
 import { eagerly } from "../../ops/state.ts";
@@ -45,7 +45,7 @@ const ATTEMPT = "save a model";
 const OBJECT_GRAPH_KEY = "_CHECKPOINTABLE_OBJECT_GRAPH";
 
 /**
- * Writes a SavedModel that Python, TensorFlow Serving and `loadSavedModel` load. The variables, constants,
+ * Writes a SavedModel that Python, TensorFlow Serving and `loadModel` load. The variables, constants,
  * assets and tables that the signatures use are saved with them. A model in `folder` is replaced only once the
  * new one is complete.
  *

@@ -2,18 +2,19 @@
 
 import { Buffer } from "node:buffer";
 import { invalid, TensorFlowError } from "../../../ffi/error.ts";
-import { checkPartialShape } from "../../../meta/attrs.ts";
 import { DTYPES, isDType } from "../../../meta/dtypes.ts";
-import { LIMITS } from "../../../meta/limits.ts";
 import { show } from "../../../meta/show.ts";
-import { callSync, checkChoice, checkInteger, checkOptions, refuseAsync } from "../../base/options.ts";
-import type { TensorSpec } from "../../function/arguments.ts";
+import { callSync, checkChoice, checkOptions, refuseAsync } from "../../base/options.ts";
 import { Traced } from "../../function/program.ts";
-import type { TensorType } from "../../tensor/backing.ts";
+import {
+  type CompositeTensorSpec,
+  checkSpec,
+  type Declared,
+  type TensorSpec,
+} from "../../function/signature.ts";
 import {
   assemble,
   type Composite,
-  type CompositeSpec,
   isComposite,
   partsOf,
   partTypesOf,
@@ -24,13 +25,6 @@ import { Operand } from "../../tensor/operand.ts";
 import { isRecord } from "../../tensor/structure.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
 import { bySlot, type Slot } from "./slots.ts";
-
-/** A sparse or ragged input of a signature. A ragged one has, by default, one ragged axis and int64 row splits. */
-export interface CompositeInputSpec extends TensorSpec {
-  readonly kind: "sparse" | "ragged";
-  readonly raggedRank?: number;
-  readonly rowSplitsDtype?: "int32" | "int64";
-}
 
 /** One signature of a model that is to be saved. */
 export interface SignatureSpec<Inputs = Record<string, TensorSpec>> {
@@ -43,7 +37,7 @@ export interface SignatureSpec<Inputs = Record<string, TensorSpec>> {
     // This admits a function that declares its own parameter types, and leaves the others to be inferred.
     | CallableFunction;
   /** The dtype and shape of each input. `null` is a size that may vary, such as the batch's. */
-  readonly inputs?: { readonly [Name in keyof Inputs]: TensorSpec | CompositeInputSpec };
+  readonly inputs?: { readonly [Name in keyof Inputs]: TensorSpec | CompositeTensorSpec };
   /** Which way `fn` takes them. Without it, `fn` is traced the first way and, if that throws, the second. */
   readonly arguments?: "named" | "positional";
 }
@@ -131,7 +125,7 @@ function sorted<T>(named: Named<T>): Named<T> {
   return named.toSorted(([a], [b]) => Buffer.compare(Buffer.from(a), Buffer.from(b)));
 }
 
-function inputTypes(attempt: string, inputs: unknown): Named<TensorType | CompositeSpec> {
+function inputTypes(attempt: string, inputs: unknown): Named<Declared> {
   if (!isRecord(inputs))
     throw invalid(`Cannot ${attempt}: inputs must be such as { x: { dtype, shape } }, not ${show(inputs)}`);
   return Object.entries(inputs).map(([name, spec]) => {
@@ -142,21 +136,11 @@ function inputTypes(attempt: string, inputs: unknown): Named<TensorType | Compos
     if (isComposite(spec)) return [name, specOf(spec)];
     if (!isRecord(spec) && !(spec instanceof Operand))
       refuse(`must be a { dtype, shape }, not ${show(spec)}`);
-    const { dtype, shape = null } = spec as TensorSpec;
+    const { dtype } = spec as TensorSpec;
     if (!isDType(dtype) || DTYPES[dtype].kind === "opaque") refuse(`cannot have the dtype ${show(dtype)}`);
-    const sizes = checkPartialShape(shape, (problem) => refuse(`has a shape that ${problem}`));
-    const { kind, raggedRank = 1, rowSplitsDtype = "int64" } = spec as Partial<CompositeInputSpec>;
-    if (isRecord(spec)) {
-      const ofKind = kind === "ragged" ? ["raggedRank", "rowSplitsDtype"] : [];
-      // `optional` comes with the signatures of a loaded model.
-      checkOptions(attempt, spec, ["dtype", "shape", "kind", "optional", ...ofKind]);
-    }
-    if (kind === undefined) return [name, { dtype, shape: sizes }];
-    if (checkChoice(attempt, "kind", kind, ["sparse", "ragged"]) === "sparse")
-      return [name, { kind: "sparse", dtype, shape: sizes }];
-    checkInteger(attempt, "raggedRank", raggedRank, [1, sizes ? sizes.length - 1 : LIMITS.rank]);
-    checkChoice(attempt, "rowSplitsDtype", rowSplitsDtype, ["int32", "int64"]);
-    return [name, { kind: "ragged", dtype, shape: sizes, raggedRank, rowSplitsDtype }];
+    // `optional` comes with the signatures of a loaded model.
+    if (isRecord(spec) && !("kind" in spec)) checkOptions(attempt, spec, ["dtype", "shape", "optional"]);
+    return [name, checkSpec(spec, attempt, (problem) => refuse(`is wrong: ${problem}`))];
   });
 }
 

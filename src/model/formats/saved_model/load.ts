@@ -2,7 +2,6 @@
 import { cannot, restate, TensorFlowError } from "../../../../ffi/error.ts";
 import { checkOptions } from "../../../base/options.ts";
 import type { SessionOptions } from "../../../graph/session/options.ts";
-import { producerOf } from "../../../graphdef/tensor_names.ts";
 import { loadGraph, type ModelGraph } from "../../graph/load_graph.ts";
 import { describeOps, type InspectOptions, type ModelInfo } from "../../inspect.ts";
 import type { Model } from "../../model.ts";
@@ -12,7 +11,7 @@ import { publicSignatures } from "../../signature.ts";
 import type { ModelFormat } from "../format.ts";
 import { findSavedModel, locateSavedModel } from "./locate.ts";
 import { chooseMetaGraph, findTagSet, type MetaGraph, readMetaGraphs } from "./meta_graph.ts";
-import { restoreVariables } from "./restore.ts";
+import { restoring } from "./restore.ts";
 import { savedVariables } from "./saved_variables.ts";
 import { checkVariableFiles, requireFile } from "./variable_files.ts";
 
@@ -34,15 +33,9 @@ export const savedModel: ModelFormat<SavedModelOptions> = {
     return loadGraph(graphOf(metaGraph), {
       options,
       fed: metaGraph.signatures.flatMap(({ inputs }) => inputs.map(({ tensor }) => tensor)),
-      // TF2 saves by one call, whose function is among the largest.
-      unused:
-        metaGraph.saver && metaGraph.objects.length > 0 ? [producerOf(metaGraph.saver.save_tensor_name)] : [],
       signatures: () => metaGraph.signatures,
       stateBytes: variableBytes ?? 0,
-      restore:
-        variableBytes === undefined
-          ? undefined
-          : (session, feeds) => restoreVariables(session, metaGraph, feeds),
+      ...(variableBytes !== undefined && restoring(metaGraph)),
       explain: (error) => initializerFailure(metaGraph, error),
     });
   },
@@ -82,7 +75,7 @@ export function inspectSavedModel(path: string | URL, options: InspectOptions = 
 
 const assetFile = ({ folder }: MetaGraph, filename: string) => folder.child("assets").child(filename);
 
-export function graphOf(metaGraph: MetaGraph): ModelGraph {
+function graphOf(metaGraph: MetaGraph): ModelGraph {
   const { file, graph, initializers, assets } = metaGraph;
   const paths = assets.map(
     ({ node, filename }) => [node, assetFile(metaGraph, filename).nativePath()] as const,

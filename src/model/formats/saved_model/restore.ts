@@ -9,38 +9,42 @@ import { withLiteralPrefix } from "../../../io/checkpoint/restore.ts";
 import { raw } from "../../../ops/raw.ts";
 import { tidy } from "../../../tensor/scope.ts";
 import type { Tensor } from "../../../tensor/tensor.ts";
+import type { GraphLoading } from "../../graph/load_graph.ts";
 import { dependenciesIn, type NodeOutline, variableNodes } from "../../graph_outline.ts";
 import { viewOf } from "../../message_view.ts";
+import { blaming } from "../../read_message.ts";
 import type { MetaGraph } from "./meta_graph.ts";
+import { plainRestores, type Restore } from "./restore_function.ts";
 import { checkpointOf, restoreFailure } from "./variable_files.ts";
 
-/** A variable's node, and where the checkpoint has its value. */
-interface Restore {
-  readonly node: NodeOutline;
-  readonly key: string;
-  /** The part of a partitioned variable, as `RestoreV2` spells it. */
-  readonly slice?: string;
-}
-
-export function restoreVariables(
-  session: Session,
-  metaGraph: MetaGraph,
-  feeds: Record<string, string>,
-): void {
-  const { saver } = metaGraph;
-  const { prefix, shards } = checkpointOf(metaGraph);
-  try {
-    const missed = missedBySaver(metaGraph);
-    withLiteralPrefix(prefix, shards, (literal) => {
-      const targets = addRestores(session, literal, missed);
-      if (saver?.restore_op_name) {
-        const fed = { ...feeds, [saver.filename_tensor_name]: literal };
-        session.run([], fed, { targets: [producerOf(saver.restore_op_name), ...targets] });
-      } else if (targets.length > 0) session.run([], {}, { targets });
-    });
-  } catch (error) {
-    throw restoreFailure(metaGraph, error);
-  }
+/** The parts of a load that depend on the checkpoint. */
+export function restoring(metaGraph: MetaGraph): Pick<GraphLoading, "unused" | "restore"> {
+  const { saver, objects } = metaGraph;
+  const plain = blaming(metaGraph.file, () => plainRestores(metaGraph));
+  const restoreOp = producerOf(saver?.restore_op_name ?? "");
+  // TF2 saves by one call too, and these two functions are among a model's largest.
+  const saveOp = saver && objects.length > 0 ? [producerOf(saver.save_tensor_name)] : [];
+  return {
+    unused: [...saveOp, ...(plain ? [restoreOp] : [])],
+    restore(session, assets) {
+      const { prefix, shards } = checkpointOf(metaGraph);
+      try {
+        const restores = [...(plain ?? []), ...missedBySaver(metaGraph)];
+        withLiteralPrefix(prefix, shards, (literal) => {
+          const targets = addRestores(session, literal, restores);
+          if (restoreOp && !plain)
+            session.run(
+              [],
+              { ...assets, [saver!.filename_tensor_name]: literal },
+              { targets: [restoreOp, ...targets] },
+            );
+          else if (targets.length > 0) session.run([], {}, { targets });
+        });
+      } catch (error) {
+        throw restoreFailure(metaGraph, error);
+      }
+    },
+  };
 }
 
 /** The key in a TF2 checkpoint of each object's value, by the object's id. */
