@@ -14,5 +14,3 @@ export function escapeText(text: string): string {
 export function escapeLine(text: string): string {
   return escapeText(text).replace(/[\n\t]/g, escaped);
 }
-
-export { escapeLine as escapeInvisible };

@@ -12,7 +12,7 @@ import {
   type NodeDef,
 } from "../../meta/protos/mod.ts";
 import { encodeTensorProto } from "../../meta/tensor_proto.ts";
-import { functionsOf, libraryOf } from "./nodes.ts";
+import { calleesOf, libraryOf } from "./nodes.ts";
 import { shapeProto } from "./shapes.ts";
 import { isControl } from "./tensor_names.ts";
 
@@ -70,6 +70,3 @@ export function withNodes(
     },
   };
 }
-
-/** The op is among them, as it may be a function's name. */
-const calleesOf = (node: NodeDef): string[] => [node.op, ...functionsOf(node)];

@@ -38,6 +38,9 @@ export function functionsOf({ attr }: NodeDef): string[] {
   );
 }
 
+/** The names that a node may call. Its op is among them, as that may be a function's name. */
+export const calleesOf = (node: NodeDef): string[] => [node.op, ...functionsOf(node)];
+
 /** The nodes on whose device this one must run. */
 export function colocatedWith({ attr }: NodeDef): string[] {
   return attr._class?.list?.s.map((group) => new TextDecoder().decode(group).replace("loc:@", "")) ?? [];

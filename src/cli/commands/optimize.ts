@@ -6,9 +6,7 @@ import { show } from "../../../meta/show.ts";
 import {
   Graph,
   type GrapplerPass,
-  loadGraphModel,
   loadOpLibrary,
-  loadSavedModel,
   type ModelInfo,
   optimize,
   type Signature,
@@ -21,9 +19,10 @@ import { table } from "../../base/table.ts";
 import { madeUpExample } from "../../diagnostics/profile/made_up_example.ts";
 import { guesses, madeUpInputs } from "../../diagnostics/profile/made_up_inputs.ts";
 import { Session } from "../../graph/session/session.ts";
-import { Fields } from "../../model/fields.ts";
+import { identify } from "../../model/formats/registry.ts";
 import { outlineGraph } from "../../model/graph_outline.ts";
-import { absolutePath, locateSavedModel } from "../../model/locate.ts";
+import { partsOf } from "../../model/model.ts";
+import { openModelFile } from "../../model/model_file.ts";
 import { largestChange, latencyMs } from "../../model/optimize/comparison.ts";
 import { checkPasses } from "../../model/optimize/grappler.ts";
 import { entriesUnder, touches } from "../../model/optimize/own_files.ts";
@@ -32,7 +31,7 @@ import { expectAtMost } from "../arguments.ts";
 import { type Command, UsageError } from "../command.ts";
 import { stringifyJson } from "../json.ts";
 import { parseModelInputs } from "../model_inputs.ts";
-import { chooseSignature, inspectModel, isFrozen } from "../models.ts";
+import { chooseSignature, inspectModel, loadModel } from "../models.ts";
 import { print, printError } from "../terminal.ts";
 import { showBytes } from "../wording.ts";
 
@@ -79,13 +78,15 @@ Example:
       values.passes === undefined
         ? undefined
         : checkPasses(values.passes.split(",").map((pass) => pass.trim()));
-    const frozen = isFrozen(path, { tags });
-    const own = entriesUnder(frozen ? absolutePath(path) : dirname(locateSavedModel(path)));
+    const { format, file } = identify(openModelFile(path));
+    const own = entriesUnder(format.kind === "graph_def" ? file.path : dirname(file.path));
     if (touches(out, own))
       throw invalid(`Cannot write ${out}: it is part of the model ${path}. Give --out a path outside it`);
     for (const library of values["op-library"] ?? []) loadOpLibrary(library);
 
-    using model = frozen ? loadGraphModel(path, { outputs: output }) : loadSavedModel(path, { tags });
+    using model = loadModel(path, { tags, outputs: output });
+    // A graph with tables to fill is frozen again, with them.
+    const frozen = format.kind === "graph_def" && partsOf(model).graph?.initializers.length === 0;
     const ports = chooseSignature(model.signatures, signature);
     const [inputs, outputs] = [Object.keys(ports.inputs), Object.keys(ports.outputs)];
     const nodes = frozen ? { inputs, outputs } : portNames(inputs, outputs);
@@ -99,7 +100,7 @@ Example:
     using whole = frozen ? Graph.from(path) : optimize.freeze(model, { signature });
     using graph = optimized(whole, { outputs: fetches, passes, quantize });
     const bytes = graph.toBytes();
-    const outline = outlineGraph(new Fields(bytes));
+    const outline = outlineGraph(bytes);
 
     const info = inspectModel(path, { tags });
     using session = new Session(graph);

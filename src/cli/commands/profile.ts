@@ -1,14 +1,7 @@
 /** `tfi profile`: measures a model, or a running process. */
 import { TensorFlowError } from "../../../ffi/error.ts";
 import { showShape } from "../../../meta/show.ts";
-import {
-  loadGraphModel,
-  loadOpLibrary,
-  loadSavedModel,
-  type Signature,
-  type Tensor,
-  tidy,
-} from "../../../mod.ts";
+import { loadOpLibrary, type Signature, type Tensor, tidy } from "../../../mod.ts";
 import { table } from "../../base/table.ts";
 import { LONGEST_RECORDING_MS, requestProfile, socketOf } from "../../diagnostics/profile/attach.ts";
 import { showAmount, showMs, summary, tables } from "../../diagnostics/profile/format.ts";
@@ -20,7 +13,7 @@ import type { Profile } from "../../diagnostics/profile/report.ts";
 import { countFlag, expectAtMost } from "../arguments.ts";
 import { type Command, UsageError, type Values } from "../command.ts";
 import { parseModelInputs } from "../model_inputs.ts";
-import { chooseSignature, inspectModel, isFrozen } from "../models.ts";
+import { chooseSignature, inspectModel, loadModel } from "../models.ts";
 import { print } from "../terminal.ts";
 
 const options = {
@@ -114,7 +107,7 @@ function ofModel(path: string, flags: Flags): Report {
   const runs = positiveFlag("--runs", flags.runs) ?? 50;
   const batch = positiveFlag("--batch", flags.batch);
   for (const library of flags["op-library"] ?? []) loadOpLibrary(library);
-  using model = isFrozen(path, { tags }) ? loadGraphModel(path) : loadSavedModel(path, { tags });
+  using model = loadModel(path, { tags });
   const run = (inputs: Inputs) => model.run(inputs, { signature })[Symbol.dispose]();
   const chosen = chooseSignature(model.signatures, signature);
   const given = parseModelInputs(input, chosen);

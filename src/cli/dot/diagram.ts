@@ -39,6 +39,9 @@ export class Diagram {
 
   constructor(graph: GraphDef, roots?: readonly string[]) {
     this.#library = libraryOf(graph.library?.function);
+    // A template's attrs are not drawn, so it can be inlined like any function.
+    for (const [name, fn] of this.#library)
+      this.#library.set(name, { ...fn, signature: { ...fn.signature!, attr: [] } });
     const kept = roots && new Set(needed(graph.node, roots));
     this.find = this.#draw(graph.node.filter((node) => kept?.has(node) ?? true));
     // The map grows as functions are met.

@@ -11,12 +11,13 @@ import { cString } from "../../../ffi/memory.ts";
 import { checked } from "../../../ffi/status.ts";
 import { collection } from "../../../ffi/symbols/graph_collection.ts";
 import type { FunctionRef } from "../../../meta/op_def.ts";
-import { decode, encode, type GraphDef } from "../../../meta/protos/mod.ts";
+import { decode } from "../../../meta/protos/mod.ts";
 import { callSync } from "../../base/options.ts";
 import { context } from "../../context/context.ts";
 import type { ProgramObserver } from "../../function/execute.ts";
 import { currentBuilder } from "../../graph/builder.ts";
-import { functionsOf } from "../../graphdef/nodes.ts";
+import { calleesOf } from "../../graphdef/nodes.ts";
+import { viewOf } from "../../model/message_view.ts";
 import { observe } from "../../ops/observers.ts";
 import type { Call } from "../../ops/plan.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
@@ -130,7 +131,7 @@ function holdsState(root: string): boolean {
     for (const node of decode("FunctionDef", bytes).node_def) {
       const { seed, seed2, shared_name } = node.attr;
       if (Number(seed?.i ?? 0) || Number(seed2?.i ?? 0) || shared_name) return true;
-      for (const callee of [node.op, ...functionsOf(node)]) names.add(callee);
+      for (const callee of calleesOf(node)) names.add(callee);
     }
   }
   return false;
@@ -140,12 +141,12 @@ function takeGraphs(): Omit<FunctionGraphs, "name">[] {
   const metadata = fillBuffer((buffer) =>
     checked(ATTEMPT, (status) => collection.TFE_ContextExportRunMetadata(context(), buffer, status)),
   );
-  const bytesOf = (graph?: GraphDef) => encode("GraphDef", graph ?? {});
-  return decode("RunMetadata", metadata)
-    .function_graphs.map((graphs) => ({
-      before: bytesOf(graphs.pre_optimization_graph),
-      after: bytesOf(graphs.post_optimization_graph),
-      partitions: graphs.partition_graphs.map(bytesOf),
+  return viewOf("RunMetadata", metadata)
+    .messages("function_graphs")
+    .map((graphs) => ({
+      before: graphs.last("pre_optimization_graph"),
+      after: graphs.last("post_optimization_graph"),
+      partitions: [...graphs.all("partition_graphs")],
     }))
     .filter(({ before }) => before.length > 0);
 }

@@ -1,5 +1,5 @@
 /** The graph to analyse, and the part of it that is asked for. No variable is loaded. */
-import { invalid, TensorFlowError } from "../../../ffi/error.ts";
+import { cannot, invalid, TensorFlowError } from "../../../ffi/error.ts";
 import { checkPartialShape } from "../../../meta/attrs.ts";
 import type { PartialShape } from "../../../meta/op_def.ts";
 import { decode, type GraphDef } from "../../../meta/protos/mod.ts";
@@ -7,16 +7,14 @@ import { show, showShape } from "../../../meta/show.ts";
 import { checkChoice } from "../../base/options.ts";
 import { Graph } from "../../graph/graph.ts";
 import { readGraphDef } from "../../graph/graph_def.ts";
-import { Fields } from "../../model/fields.ts";
 import { graphSignature } from "../../model/formats/frozen/graph_signature.ts";
 import { readGraph } from "../../model/formats/frozen/load.ts";
+import { identify } from "../../model/formats/registry.ts";
 import { chooseMetaGraph, readSavedModel } from "../../model/formats/saved_model/meta_graph.ts";
 import { outlineGraph } from "../../model/graph_outline.ts";
-import { isSavedModelPath } from "../../model/locate.ts";
 import { Model, partsOf } from "../../model/model.ts";
-import { LiveRunner } from "../../model/run/live/runner.ts";
-import type { SessionRunner } from "../../model/run/session_runner.ts";
-import { DEFAULT_SIGNATURE, noSuchSignature, type Port, type Wiring } from "../../model/signature.ts";
+import { openModelFile } from "../../model/model_file.ts";
+import { findSignature, type ModelSignature, type NamedTensor } from "../../model/signature.ts";
 
 /** A Graph, a Model, a GraphDef's bytes, or the path of a SavedModel or a frozen graph. */
 export type Analyzable = Graph | Model | Uint8Array | string | URL;
@@ -34,7 +32,7 @@ export interface AnalyzeOptions {
 }
 
 /** A graph, with the tensors that are fed and what is wanted of it. */
-export interface Subject extends Omit<Wiring, "name"> {
+export interface Subject extends Omit<ModelSignature, "name"> {
   readonly graph: GraphDef;
 }
 
@@ -46,17 +44,9 @@ export function subjectOf(source: Analyzable, options: AnalyzeOptions): Subject 
     throw invalid(`Cannot ${ATTEMPT}: inputs must be an object of shapes by name, not ${show(inputs)}`);
   if (outputs !== undefined && !(Array.isArray(outputs) && outputs.length > 0))
     throw invalid(`Cannot ${ATTEMPT}: outputs must be an array of one or more names, not ${show(outputs)}`);
-  const { bytes, graph, wirings } = read(source, options);
-  const wiring =
-    signature === undefined && wirings.length === 1
-      ? wirings[0]
-      : wirings.find(({ name }) => name === (signature ?? DEFAULT_SIGNATURE));
-  if (!wiring)
-    throw noSuchSignature(
-      signature,
-      wirings.map(({ name }) => name),
-    );
-  const named = (what: string, ports: readonly Port[], name: string): Port => {
+  const { bytes, signatures } = read(source, options);
+  const chosen = findSignature(signatures, signature);
+  const named = (what: string, ports: readonly NamedTensor[], name: string): NamedTensor => {
     const port = ports.find((port) => port.name === name) ?? ports.find((port) => port.tensor === name);
     if (!port)
       checkChoice(
@@ -68,32 +58,33 @@ export function subjectOf(source: Analyzable, options: AnalyzeOptions): Subject 
     return port!;
   };
   const shapes = new Map(
-    Object.entries(inputs).map(([name, shape]) => [named("an input", wiring.inputs, name), shape]),
+    Object.entries(inputs).map(([name, shape]) => [named("an input", chosen.inputs, name), shape]),
   );
   return {
-    graph: graph ?? decode("GraphDef", bytes!),
-    inputs: wiring.inputs.flatMap((port) => {
+    graph: decode("GraphDef", bytes),
+    inputs: chosen.inputs.flatMap((port) => {
       if (shapes.has(port)) return { ...port, shape: narrowed(port, shapes.get(port)) };
       return port.optional && !port.fallback ? [] : port;
     }),
-    outputs: outputs?.map((name) => named("an output", wiring.outputs, name)) ?? wiring.outputs,
-    targets: outputs ? [] : wiring.targets,
+    outputs: outputs?.map((name) => named("an output", chosen.outputs, name)) ?? chosen.outputs,
+    targets: outputs ? [] : chosen.targets,
   };
 }
 
 function read(
   source: Analyzable,
   { outputs, tags }: AnalyzeOptions,
-): { bytes?: Uint8Array; graph?: GraphDef; wirings: readonly Wiring[] } {
+): { bytes: Uint8Array; signatures: readonly ModelSignature[] } {
   if (source instanceof Model) {
-    const { runner, wirings, metaGraph } = partsOf(source);
-    if (runner instanceof LiveRunner) return { graph: runner.layout.graph, wirings };
-    return { bytes: metaGraph?.graph.bytes ?? (runner as SessionRunner).session.graph.toBytes(), wirings };
+    const { graph, signatures } = partsOf(source);
+    if (graph) return { bytes: graph.outline.bytes, signatures };
+    const reason = "the model was not stored as a graph. Analyze what tf.saveModel writes of it";
+    throw cannot(ATTEMPT, reason, { code: "UNIMPLEMENTED" });
   }
   const isPath = typeof source === "string" || source instanceof URL;
-  if (isPath && isSavedModelPath(source)) {
+  if (isPath && identify(openModelFile(source)).format.kind === "saved_model") {
     const { graph, signatures } = chooseMetaGraph(readSavedModel(source), tags);
-    return { bytes: graph.bytes, wirings: signatures };
+    return { bytes: graph.bytes, signatures };
   }
   if (!(isPath || source instanceof Graph || source instanceof Uint8Array))
     throw invalid(`Cannot ${ATTEMPT}: it takes a Graph, a Model, bytes or a path, not ${show(source)}`);
@@ -103,7 +94,7 @@ function read(
       ? source.toBytes()
       : readGraphDef(source).bytes;
   using imported = source instanceof Graph ? undefined : Graph.from(bytes);
-  const outline = outlineGraph(new Fields(bytes));
+  const outline = outlineGraph(bytes);
   // The graph of a function marks its own inputs and results.
   const marked = (op: string) => outline.nodes.filter((node) => node.op === op);
   const results = marked("_Retval").map((node) => node.inputs()[0]!);
@@ -111,16 +102,16 @@ function read(
     results.length > 0
       ? { inputs: marked("_Arg").map(({ name }) => name), outputs: outputs ?? results }
       : { outputs };
-  const wiring = graphSignature({ graph: imported ?? (source as Graph), outline }, named);
-  if (wiring.outputs.length > 0) return { bytes, wirings: [wiring] };
+  const chosen = graphSignature({ graph: imported ?? (source as Graph), outline }, named);
+  if (chosen.outputs.length > 0) return { bytes, signatures: [chosen] };
   // A graph that only has effects, such as a training step, is analysed whole.
   const inputs = marked("Placeholder").map(({ name }) => name);
   const whole = graphSignature({ graph: imported ?? (source as Graph), outline }, { inputs, outputs: [] });
-  return { bytes, wirings: [{ ...whole, targets: outline.nodes.map(({ name }) => name) }] };
+  return { bytes, signatures: [{ ...whole, targets: outline.nodes.map(({ name }) => name) }] };
 }
 
 /** All that is known of an input, from the graph and from the caller. */
-function narrowed({ name, shape }: Port, asked: unknown): PartialShape {
+function narrowed({ name, shape }: NamedTensor, asked: unknown): PartialShape {
   const refuse = (problem: string): never => {
     throw new TensorFlowError("INVALID_ARGUMENT", `Cannot ${ATTEMPT}: the shape of ${show(name)} ${problem}`);
   };

@@ -22,7 +22,7 @@ import { producerOf } from "../../graphdef/tensor_names.ts";
 import { UniqueNames } from "../../graphdef/unique_names.ts";
 import { tensor } from "../../tensor/create.ts";
 import { tidy } from "../../tensor/scope.ts";
-import type { Wiring } from "../signature.ts";
+import type { ModelSignature } from "../signature.ts";
 import { toGraph } from "./graph_like.ts";
 
 /** Has a session turn an `If` or a `While` into TF1 control flow. */
@@ -32,17 +32,20 @@ const L0 = -1;
 
 export function rewrittenBySession(
   graph: GraphDef,
-  wiring: Wiring,
+  signature: ModelSignature,
   rewrite_options: Init<RewriterConfig>,
 ): GraphDef {
   const original = byName(graph.node);
-  const inputs = new Map(wiring.inputs.map((port) => [producerOf(port.tensor), port]));
+  const inputs = new Map(signature.inputs.map((port) => [producerOf(port.tensor), port]));
   const defaults = [...inputs.keys()].flatMap((name) => original.get(name)!.input.map(producerOf));
-  const outputs = wiring.outputs.map(({ tensor }) => producerOf(tensor));
+  const outputs = signature.outputs.map(({ tensor }) => producerOf(tensor));
   const taken = new UniqueNames(original.keys());
   const [open, gate] = [taken.claim("open"), taken.claim("gate")];
-  const fed = new Map([[open, "bool"]] as [string, Wiring["inputs"][number]["dtype"]][]);
-  const deadInput = (name: string, { dtype, shape }: Pick<Wiring["inputs"][number], "dtype" | "shape">) => {
+  const fed = new Map([[open, "bool"]] as [string, ModelSignature["inputs"][number]["dtype"]][]);
+  const deadInput = (
+    name: string,
+    { dtype, shape }: Pick<ModelSignature["inputs"][number], "dtype" | "shape">,
+  ) => {
     const [feed, branch] = [taken.claim(`${name}/feed`), taken.claim(`${name}/branch`)];
     const T = typeAttr(dtype);
     fed.set(feed, dtype);

@@ -4,10 +4,9 @@ import { decode, encode, type GraphDef } from "../../../meta/protos/mod.ts";
 import { show } from "../../../meta/show.ts";
 import { Graph } from "../../graph/graph.ts";
 import type { GraphSource } from "../../graph/graph_def.ts";
-import { Fields } from "../fields.ts";
 import { graphSignature } from "../formats/frozen/graph_signature.ts";
 import { outlineGraph } from "../graph_outline.ts";
-import type { Wiring } from "../signature.ts";
+import type { ModelSignature } from "../signature.ts";
 
 /** A Graph, or a GraphDef as bytes or as the path of its file. */
 export type GraphLike = Graph | GraphSource;
@@ -24,11 +23,11 @@ export function toGraph(graph: GraphDef): Graph {
 }
 
 /** With the inputs and outputs that are named, or else those that `loadGraphModel` would find. */
-export function readWired(
+export function readWithSignature(
   source: GraphLike,
   named: { inputs?: readonly string[]; outputs?: readonly string[] },
   attempt: string,
-): { graph: GraphDef; wiring: Wiring } {
+): { graph: GraphDef; signature: ModelSignature } {
   for (const [option, names] of Object.entries(named)) {
     if (names !== undefined && !(Array.isArray(names) && names.every((name) => typeof name === "string")))
       throw invalid(`Cannot ${attempt}: ${option} must be an array of tensor names, not ${show(names)}`);
@@ -36,7 +35,8 @@ export function readWired(
   using imported = source instanceof Graph ? undefined : Graph.from(source);
   const graph = imported ?? (source as Graph);
   const bytes = graph.toBytes();
-  const wiring = graphSignature({ graph, outline: outlineGraph(new Fields(bytes)) }, named);
-  if (wiring.outputs.length === 0) throw invalid(`Cannot ${attempt}: it has no outputs. Name at least one`);
-  return { graph: decode("GraphDef", bytes), wiring };
+  const signature = graphSignature({ graph, outline: outlineGraph(bytes) }, named);
+  if (signature.outputs.length === 0)
+    throw invalid(`Cannot ${attempt}: it has no outputs. Name at least one`);
+  return { graph: decode("GraphDef", bytes), signature };
 }

@@ -6,9 +6,9 @@ import { didYouMean } from "../../../meta/suggest.ts";
 import { checkOptions } from "../../base/options.ts";
 import type { Graph } from "../../graph/graph.ts";
 import { producerOf } from "../../graphdef/tensor_names.ts";
-import type { Port } from "../signature.ts";
+import type { NamedTensor } from "../signature.ts";
 import { rewrittenBySession } from "./dry_run.ts";
-import { type GraphLike, readWired, toGraph } from "./graph_like.ts";
+import { type GraphLike, readWithSignature, toGraph } from "./graph_like.ts";
 import { keepingInputs } from "./ports.ts";
 
 const PASSES = [
@@ -64,14 +64,14 @@ export function checkPasses(passes: unknown): readonly GrapplerPass[] {
 export function grappler(source: GraphLike, options: GrapplerOptions = {}): Graph {
   checkOptions(ATTEMPT, options, ["outputs", "passes"]);
   const optimizers = checkPasses(options.passes ?? PASSES.slice(0, PASSES.indexOf("debug_stripper")));
-  const { graph, wiring } = readWired(source, { outputs: options.outputs }, ATTEMPT);
-  const made = rewrittenBySession(graph, wiring, {
+  const { graph, signature } = readWithSignature(source, { outputs: options.outputs }, ATTEMPT);
+  const made = rewrittenBySession(graph, signature, {
     optimizers,
     min_graph_nodes: -1,
     disable_tfg_optimizer: true,
   });
-  const nodesOf = (ports: readonly Port[]) => ports.map(({ tensor }) => producerOf(tensor));
-  const names = { inputs: nodesOf(wiring.inputs), outputs: nodesOf(wiring.outputs) };
+  const nodesOf = (ports: readonly NamedTensor[]) => ports.map(({ tensor }) => producerOf(tensor));
+  const names = { inputs: nodesOf(signature.inputs), outputs: nodesOf(signature.outputs) };
   return toGraph({ ...made, node: keepingInputs(made.node, names) });
 }
 

@@ -8,7 +8,7 @@ import { needed } from "../../graphdef/order.ts";
 import { shapeProto } from "../../graphdef/shapes.ts";
 import { canonical, controlOn, producerOf, renamed } from "../../graphdef/tensor_names.ts";
 import { UniqueNames } from "../../graphdef/unique_names.ts";
-import type { Port, Wiring } from "../signature.ts";
+import type { ModelSignature, NamedTensor } from "../signature.ts";
 
 /** The node that stands for each of a signature's inputs and outputs, in order. */
 export interface PortNames {
@@ -27,9 +27,9 @@ export function portNames(inputs: readonly string[], outputs: readonly string[])
 /** The nodes that the signature needs, and what the old ones are called now. */
 export function withPorts(
   nodes: readonly NodeDef[],
-  { inputs, outputs, targets }: Wiring,
+  { inputs, outputs, targets }: ModelSignature,
 ): { nodes: NodeDef[]; names: PortNames; originalName(name: string): string } {
-  const namesOf = (ports: readonly Port[]) => ports.map(({ name }) => name);
+  const namesOf = (ports: readonly NamedTensor[]) => ports.map(({ name }) => name);
   const names = portNames(namesOf(inputs), namesOf(outputs));
   const old = byName(nodes);
   const reserved = [...names.inputs, ...names.outputs];
@@ -70,7 +70,7 @@ export function withPorts(
 /** Notes what the signature knows of the outputs' shapes, which inference may not find again. */
 export function withOutputShapes(
   nodes: readonly NodeDef[],
-  shapes: ReadonlyMap<string, Port["shape"]>,
+  shapes: ReadonlyMap<string, NamedTensor["shape"]>,
 ): NodeDef[] {
   return nodes.map((node) => {
     const shape = shapes.get(node.name);

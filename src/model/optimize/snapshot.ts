@@ -1,57 +1,95 @@
 /** Reads a loaded model's state, from its session or from wherever training has moved it. */
-import { dtypeOfCode } from "../../../meta/dtypes.ts";
-import type { TensorData } from "../../../meta/op_def.ts";
+import { TensorFlowError } from "../../../ffi/error.ts";
+import type { Attrs, TensorData } from "../../../meta/op_def.ts";
 import type { NodeDef } from "../../../meta/protos/mod.ts";
-import { findOpDef } from "../../../meta/registry.ts";
+import { opDef } from "../../../meta/registry.ts";
+import { attrsOf } from "../../graphdef/nodes.ts";
+import { call } from "../../ops/ops.ts";
 import { raw } from "../../ops/raw.ts";
 import { eagerly } from "../../ops/state.ts";
+import { tensorFromData } from "../../tensor/create.ts";
 import { tidy } from "../../tensor/scope.ts";
 import { dataOf, type Tensor } from "../../tensor/tensor.ts";
-import { type Model, partsOf } from "../model.ts";
-import { Layout } from "../run/live/layout.ts";
+import { sharedNameOf } from "../run/live/resources.ts";
 import { LiveRunner } from "../run/live/runner.ts";
+import { fetchState } from "../run/live/session_reader.ts";
 import type { SessionRunner } from "../run/session_runner.ts";
 
-export interface Snapshot {
-  readonly layout: Layout;
-  variables(nodes: readonly NodeDef[]): TensorData[];
-  table(node: NodeDef): [keys: TensorData, values: TensorData];
-  /** Whether a node makes a resource that loading fills. */
-  isInitialized(name: string, op: string): boolean;
+const UNSET = ["FAILED_PRECONDITION", "ABORTED"];
+
+/** A node that makes a resource. */
+export interface Holder {
+  readonly node: NodeDef;
+  /** Its name in the model's graph. One from a function has none, and is found by its shared name. */
+  readonly savedName: string | undefined;
+  /** The values of its inputs. */
+  readonly inputs?: readonly TensorData[];
 }
 
-export function snapshotOf(model: Model): Snapshot {
-  const { runner, metaGraph } = partsOf(model);
-  const live = runner instanceof LiveRunner ? runner : undefined;
-  const { session } = runner as SessionRunner;
-  const layout = live?.layout ?? new Layout(session.graph, metaGraph);
-  const handleOf = ({ name }: NodeDef) => (live ? live.state.given(name) : session.graph.tensor(name));
-  const compute = (build: () => Tensor[]): TensorData[] => {
-    let data: TensorData[] = [];
+/** Each read gives `undefined` for a resource that has no value yet. */
+export class Snapshot {
+  readonly #runner: LiveRunner | SessionRunner;
+
+  constructor(runner: LiveRunner | SessionRunner) {
+    this.#runner = runner;
+  }
+
+  variables(holders: readonly Holder[]): (TensorData | undefined)[] {
+    return this.#read(holders, (handle, { op }, { dtype }) => [
+      op === "VarHandleOp" ? raw.ReadVariableOp(handle, { dtype }) : raw.Identity(handle),
+    ]);
+  }
+
+  table(holder: Holder): [keys: TensorData, values: TensorData] | undefined {
+    const [keys, values] = this.#read([holder], (handle, { op }, { key_dtype, value_dtype }) => {
+      const exportOp = op.endsWith("V2") ? raw.LookupTableExportV2 : raw.LookupTableExport;
+      return [...exportOp(handle, { Tkeys: key_dtype, Tvalues: value_dtype })];
+    });
+    return keys && values && [keys, values];
+  }
+
+  holdsElements(queue: Holder): boolean {
+    const [size] = this.#read([queue], (handle, { op }) => [
+      op.endsWith("V2") ? raw.QueueSizeV2(handle) : raw.QueueSize(handle),
+    ]);
+    return size !== undefined && (size.content as Uint8Array).some(Boolean);
+  }
+
+  #read(
+    holders: readonly Holder[],
+    read: (handle: unknown, node: NodeDef, attrs: Attrs) => Tensor[],
+  ): (TensorData | undefined)[] {
+    const runner = this.#runner;
+    const from = (handle: unknown, node: NodeDef) => read(handle, node, attrsOf(node, opDef(node.op)));
+    const eager = (live: LiveRunner, { node, savedName }: Holder): (Tensor | undefined)[] => {
+      const handle = (savedName && live.state.given(savedName)) || live.state.resourceOf(node)?.[0];
+      try {
+        return handle ? eagerly(() => from(handle, node)) : [undefined];
+      } catch (error) {
+        if (error instanceof TensorFlowError && UNSET.includes(error.code)) return [undefined];
+        throw error;
+      }
+    };
+    let data: (TensorData | undefined)[] = [];
     tidy(() => {
-      const tensors = live ? eagerly(build) : session.graph.build(build);
-      data = (live || tensors.length === 0 ? tensors : session.run(tensors)).map(dataOf);
+      const values =
+        runner instanceof LiveRunner
+          ? holders.flatMap((holder) => eager(runner, holder))
+          : fetchState(runner.session, () =>
+              holders.flatMap((holder) => from(handleIn(runner, holder), holder.node)),
+            );
+      data = values.map((value) => value && dataOf(value));
     });
     return data;
-  };
-  const dtypeOf = ({ attr }: NodeDef, key: string) => dtypeOfCode(attr[key]!.type!);
-  const read = (node: NodeDef): Tensor =>
-    node.op === "VarHandleOp"
-      ? raw.ReadVariableOp(handleOf(node), { dtype: dtypeOf(node, "dtype") })
-      : raw.Identity(handleOf(node));
-  return {
-    layout,
-    variables: (nodes) => compute(() => nodes.map(read)),
-    table(node) {
-      const attrs = { Tkeys: dtypeOf(node, "key_dtype"), Tvalues: dtypeOf(node, "value_dtype") };
-      const exportOp = node.op.endsWith("V2") ? raw.LookupTableExportV2 : raw.LookupTableExport;
-      const [keys, values] = compute(() => [...exportOp(handleOf(node), attrs)]);
-      return [keys!, values!];
-    },
-    isInitialized(name, op) {
-      const def = findOpDef(op);
-      const makesResource = def?.isStateful && def.attrs.some((attr) => attr.name === "shared_name");
-      return Boolean(makesResource) && layout.initializersOf(name).length > 0;
-    },
-  };
+  }
+}
+
+function handleIn({ session }: SessionRunner, { node, savedName, inputs = [] }: Holder): Tensor {
+  if (savedName) return session.graph.tensor(savedName);
+  const attrs = { ...attrsOf(node, opDef(node.op)), shared_name: sharedNameOf(node) };
+  return call(
+    node.op,
+    inputs.map((data) => tensorFromData(data)),
+    attrs,
+  )[0] as Tensor;
 }

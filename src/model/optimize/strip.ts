@@ -7,7 +7,7 @@ import { mapInputs, placeholderNode, withNodes, withoutAttrs } from "../../graph
 import { byName, colocatedWith, uniqueNamesFor } from "../../graphdef/nodes.ts";
 import { needed } from "../../graphdef/order.ts";
 import { canonical, isControl, outputIndex, producerOf, renamed } from "../../graphdef/tensor_names.ts";
-import { type GraphLike, readWired, toGraph } from "./graph_like.ts";
+import { type GraphLike, readWithSignature, toGraph } from "./graph_like.ts";
 
 /** The options of `strip`. */
 export interface StripOptions {
@@ -29,7 +29,7 @@ const ATTEMPT = "strip the graph";
  */
 export function strip(source: GraphLike, outputs: readonly string[], options: StripOptions = {}): Graph {
   checkOptions(ATTEMPT, options, ["inputs"]);
-  const { graph, wiring } = readWired(
+  const { graph, signature } = readWithSignature(
     source,
     { inputs: options.inputs ?? [], outputs: outputs ?? null },
     ATTEMPT,
@@ -38,7 +38,7 @@ export function strip(source: GraphLike, outputs: readonly string[], options: St
   const cuts = new Map<string, NodeDef>();
   /** A node whose first output is cut gives up its name, but its other outputs may still be needed. */
   const moved = new Map<string, string>();
-  for (const port of wiring.inputs) {
+  for (const port of signature.inputs) {
     const [node, index] = [producerOf(port.tensor), outputIndex(port.tensor)];
     if (index === 0) moved.set(node, taken.claim(node));
     cuts.set(
@@ -49,7 +49,7 @@ export function strip(source: GraphLike, outputs: readonly string[], options: St
   const rename = (name: string) => moved.get(name) ?? name;
   const rewire = (input: string) =>
     cuts.get(canonical(input))?.name ?? (isControl(input) ? input : renamed(input, rename));
-  const roots = wiring.outputs.map(({ tensor }) => {
+  const roots = signature.outputs.map(({ tensor }) => {
     if (canonical(rewire(tensor)) === canonical(tensor)) return tensor;
     throw invalid(
       `Cannot ${ATTEMPT}: the output ${show(tensor)} is of a node that is cut. Name a later tensor`,

@@ -1,6 +1,6 @@
 /** Rewrites the ops that take a variable so that they take its value. */
 
-import { cannot, TensorFlowError } from "../../../ffi/error.ts";
+import { cannot, type TensorFlowError } from "../../../ffi/error.ts";
 import type { TensorData } from "../../../meta/op_def.ts";
 import type { AttrValue, FunctionDef, NodeDef } from "../../../meta/protos/mod.ts";
 import { findOpDef } from "../../../meta/registry.ts";
@@ -29,14 +29,15 @@ export interface Freezing {
   readonly attempt: string;
   /** The functions that are rewritten are added to it. */
   readonly library: Library;
+  /** A body that needs nothing else, given the arguments that were variables. Its calls have been inlined. */
+  withoutState(nodes: readonly NodeDef[], args: ReadonlyMap<string, Frozen>): NodeDef[];
 }
 
 type Variables = readonly (Frozen | undefined)[];
 
 const LOOP = /^(Stateless)?While$/;
-const BRANCH = /^(Stateless)?(If|Case)$/;
+export const CONTROL_FLOW: RegExp = /^(Stateless)?(While|If|Case)$/;
 const RELAY = /^(Ref)?(Identity|Enter|Switch)$/;
-const CHANGES_TABLE = /^LookupTable(Insert|Remove|Import)(V2)?$/;
 /** What was noted of the handles, and of the devices that held them. */
 const STALE = /^_(class|output_shapes|input_shapes|handle_\w+|read_only_resource_inputs)$/;
 
@@ -64,8 +65,7 @@ export function readAsValues(
     const { experimental_debug_info: _, experimental_type: __, ...bare } = given;
     const node = withoutAttrs({ ...bare, device: "" }, STALE);
     const variables = dataInputs(node).map(variableAt);
-    if (CHANGES_TABLE.test(node.op)) throw refusal(freezing, `it changes a table, with ${node.op}`);
-    if (LOOP.test(node.op) || BRANCH.test(node.op)) return specialize(node, variables, freezing);
+    if (CONTROL_FLOW.test(node.op)) return specialize(node, variables, freezing);
     const variable = variables.find((variable, i) => variable && (!variable.isRef || takesRef(node, i)));
     if (!variable) return node;
     const rewritten = onValue(node, variables, taken);
@@ -76,10 +76,8 @@ export function readAsValues(
 }
 
 export function refusal({ attempt }: Pick<Freezing, "attempt">, found: string): TensorFlowError {
-  return new TensorFlowError(
-    "FAILED_PRECONDITION",
-    `Cannot ${attempt}: ${found}. A frozen graph has no state and no files: choose another signature, or keep the SavedModel`,
-  );
+  const advice = "A frozen graph has no state and no files: choose another signature, or keep the SavedModel";
+  return cannot(attempt, `${found}. ${advice}`, { code: "FAILED_PRECONDITION" });
 }
 
 const takesRef = ({ op }: NodeDef, index: number) => findOpDef(op)?.inputs[index]?.isRef;
@@ -157,7 +155,7 @@ function freezeFunction(
   const frozen = new Map(input_arg.flatMap(({ name }, i) => (variables[i] ? [[name, variables[i]]] : [])));
   const body = openBody(fn, library);
   const roots = [...body.results, ...body.targets];
-  const nodes = readAsValues(needed(inlineCalls(body.nodes, library, attempt), roots), frozen, freezing);
+  const nodes = freezing.withoutState(needed(inlineCalls(body.nodes, library, attempt), roots), frozen);
   const asValues = (args: typeof input_arg) =>
     args.map((arg, i) =>
       variables[i] ? { ...arg, type: typeAttr(variables[i].value.dtype).type!, handle_data: [] } : arg,
