@@ -113,7 +113,7 @@ function outputsOf(graph, inputs) {
 }
 
 describe.skipIf(!hasPython)("freezing a model's state", () => {
-  let dir;
+  let dir: ReturnType<typeof scratch>;
   beforeAll(() => {
     dir = scratch();
     runPython(MODELS, [dir.file("")]);

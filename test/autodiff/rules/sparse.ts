@@ -83,6 +83,13 @@ testByDifferences({
         2,
       ),
   },
+  "RaggedTensorToVariant of plain values": {
+    inputs: () => [ramp(3, 2)],
+    f: (x) =>
+      [false, true].map((batched_input) =>
+        decoded(ops.RaggedTensorToVariant([], x, { batched_input }), 0, Number(batched_input)),
+      ),
+  },
   CompositeTensorVariantFromComponents: {
     inputs: two,
     f: (x, y) => {

@@ -5,8 +5,15 @@ import { once, reshapeLike, sumTo } from "../steps.ts";
 import { withAdder } from "../variants.ts";
 import { moveBack, only, positionsIn, refill } from "./moved.ts";
 
-const { Less, RaggedFillEmptyRowsGrad, RaggedGather, RaggedTensorToTensor, SelectV2 } = raw;
-const { AddV2, RaggedTensorFromVariant, RaggedTensorToVariant, RaggedTensorToVariantGradient, Shape } = raw;
+const { Less, Range, Size, RaggedFillEmptyRowsGrad, RaggedGather, RaggedTensorToTensor, SelectV2 } = raw;
+const {
+  AddV2,
+  GatherV2,
+  RaggedTensorFromVariant,
+  RaggedTensorToVariant,
+  RaggedTensorToVariantGradient,
+  Shape,
+} = raw;
 
 export const ragged = (): Rules => ({
   RaggedGather: ({ inputs, grads, attrs: { OUTPUT_RAGGED_RANK } }) => {
@@ -28,9 +35,11 @@ export const ragged = (): Rules => ({
   RaggedFillEmptyRowsGrad: refill,
 
   // The gradient of an encoded ragged tensor is one too, with the same rows.
-  RaggedTensorToVariant: ({ inputs, grads: [g], attrs: { Tsplits } }) => {
+  RaggedTensorToVariant: ({ inputs, outputs: [y], grads: [g], attrs: { Tsplits } }) => {
     const values = inputs.at(-1)!;
-    const splits = inputs.length > 1 ? inputs[0] : [0];
+    // Where each row begins among the flat values, which sizes the zeros of a row that has no gradient.
+    const [outermost = Range(0, AddV2(Size(y, { out_type: Tsplits }), 1), 1), ...inner] = inputs.slice(0, -1);
+    const splits = inner.reduce((outer, next) => GatherV2(next, outer, 0), outermost);
     const attrs = { Tvalues: values.dtype, Tsplits };
     return only(inputs.length - 1, RaggedTensorToVariantGradient(g, splits, Shape(values), attrs));
   },
