@@ -9,8 +9,6 @@ import { looksLikeRecords } from "../io/records/detect.ts";
 import { readRecords } from "../io/records/mod.ts";
 import { readPart } from "../io/sniff.ts";
 
-/** The tag of an Event's first field, its time. No Example starts with it. */
-const WALL_TIME_TAG = 0x09;
 const RECORDS_NAME = /\.tfrec(ords?)?(-\d+-of-\d+)?(\.(gz|z|zlib))?$/i;
 
 /** Undefined where there is a fault: whatever then reads the path meets it too, and reports it. */
@@ -47,7 +45,7 @@ export function holdsEvents(path: string): boolean {
   if (stats?.isDirectory()) return !holdsModel(path) && !eventFilesIn(path).next().done;
   if (!stats?.isFile()) return false;
   try {
-    for (const record of readRecords(path)) return record[0] === WALL_TIME_TAG && isEvent(record);
+    for (const record of readRecords(path)) return isEvent(record);
   } catch {
     // With no whole record to go by, only the name is left.
   }
@@ -56,10 +54,11 @@ export function holdsEvents(path: string): boolean {
 
 function isEvent(record: Uint8Array): boolean {
   try {
-    const { file_version, summary, graph_def, session_log } = decode("Event", record);
-    return Boolean(
-      file_version?.startsWith("brain.Event") || summary?.value.length || graph_def || session_log,
-    );
+    const { wall_time, file_version, summary, graph_def, session_log } = decode("Event", record);
+    const holdsSomething =
+      file_version?.startsWith("brain.Event") || summary?.value.length || graph_def || session_log;
+    // Other messages decode too, but none has a time where an Event does.
+    return wall_time !== 0 && Boolean(holdsSomething);
   } catch {
     return false;
   }

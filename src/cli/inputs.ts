@@ -4,10 +4,11 @@ import { extname } from "node:path";
 import { TensorFlowError } from "../../ffi/error.ts";
 import type { DType } from "../../meta/dtypes.ts";
 import { type Tensor, tensor } from "../../mod.ts";
+import { decodeText } from "../base/text_encoding.ts";
 import { readNpy, readNpz } from "../io/npy/mod.ts";
 import { readBounded } from "../io/npy/source.ts";
 import { UsageError } from "./command.ts";
-import { decodeJsonText, type Json, parseJson, toNumber } from "./json.ts";
+import { type Json, parseJson, toNumber } from "./json.ts";
 import { type Input, inputFromJson, loneOutput } from "./tensor_json.ts";
 
 /** Where an input goes. */
@@ -64,7 +65,7 @@ export function extensionOf(path: string): string {
 export function readJson(path: string): Json {
   const bytes = readBounded(path);
   try {
-    return parseJson(decodeJsonText(bytes));
+    return parseJson(decodeText(bytes));
   } catch (cause) {
     const message = `Cannot read ${path}: it is not valid JSON (${(cause as Error).message})`;
     throw new TensorFlowError("INVALID_ARGUMENT", message, { cause });

@@ -31,16 +31,6 @@ export function toNumber(text: string): number | bigint | undefined {
   return /^[+-]?nan$/i.test(text) ? Number.NaN : undefined;
 }
 
-/** The text of a JSON file, in UTF-8 or UTF-16, with or without a byte order mark. */
-export function decodeJsonText(bytes: Uint8Array): string {
-  // JSON starts with an ASCII character, so a zero byte gives UTF-16 away where there is no mark.
-  const [first, second] = bytes;
-  const isBigEndian = first === 0 || (first === 0xfe && second === 0xff);
-  const isLittleEndian = second === 0 || (first === 0xff && second === 0xfe);
-  const encoding: string = isBigEndian ? "utf-16be" : isLittleEndian ? "utf-16le" : "utf-8";
-  return new TextDecoder(encoding as "utf-8", { fatal: true }).decode(bytes);
-}
-
 /**
  * Standard JSON on one line, which any parser reads exactly. Integers beyond 2^53 and non-finite
  * numbers become strings, and bytes become text, or `{ "b64": ... }` where they are not UTF-8.

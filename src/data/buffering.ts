@@ -7,6 +7,8 @@ import { currentBuilder } from "../graph/builder.ts";
 import { raw } from "../ops/raw.ts";
 import { tidy } from "../tensor/scope.ts";
 import { retain, type Tensor } from "../tensor/tensor.ts";
+import { shuffleBlocks } from "./blocks.ts";
+import { cacheLock } from "./cache_lock.ts";
 import { Pipeline } from "./pipeline.ts";
 import { free, type Stream } from "./stream.ts";
 import type { ShuffleOptions } from "./types.ts";
@@ -18,6 +20,8 @@ const LARGEST_BUFFER = 100_000_000;
 /** The buffer size that makes tf.data read all of its input first. */
 const WHOLE = -2;
 const DRAWS_AT_ONCE = 1024;
+/** What a cache in memory is charged. Its real size is known only to tf.data. */
+const CACHE_BYTES = 2 ** 25;
 
 export function shuffle(input: Pipeline, size: number, options: ShuffleOptions): Pipeline {
   const attempt = "shuffle a dataset";
@@ -39,6 +43,8 @@ export function shuffle(input: Pipeline, size: number, options: ShuffleOptions):
     currentBuilder() && reshuffle && options.seed === undefined && seedEpoch() === 0 ? [0, 0] : [seed, seed2];
   const attrs = { ...layout.attrs, reshuffle_each_iteration: reshuffle };
   let passes = 0;
+  const picker = () => pickerFrom(draws([seed, seed2, reshuffle ? passes++ : 0]));
+  const { blocks } = input;
   return new Pipeline({
     layout,
     inputs: [input],
@@ -51,7 +57,8 @@ export function shuffle(input: Pipeline, size: number, options: ShuffleOptions):
         attrs,
       ),
     count: (all) => all,
-    stream: (pass) => shuffled(input.open(pass), size, draws([seed, seed2, reshuffle ? passes++ : 0])),
+    stream: (pass) => shuffled(input.open(pass), size, picker()),
+    blocks: blocks && (() => shuffleBlocks(blocks(), size, picker())),
   });
 }
 
@@ -65,21 +72,25 @@ function* draws([seed, seed2, pass]: [number, number, number]): Generator<number
   }
 }
 
-function* shuffled(input: Stream, size: number, random: Iterator<number, never>): Stream {
-  const buffer: Tensor[][] = [];
-  const pick = (): Tensor[] => {
+/** The function that takes one item out of a buffer at random. */
+function pickerFrom(random: Iterator<number, never>): <T>(buffer: T[]) => T {
+  return (buffer) => {
     const at = Math.floor(random.next().value * buffer.length);
     const picked = buffer[at]!;
     buffer[at] = buffer.at(-1)!;
     buffer.pop();
     return picked;
   };
+}
+
+function* shuffled(input: Stream, size: number, pick: (buffer: Tensor[][]) => Tensor[]): Stream {
+  const buffer: Tensor[][] = [];
   try {
     for (const item of input) {
       if (!Array.isArray(item)) yield item;
-      else if (buffer.push(item) === size) yield pick();
+      else if (buffer.push(item) === size) yield pick(buffer);
     }
-    while (buffer.length > 0) yield pick();
+    while (buffer.length > 0) yield pick(buffer);
   } finally {
     buffer.forEach(free);
   }
@@ -100,6 +111,8 @@ export function cache(input: Pipeline, path: string | undefined): Pipeline {
     layout,
     inputs: [input],
     owns: [{ [Symbol.dispose]: () => kept?.forEach(free) }],
+    bytes: path ? 0 : CACHE_BYTES,
+    observers: path ? [cacheLock(path)] : [],
     op: (handle) => raw.CacheDatasetV2(handle, path ?? "", raw.DummyMemoryCache(), layout.attrs),
     count: (all) => kept?.length ?? all,
     *stream(pass) {

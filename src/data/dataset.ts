@@ -3,13 +3,15 @@ import type { Handle } from "../../ffi/handle.ts";
 import { show } from "../../meta/show.ts";
 import { refuseAsync } from "../base/options.ts";
 import type { TensorSpec } from "../function/arguments.ts";
+import { isComposite } from "../tensor/composite.ts";
 import type { Operand } from "../tensor/operand.ts";
 import { dispose } from "../tensor/scope.ts";
 import { mapLeaves, type Structure } from "../tensor/structure.ts";
 import type { Tensor } from "../tensor/tensor.ts";
-import { batch, paddedBatch, unbatch } from "./batching.ts";
+import { batch, raggedBatch, unbatch } from "./batching.ts";
+import { bucketBySequenceLength } from "./bucketing.ts";
 import { cache, shuffle } from "./buffering.ts";
-import { type CsvElement, type CsvOptions, csvDataset } from "./csv/mod.ts";
+import { type CsvElement, type CsvOptions, fromCsv } from "./csv/mod.ts";
 import { applyTo, type Callback } from "./element_function.ts";
 import { fromRecords, fromTextLines, listFiles } from "./files.ts";
 import { fromTensorSlices, fromTensors, range } from "./in_memory.ts";
@@ -17,22 +19,32 @@ import { interleave } from "./interleaving.ts";
 import { fromIterable } from "./iterable.ts";
 import { iterate, iterateAsync, refuseWhileTracing } from "./iterate.ts";
 import { filter, map } from "./mapping.ts";
+import { paddedBatch } from "./padding.ts";
 import { Pipeline } from "./pipeline.ts";
-import { concatenate, prefetch, repeat, shard, skip, take, zip } from "./selecting.ts";
+import { reduce } from "./reduce.ts";
+import { concatenate, enumerate, prefetch, repeat, shard, skip, take, zip } from "./selecting.ts";
 import type {
   BatchOptions,
+  BucketOptions,
   DatasetFileOptions,
   ElementFrom,
   ElementFromSpec,
   ElementSpec,
   ElementValues,
+  EnumerateOptions,
   InterleaveOptions,
+  Leaf,
   ListFilesOptions,
+  OfElement,
   PaddedBatchOptions,
   ParallelOptions,
+  RaggedBatch,
+  RaggedBatchOptions,
   ShuffleOptions,
   Spread,
+  WindowOptions,
 } from "./types.ts";
+import { window } from "./windowing.ts";
 
 const INSPECT: unique symbol = Symbol.for("nodejs.util.inspect.custom");
 
@@ -40,6 +52,8 @@ type Files = string | readonly string[] | Operand;
 type Integer = number | bigint | Operand;
 type Iterables<V> = Iterable<V> | AsyncIterable<V> | (() => Iterable<V> | AsyncIterable<V>);
 type Zipped<S> = S extends Dataset<infer T> ? T : { -readonly [K in keyof S]: Zipped<S[K]> };
+type Windows<T> = T extends Leaf ? Dataset<T> : { [K in keyof T]: Windows<T[K]> };
+type Sizes = number | readonly number[];
 
 /** The datasets that the function of an `interleave` has made, while it is traced. */
 let madeInTrace: Disposable[] | undefined;
@@ -113,7 +127,7 @@ export class Dataset<T = Tensor> implements Disposable {
     files: string | readonly string[],
     options?: O,
   ): Dataset<CsvElement<O>> {
-    return csvDataset(files, options);
+    return new Dataset(fromCsv(files, options));
   }
 
   /** The paths that match now, sorted. */
@@ -164,33 +178,33 @@ export class Dataset<T = Tensor> implements Disposable {
 
   /** Transforms each element. `f` is traced once, and may use tensors, Variables and tables from outside. */
   map<R extends NonNullable<unknown> | []>(
-    f: (element: T) => R,
+    f: OfElement<T, R>,
     options?: ParallelOptions,
-  ): Dataset<ElementFrom<R>>;
+  ): Dataset<ElementFrom<NoInfer<R>>>;
   map<R extends NonNullable<unknown> | []>(
     f: (...parts: Spread<T>) => R,
     options?: ParallelOptions,
-  ): Dataset<ElementFrom<R>>;
+  ): Dataset<ElementFrom<NoInfer<R>>>;
   map(f: Callback, options: ParallelOptions = {}): Dataset<unknown> {
     return new Dataset(map(this.#pipeline, f, options));
   }
 
   /** Keeps the elements for which `f`, which is traced, gives a true scalar. */
-  filter(f: (element: T) => Operand, options?: ParallelOptions): Dataset<T>;
+  filter(f: OfElement<T, Operand>, options?: ParallelOptions): Dataset<T>;
   filter(f: (...parts: Spread<T>) => Operand, options?: ParallelOptions): Dataset<T>;
   filter(f: Callback, options: ParallelOptions = {}): Dataset<T> {
     return new Dataset(filter(this.#pipeline, f, options));
   }
 
   /** The elements of the dataset that `f`, which is traced, gives for each element, one after another. */
-  flatMap<U>(f: (element: T) => Dataset<U>): Dataset<U>;
+  flatMap<U>(f: OfElement<T, Dataset<U>>): Dataset<U>;
   flatMap<U>(f: (...parts: Spread<T>) => Dataset<U>): Dataset<U>;
   flatMap(f: Callback): Dataset<unknown> {
     return this.#expand("flatMap", f, { cycleLength: 1 });
   }
 
   /** As `flatMap`, but several of the datasets take turns. */
-  interleave<U>(f: (element: T) => Dataset<U>, options?: InterleaveOptions): Dataset<U>;
+  interleave<U>(f: OfElement<T, Dataset<U>>, options?: InterleaveOptions): Dataset<U>;
   interleave<U>(f: (...parts: Spread<T>) => Dataset<U>, options?: InterleaveOptions): Dataset<U>;
   interleave(f: Callback, options: InterleaveOptions = {}): Dataset<unknown> {
     return this.#expand("interleave", f, options);
@@ -221,6 +235,62 @@ export class Dataset<T = Tensor> implements Disposable {
   /** As `batch`, for elements of different sizes, which are padded at their ends. */
   paddedBatch(size: number, options: PaddedBatchOptions = {}): Dataset<T> {
     return new Dataset(paddedBatch(this.#pipeline, size, options));
+  }
+
+  /** As `batch`, but a tensor with a size that is unknown is stacked into a RaggedTensor. */
+  raggedBatch(size: number, options: RaggedBatchOptions = {}): Dataset<RaggedBatch<T>> {
+    return new Dataset(raggedBatch(this.#pipeline, size, options));
+  }
+
+  /**
+   * Padded batches of elements of like length, as `lengthOf`, which is traced, gives it. Each boundary starts
+   * a new bucket. `batchSizes` is one size, or one for each bucket.
+   */
+  bucketBySequenceLength(
+    lengthOf: OfElement<T, Integer>,
+    boundaries: readonly number[],
+    batchSizes: Sizes,
+    options?: BucketOptions,
+  ): Dataset<T>;
+  bucketBySequenceLength(
+    lengthOf: (...parts: Spread<T>) => Integer,
+    boundaries: readonly number[],
+    batchSizes: Sizes,
+    options?: BucketOptions,
+  ): Dataset<T>;
+  bucketBySequenceLength(
+    lengthOf: Callback,
+    boundaries: readonly number[],
+    batchSizes: Sizes,
+    options: BucketOptions = {},
+  ): Dataset<T> {
+    return new Dataset(bucketBySequenceLength(this.#pipeline, { lengthOf, boundaries, batchSizes }, options));
+  }
+
+  /**
+   * Sliding windows. Each tensor of an element becomes a dataset of its `size` values in the window.
+   *
+   * @example
+   * ```ts
+   * using runs = tf.Dataset.range(4).window(3, { shift: 1, dropRemainder: true }).flatMap((run) => run.batch(3));
+   * runs.toArray(); // [[0n, 1n, 2n], [1n, 2n, 3n]]
+   * ```
+   */
+  window(size: number, options: WindowOptions = {}): Dataset<Windows<T>> {
+    return new Dataset(window(this.#pipeline, size, options, (pipeline) => new Dataset(pipeline)));
+  }
+
+  /** Pairs each element with its position, as `[index, element]`. */
+  enumerate(options: EnumerateOptions = {}): Dataset<[Tensor<"int64">, T]> {
+    return new Dataset(enumerate(this.#pipeline, options));
+  }
+
+  /** Folds the elements into one value, which is the caller's. `f` is traced, and gives the next state. */
+  reduce<S extends NonNullable<unknown> | []>(
+    initial: S,
+    f: (state: ElementFrom<S>, element: T) => unknown,
+  ): ElementFrom<S> & Disposable {
+    return reduce(this.#pipeline, initial, f) as never;
   }
 
   /** Splits each element along its first axis. */
@@ -276,8 +346,12 @@ export class Dataset<T = Tensor> implements Disposable {
       throw invalid("Cannot read a dataset into an array: it is endless. Use take first");
     const values: unknown[] = [];
     for (const element of this) {
+      const read = (leaf: unknown) => {
+        using value = leaf as Leaf & Disposable;
+        return value.toArray();
+      };
       try {
-        values.push(mapLeaves(element, (leaf) => (leaf as Tensor).toArray()));
+        values.push(mapLeaves(element, read, isComposite));
       } finally {
         dispose(element);
       }

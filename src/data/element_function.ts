@@ -1,12 +1,13 @@
 /** A user's function of one element, traced. */
 
-import { callSync } from "../base/options.ts";
 import { callProgram } from "../function/call.ts";
 import { executeAsync } from "../function/execute_async.ts";
 import { Traced } from "../function/program.ts";
+import { callByGuess, seemsSpread } from "../function/spread.ts";
 import type { GraphFunction } from "../graph/graph_function.ts";
 import { tidy } from "../tensor/scope.ts";
 import type { Tensor } from "../tensor/tensor.ts";
+import { storedType } from "./components.ts";
 import type { Layout } from "./element.ts";
 import { building } from "./pipeline.ts";
 import { consuming, type Pass, type Wait, waitFor } from "./stream.ts";
@@ -15,15 +16,15 @@ export type Callback = (...args: never[]) => unknown;
 
 /** Calls a user's function. One of several parameters gets an array spread over them. */
 export function applyTo(name: string, f: Callback, element: unknown): unknown {
-  const args = Array.isArray(element) && f.length > 1 ? element : [element];
-  return callSync(name, () => f(...(args as never[])));
+  return callByGuess(name, f, { value: element, spreads: seemsSpread(element, f) });
 }
 
 export class ElementFunction implements Disposable {
   readonly #traced: Traced;
 
   /** `body` takes the flat components of an element with this layout. */
-  constructor(name: string, { types }: Layout, body: (components: Tensor[]) => Tensor[]) {
+  constructor(name: string, layout: Layout, body: (components: Tensor[]) => Tensor[]) {
+    const types = layout.types.map(storedType);
     this.#traced = building(() => new Traced(name, [body], { types }));
   }
 

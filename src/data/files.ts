@@ -1,21 +1,22 @@
 /** The datasets that start from files. */
-import { closeSync, openSync, readSync } from "node:fs";
 import { invalid } from "../../ffi/error.ts";
-import { fileError } from "../base/file_errors.ts";
 import { checkChoice, checkOptions } from "../base/options.ts";
 import { detectCompression } from "../io/records/detect.ts";
 import { expandPattern } from "../io/records/paths.ts";
+import { readPart, sniff } from "../io/sniff.ts";
 import { raw } from "../ops/raw.ts";
 import { asTensor } from "../tensor/convert.ts";
 import { Operand } from "../tensor/operand.ts";
 import { tidy } from "../tensor/scope.ts";
 import { isEager, Tensor } from "../tensor/tensor.ts";
 import { shuffle } from "./buffering.ts";
+import { FinishedFiles, type Verify, verifyLines, verifyRecords } from "./cut_files.ts";
 import { Layout } from "./element.ts";
 import { fromTensorSlices } from "./in_memory.ts";
 import { filesInScope, interleave } from "./interleaving.ts";
-import { map } from "./mapping.ts";
+import { filter, map } from "./mapping.ts";
 import { Pipeline } from "./pipeline.ts";
+import { concatenate } from "./selecting.ts";
 import type { DatasetFileOptions, ListFilesOptions } from "./types.ts";
 
 type Compression = NonNullable<DatasetFileOptions["compression"]>;
@@ -28,14 +29,21 @@ interface Format {
   readonly attempt: string;
   readonly op: "TFRecordDataset" | "TextLineDataset";
   detect(path: string): Compression;
+  readonly verify: Verify;
 }
 
-const RECORDS: Format = { attempt: "read records", op: "TFRecordDataset", detect: detectCompression };
+const RECORDS: Format = {
+  attempt: "read records",
+  op: "TFRecordDataset",
+  detect: detectCompression,
+  verify: verifyRecords,
+};
 /** Text may start with the two bytes of a zlib header, so only gzip is detected. */
 const LINES: Format = {
   attempt: "read lines",
   op: "TextLineDataset",
-  detect: (path) => (startsWith(path, [0x1f, 0x8b]) ? "gzip" : "none"),
+  verify: verifyLines,
+  detect: (path) => (sniff(readPart(path, { length: 2 })) === "gzip" ? "gzip" : "none"),
 };
 
 export function fromRecords(files: Files, options: DatasetFileOptions): Pipeline {
@@ -77,25 +85,41 @@ function read(format: Format, files: Files, options: DatasetFileOptions): Pipeli
   checkOptions(attempt, options, ["compression"]);
   const { compression } = options;
   if (compression !== undefined) checkChoice(attempt, "compression", compression, Object.keys(CODES));
-  const reader = (path: unknown, code: () => unknown, known: readonly string[]) =>
-    new Pipeline({ layout: strings(), files: known, op: () => raw[format.op](path, code(), BUFFER_BYTES) });
   if (files instanceof Operand && files.dtype !== "string")
     throw invalid(`Cannot ${attempt}: a path must be a string, not ${files.dtype}`);
-  if (files instanceof Tensor && !isEager(files))
-    return reader(files, () => (compression ? CODES[compression] : codeAtRunTime(format, files)), []);
-
+  if (files instanceof Tensor && !isEager(files)) {
+    const code = compression ? CODES[compression] : codeAtRunTime(format, files);
+    return readAndNote(format, raw.Reshape(files, [-1]), code, []);
+  }
   const given = files instanceof Operand ? tidy(() => raw.Reshape(files, [-1]).toArray() as string[]) : files;
   const paths = pathsOf(attempt, given);
   const codes = paths.map((path) => CODES[compression ?? format.detect(path)]);
-  if (new Set(codes).size === 1) return reader(paths, () => codes[0], paths);
-  const pairs = fromTensorSlices({ path: paths, code: codes });
-  using _ = pairs.hold();
+  if (paths.length === 1) return readAndNote(format, paths, codes[0], paths);
   const open = (element: unknown) => {
     const { path, code } = element as Record<string, Tensor>;
-    const inner = reader(path, () => code, paths);
+    const inner = readAndNote(format, raw.Reshape(path, [1]), code, paths);
     return { inner, held: inner.hold() };
   };
+  const pairs = fromTensorSlices({ path: paths, code: codes });
+  using _ = pairs.hold();
   return interleave(pairs, open, { cycleLength: 1 });
+}
+
+/** The content of the files, and then a dataset with no elements, which notes that they are finished. */
+function readAndNote(format: Format, paths: unknown, code: unknown, files: readonly string[]): Pipeline {
+  const finished = new FinishedFiles(format.verify);
+  const content = new Pipeline({
+    layout: strings(),
+    files,
+    observers: [finished],
+    owns: [finished],
+    op: () => raw[format.op](paths, code, BUFFER_BYTES),
+  });
+  const note = (path: Tensor) => {
+    finished.note(path, code);
+    return asTensor(false, format.attempt);
+  };
+  return concatenate(content, filter(fromTensorSlices(paths), note, { numParallelCalls: 1 }));
 }
 
 /** For a path that is not known until the pipeline runs: by content if `listFiles` gave it, else by its name. */
@@ -117,18 +141,4 @@ function codeAtRunTime({ detect }: Format, path: Tensor): Tensor {
 
 function firstOf(paths: Tensor): Tensor {
   return paths.rank === 0 ? paths : raw.GatherV2(raw.Reshape(paths, [-1]), 0, 0);
-}
-
-function startsWith(path: string, magic: readonly number[]): boolean {
-  const head = new Uint8Array(magic.length);
-  let file: number | undefined;
-  try {
-    file = openSync(path, "r");
-    readSync(file, head);
-  } catch (cause) {
-    throw fileError(`read ${path}`, cause);
-  } finally {
-    if (file !== undefined) closeSync(file);
-  }
-  return magic.every((byte, i) => head[i] === byte);
 }

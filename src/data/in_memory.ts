@@ -1,32 +1,43 @@
 /** The datasets that start from tensors or numbers. */
 import { invalid } from "../../ffi/error.ts";
+import { DTYPES } from "../../meta/dtypes.ts";
 import { show } from "../../meta/show.ts";
+import { currentBuilder } from "../graph/builder.ts";
 import { raw } from "../ops/raw.ts";
 import { Operand } from "../tensor/operand.ts";
+import { leavesOf } from "../tensor/structure.ts";
+import type { Tensor } from "../tensor/tensor.ts";
+import { TSTRING_BYTES } from "../tensor/tstring.ts";
 import { componentsOf, Layout } from "./element.ts";
 import { building, Pipeline } from "./pipeline.ts";
-import { free } from "./stream.ts";
 
 export function fromTensors(value: unknown): Pipeline {
-  const { layout, components } = building(() => componentsOf("make a dataset", value));
-  try {
-    const { output_shapes } = layout.attrs;
-    return new Pipeline({ layout, op: () => raw.TensorDataset(components, { output_shapes }) });
-  } finally {
-    free(components);
-  }
+  return holding("make a dataset", value, "TensorDataset");
 }
 
 export function fromTensorSlices(value: unknown): Pipeline {
-  const attempt = "slice tensors into a dataset";
-  const { layout: whole, components } = building(() => componentsOf(attempt, value));
-  try {
-    const layout = withoutFirstAxis(attempt, whole);
+  return holding("slice tensors into a dataset", value, "TensorSliceDataset");
+}
+
+function holding(attempt: string, value: unknown, op: "TensorDataset" | "TensorSliceDataset"): Pipeline {
+  const byRows = op === "TensorSliceDataset";
+  let pipeline!: Pipeline;
+  building(() => {
+    const { layout: whole, components, leaves } = componentsOf(attempt, value, { byRows });
+    const layout = byRows ? withoutFirstAxis(attempt, whole) : whole;
     const { output_shapes } = layout.attrs;
-    return new Pipeline({ layout, op: () => raw.TensorSliceDataset(components, { output_shapes }) });
-  } finally {
-    free(components);
-  }
+    const bytes = currentBuilder()
+      ? 0
+      : (leavesOf(leaves) as Tensor[]).reduce((sum, part) => sum + bytesOf(part), 0);
+    pipeline = new Pipeline({ layout, bytes, op: () => raw[op](components, { output_shapes }) });
+  });
+  return pipeline;
+}
+
+function bytesOf(x: Tensor): number {
+  if (x.dtype !== "string") return x.size * DTYPES[x.dtype].size;
+  const lengths = raw.Cast(raw.Reshape(raw.StringLength(x), [-1]), { DstT: "int64" });
+  return x.size * TSTRING_BYTES + Number(raw.Sum(lengths, 0).item());
 }
 
 export function withoutFirstAxis(attempt: string, layout: Layout): Layout {

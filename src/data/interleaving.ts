@@ -13,6 +13,8 @@ const AUTOTUNE = -1;
 const CYCLE_LENGTH = 4;
 /** A parallel interleave starts a few threads for each. */
 const LONGEST_CYCLE = 1024;
+/** It also computes the size of its buffers from this, which must not overflow. */
+const LONGEST_BLOCK = 2 ** 30;
 
 let upstreamFiles: readonly string[] = [];
 
@@ -32,12 +34,13 @@ export function interleave(
   checkParallel(attempt, options);
   const { cycleLength = CYCLE_LENGTH, blockLength = 1, numParallelCalls = 1, deterministic = true } = options;
   checkInteger(attempt, "cycleLength", cycleLength, [1, LONGEST_CYCLE]);
-  checkInteger(attempt, "blockLength", blockLength, [1]);
+  checkInteger(attempt, "blockLength", blockLength, [1, numParallelCalls === 1 ? Infinity : LONGEST_BLOCK]);
   const { fn, inner, held } = traceExpansion(input, expand);
-  const { layout, files } = inner;
+  const { layout, files, observers } = inner;
   const pipeline: Pipeline = new Pipeline({
     layout,
     files,
+    observers,
     inputs: [input],
     owns: [held, fn],
     op(handle) {

@@ -3,11 +3,13 @@
  * queue would block the one thread that can fill it. So the stages after this one are driven from JS.
  */
 import { invalid, TensorFlowError } from "../../ffi/error.ts";
-import { show, showShape } from "../../meta/show.ts";
+import { show } from "../../meta/show.ts";
 import { checkOptions } from "../base/options.ts";
+import { isComposite } from "../tensor/composite.ts";
 import { asTensor, compatibleShapes } from "../tensor/convert.ts";
 import { outsideTidy, tidy } from "../tensor/scope.ts";
 import type { Tensor } from "../tensor/tensor.ts";
+import { type ComponentType, encode, isSameKind, showType, typeOf } from "./components.ts";
 import { componentsOf, Layout } from "./element.ts";
 import { refuseWhileTracing } from "./iterate.ts";
 import { Pipeline } from "./pipeline.ts";
@@ -66,7 +68,11 @@ class Feed implements Disposable {
     tidy(() => {
       layout = componentsOf(ATTEMPT, value).layout;
     });
-    return layout.withShapes((shape) => shape!.map(() => -1));
+    // Only the axes up to its ragged rank can differ within a ragged tensor, and so in a batch of them.
+    const isFixed = (type: ComponentType, axis: number) => type.kind === "ragged" && axis > type.raggedRank;
+    return layout.withShapes((shape, i) =>
+      shape!.map((size, axis) => (isFixed(layout.types[i]!, axis) ? size : -1)),
+    );
   }
 
   *read(layout: Layout, pass: Pass): Stream {
@@ -121,11 +127,11 @@ function convert(layout: Layout, value: unknown, index: number): Tensor[] {
   const attempt = `read element ${index} of an iterable`;
   return tidy(() =>
     layout.leavesOf(value, `${attempt}: it`).map((leaf, i) => {
-      const { dtype, shape } = layout.types[i]!;
-      const tensor = asTensor(leaf, attempt, dtype);
-      if (tensor.dtype === dtype && compatibleShapes(tensor.shape, shape)) return tensor;
+      const type = layout.types[i]!;
+      const value = isComposite(leaf) ? leaf : asTensor(leaf, attempt, type.dtype);
+      if (isSameKind(typeOf(value), type) && compatibleShapes(value.shape, type.shape)) return encode(value);
       throw invalid(
-        `Cannot ${attempt}: it holds ${tensor.dtype} ${showShape(tensor.shape)} in the place of ${dtype} ${showShape(shape)}`,
+        `Cannot ${attempt}: it holds ${showType(typeOf(value))} in the place of ${showType(type)}`,
       );
     }),
   );

@@ -5,8 +5,9 @@ import { currentBuilder } from "../graph/builder.ts";
 import { eagerly } from "../ops/state.ts";
 import { adopt, outsideTidy } from "../tensor/scope.ts";
 import type { Tensor } from "../tensor/tensor.ts";
+import type { Layout } from "./element.ts";
 import type { Pipeline } from "./pipeline.ts";
-import type { Pass, Stream, Wait } from "./stream.ts";
+import { consuming, type Pass, type Stream, type Wait } from "./stream.ts";
 
 const DONE = Object.freeze({ done: true, value: undefined } as const);
 
@@ -42,6 +43,15 @@ class Cursor {
   }
 }
 
+/** Nests the components, and frees those that only carried a value. */
+function elementOf({ isDense, pack, types }: Layout, components: Tensor[]): unknown {
+  if (isDense) return pack(components);
+  return consuming(
+    components.filter((_, i) => types[i]!.kind),
+    () => eagerly(() => pack(components)),
+  );
+}
+
 export function refuseWhileTracing(attempt: string): void {
   if (!currentBuilder()) return;
   throw new TensorFlowError(
@@ -52,13 +62,12 @@ export function refuseWhileTracing(attempt: string): void {
 
 export function iterate<T>(pipeline: Pipeline): IterableIterator<T> & Disposable {
   const cursor = new Cursor(pipeline, { isAsync: false, closing: [] });
-  const { pack } = pipeline.layout;
   return {
     next() {
       const components = cursor.step() as Tensor[] | undefined;
       if (!components) return DONE;
       for (const component of components) adopt(component);
-      return { done: false, value: pack(components) as T };
+      return { done: false, value: elementOf(pipeline.layout, components) as T };
     },
     return() {
       cursor.close();
@@ -89,7 +98,7 @@ export function iterateAsync<T>(pipeline: Pipeline): AsyncIterableIterator<T> & 
   const next = async (): Promise<IteratorResult<T>> => {
     try {
       for (let item = cursor.step(); item; item = cursor.step()) {
-        if (Array.isArray(item)) return { done: false, value: pipeline.layout.pack(item) as T };
+        if (Array.isArray(item)) return { done: false, value: elementOf(pipeline.layout, item) as T };
         await item;
       }
     } catch (error) {

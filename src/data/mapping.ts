@@ -55,6 +55,16 @@ export function rearrange(input: Pipeline, template: unknown, order: readonly nu
   return mapped(input, fn, { layout, numParallelCalls: 1 });
 }
 
+/** The same elements, with each component in the form that `layout` gives it. */
+export function recode(
+  input: Pipeline,
+  layout: Layout,
+  convert: (component: Tensor, i: number) => Tensor,
+): Pipeline {
+  const fn = new ElementFunction("recode", input.layout, (components) => components.map(convert));
+  return mapped(input, fn, { layout, numParallelCalls: 1 });
+}
+
 function mapped(
   input: Pipeline,
   fn: ElementFunction,

@@ -3,11 +3,15 @@ export { Dataset } from "./dataset.ts";
 export { type FeatureSpec, parseExample } from "./parse_example.ts";
 export type {
   BatchOptions,
+  BucketOptions,
   DatasetFileOptions,
   ElementSpec,
+  EnumerateOptions,
   InterleaveOptions,
   ListFilesOptions,
   PaddedBatchOptions,
   ParallelOptions,
+  RaggedBatchOptions,
   ShuffleOptions,
+  WindowOptions,
 } from "./types.ts";

@@ -1,5 +1,7 @@
 /** Iterates tf.data datasets. */
-import { TensorFlowError } from "../../ffi/error.ts";
+import { cannot, TensorFlowError } from "../../ffi/error.ts";
+import { Handle } from "../../ffi/handle.ts";
+import { native } from "../../ffi/runtime/native.ts";
 import { opDef } from "../../meta/registry.ts";
 import { executeAsync } from "../function/execute_async.ts";
 import { Traced } from "../function/program.ts";
@@ -12,19 +14,27 @@ import { tidy } from "../tensor/scope.ts";
 import type { Tensor } from "../tensor/tensor.ts";
 import { blameFile } from "./blame_file.ts";
 import type { Layout } from "./element.ts";
-import { type Pass, type Stream, waitFor } from "./stream.ts";
+import type { Pipeline } from "./pipeline.ts";
+import { type Pass, type PassObserver, type Stream, waitFor } from "./stream.ts";
 
 const INFINITE = -1;
 const UNKNOWN = -2;
+/** About what an iterator's threads take. Charging it brings the sweep that frees those that were dropped. */
+const ITERATOR_BYTES = 2 ** 23;
+const ITERATOR = { name: "iterator", free() {} };
+/** Observers check a pass whenever it has doubled, and at least this often. */
+const CHECK_EVERY = 1024;
 
 /** What is worth keeping from one pass to the next. */
 export class NativeReader implements Disposable {
   readonly #layout: Layout;
   readonly #files: readonly string[];
+  readonly #observers: readonly PassObserver[];
   #call: Call | undefined;
   #traced: Traced | undefined;
 
-  constructor(layout: Layout, files: readonly string[]) {
+  constructor({ layout, files, observers }: Pick<Pipeline, "layout" | "files" | "observers">) {
+    this.#observers = observers;
     this.#layout = layout;
     this.#files = files;
   }
@@ -38,13 +48,28 @@ export class NativeReader implements Disposable {
     // The iterator, and the threads that it starts, end with its last handle.
     const iterator = raw.AnonymousIteratorV3(this.#layout.attrs);
     const inputs = [iterator];
+    using _ = Handle.own(native.NULL, ITERATOR, { bytes: ITERATOR_BYTES });
     try {
+      for (const observer of this.#observers) observer.start?.();
       raw.MakeIterator(dataset, iterator);
-      for (;;) yield isAsync ? yield* waitFor(this.#nextAsync(inputs)) : this.#next(inputs);
-    } catch (error) {
-      if (!isEnd(error)) throw this.#explain(error);
+      for (let count = 0, nextCheck = 1; ; count++) {
+        if (count === nextCheck) {
+          nextCheck += Math.min(count, CHECK_EVERY);
+          this.#check();
+        }
+        let element: Tensor[];
+        try {
+          element = isAsync ? yield* waitFor(this.#nextAsync(inputs)) : this.#next(inputs);
+        } catch (error) {
+          // tf.data keeps this code for the end: it changes that of a function that fails with it.
+          if ((error as TensorFlowError).code !== "OUT_OF_RANGE") throw this.#explain(error);
+          return this.#check();
+        }
+        yield element;
+      }
     } finally {
       iterator.dispose();
+      for (const observer of this.#observers) observer.end?.();
     }
   }
 
@@ -60,6 +85,10 @@ export class NativeReader implements Disposable {
   [Symbol.dispose](): void {
     this.#call?.prepared?.[Symbol.dispose]();
     this.#traced?.[Symbol.dispose]();
+  }
+
+  #check(): void {
+    for (const observer of this.#observers) observer.check?.();
   }
 
   #next(inputs: Tensor[]): Tensor[] {
@@ -83,19 +112,7 @@ export class NativeReader implements Disposable {
     const problem = error.reason.replace(/\s*\[\[node IteratorGetNext\S*\]\]/, "");
     const blamed = error.code === "DATA_LOSS" ? blameFile(this.#files, problem) : undefined;
     return (
-      blamed ??
-      new TensorFlowError(error.code, `Cannot read the next element of a dataset: ${problem}`, {
-        op: error.op,
-      })
+      blamed ?? cannot("read the next element of a dataset", problem, { code: error.code, op: error.op })
     );
   }
-}
-
-/** A function in the pipeline may fail with the same code, but not with these words. */
-function isEnd(error: unknown): boolean {
-  return (
-    error instanceof TensorFlowError &&
-    error.code === "OUT_OF_RANGE" &&
-    error.reason.startsWith("End of sequence")
-  );
 }

@@ -2,6 +2,8 @@ import { invalid } from "../../ffi/error.ts";
 import { checkPartialShape } from "../../meta/attrs.ts";
 import { show } from "../../meta/show.ts";
 import { checkChoice, checkOptions } from "../base/options.ts";
+import { type MaybeRagged, raggedOf } from "../library/composite/ragged_tensor.ts";
+import { type SparseTensor, sparseOf } from "../library/composite/sparse_tensor.ts";
 import { raw } from "../ops/raw.ts";
 import { asTensor } from "../tensor/convert.ts";
 import type { Operand } from "../tensor/operand.ts";
@@ -15,11 +17,20 @@ const DTYPES = ["float32", "int64", "string"] as const;
 /** How `parseExample` reads one feature. */
 export interface FeatureSpec {
   readonly dtype: "float32" | "int64" | "string";
+  /** Reads a list of any length as a SparseTensor, or a batch of them as a RaggedTensor. It takes no shape or default. */
+  readonly kind?: "sparse" | "ragged";
   /** By default a scalar. A first size of `null` or -1 takes a list of any length. */
   readonly shape?: readonly (number | null)[];
   /** For an Example that lacks the feature, which is otherwise an error. It pads a batch of lists. */
   readonly default?: TensorLike | Operand;
 }
+
+/** The lists of one Example are not ragged, so there "ragged" gives a vector. */
+type Parsed<F extends FeatureSpec> = F extends { kind: "sparse" }
+  ? SparseTensor<F["dtype"]>
+  : F extends { kind: "ragged" }
+    ? MaybeRagged<F["dtype"]>
+    : Tensor<F["dtype"]>;
 
 /**
  * Parses a serialized `Example`, or a vector of them, into tensors. It works inside `Dataset.map`.
@@ -34,39 +45,61 @@ export interface FeatureSpec {
 export function parseExample<const F extends Readonly<Record<string, FeatureSpec>>>(
   serialized: Operand | Uint8Array | readonly Uint8Array[],
   features: F,
-): { -readonly [K in keyof F]: Tensor<F[K]["dtype"]> } & Disposable {
+): { -readonly [K in keyof F]: Parsed<F[K]> } & Disposable {
   const attempt = "parse an Example";
   if (!isRecord(features) || Object.keys(features).length === 0)
     throw invalid(
       `Cannot ${attempt}: the features must be an object of { dtype, shape, default }, not ${show(features)}`,
     );
   const names = Object.keys(features);
+  const attemptAt = (name: string) => `parse the feature ${show(name)}`;
+  for (const name of names) checkFeature(attemptAt(name), features[name]!);
+  const [dense, sparse, ragged] = [undefined, "sparse", "ragged"].map((kind) =>
+    names.filter((name) => features[name]!.kind === kind),
+  ) as [string[], string[], string[]];
+  const dtypes = (keys: string[]) => keys.map((name) => features[name]!.dtype);
   return tidy(() => {
-    const read = names.map((name) => denseFeature(`parse the feature ${show(name)}`, features[name]!));
-    const none = asTensor([], attempt, "string");
-    const input = asTensor(serialized, attempt, "string");
-    const { dense_values } = raw.ParseExampleV2(
+    const read = dense.map((name) => denseFeature(attemptAt(name), features[name]!));
+    const strings = (value: unknown) => asTensor(value, attempt, "string");
+    const input = strings(serialized);
+    if (ragged.length > 0 && input.rank === null)
+      throw invalid(
+        `Cannot ${attempt}: a ragged feature needs to know if it is one record or a vector of them`,
+      );
+    const keys = [[], sparse, dense, ragged].map(strings);
+    const parsed = raw.ParseExampleV2(
       input,
-      none,
-      none,
-      names,
-      none,
+      ...keys,
       read.map(({ filler }) => filler),
       {
-        num_sparse: 0,
-        sparse_types: [],
-        ragged_value_types: [],
-        ragged_split_types: [],
+        num_sparse: sparse.length,
+        sparse_types: dtypes(sparse),
+        ragged_value_types: dtypes(ragged),
+        ragged_split_types: ragged.map(() => "int64"),
         dense_shapes: read.map(({ shape }) => shape),
       },
     );
-    return group(Object.fromEntries(names.map((name, i) => [name, dense_values[i]])));
+    const featureOf = (name: string): unknown => {
+      const [s, r] = [sparse.indexOf(name), ragged.indexOf(name)];
+      if (s >= 0)
+        return sparseOf([parsed.sparse_indices[s]!, parsed.sparse_values[s]!, parsed.sparse_shapes[s]!]);
+      if (r < 0) return parsed.dense_values[dense.indexOf(name)];
+      return input.rank === 0
+        ? parsed.ragged_values[r]
+        : raggedOf(parsed.ragged_values[r]!, parsed.ragged_row_splits[r]!);
+    };
+    return group(Object.fromEntries(names.map((name) => [name, featureOf(name)])));
   }) as never;
 }
 
+function checkFeature(attempt: string, spec: FeatureSpec): void {
+  checkOptions(attempt, spec, spec?.kind ? ["dtype", "kind"] : ["dtype", "kind", "shape", "default"]);
+  checkChoice(attempt, "dtype", spec.dtype, DTYPES);
+  if (spec.kind !== undefined) checkChoice(attempt, "kind", spec.kind, ["sparse", "ragged"]);
+}
+
 function denseFeature(attempt: string, spec: FeatureSpec): { shape: readonly number[]; filler: Tensor } {
-  checkOptions(attempt, spec, ["dtype", "shape", "default"]);
-  const dtype = checkChoice(attempt, "dtype", spec.dtype, DTYPES);
+  const { dtype } = spec;
   const refuse = (problem: string): never => {
     throw invalid(`Cannot ${attempt}: the shape ${problem}`);
   };

@@ -5,9 +5,10 @@ import { currentBuilder } from "../graph/builder.ts";
 import { eagerly } from "../ops/state.ts";
 import { outsideTidy, tidy } from "../tensor/scope.ts";
 import type { Tensor } from "../tensor/tensor.ts";
+import type { Blocks } from "./blocks.ts";
 import type { Layout } from "./element.ts";
 import { NativeReader } from "./native_reader.ts";
-import type { Pass, Stream } from "./stream.ts";
+import type { Pass, PassObserver, Stream } from "./stream.ts";
 
 export interface Stage {
   readonly layout: Layout;
@@ -16,10 +17,15 @@ export interface Stage {
   readonly owns?: readonly Disposable[];
   /** The files that it reads or lists. */
   readonly files?: readonly string[];
+  readonly observers?: readonly PassObserver[];
+  /** The memory that tf.data keeps for it, so that a dataset that is dropped brings a sweep as a tensor does. */
+  readonly bytes?: number;
   /** Makes the tf.data dataset from the handles of the inputs. It is used if they all have one. */
   readonly op?: (...handles: Tensor[]) => Tensor;
   /** Does the same, driven from JS, for a stage that a JS iterable feeds. */
   readonly stream?: (pass: Pass) => Stream;
+  /** The elements of `stream`, many at a time, where they come so. */
+  readonly blocks?: () => Blocks;
   /** The number of elements of `stream`, from those of the inputs. NaN is unknown. */
   readonly count?: (...counts: number[]) => number;
 }
@@ -28,6 +34,9 @@ export interface Stage {
 export class Pipeline {
   readonly layout: Layout;
   readonly files: readonly string[];
+  /** Its own, and those of the stages before it. */
+  readonly observers: readonly PassObserver[];
+  readonly blocks: Stage["blocks"];
   /** The tf.data dataset, unless a JS iterable feeds it. */
   readonly handle: Tensor | undefined;
   readonly #stage: Stage;
@@ -36,18 +45,21 @@ export class Pipeline {
   #reader: NativeReader | undefined;
 
   constructor(stage: Stage) {
-    const { layout, inputs = [], owns = [], files = [], op } = stage;
+    const { layout, inputs = [], owns = [], files = [], observers = [], op } = stage;
     this.layout = layout;
     this.files =
       inputs.length === 1 && files.length === 0
         ? inputs[0]!.files
         : [...new Set([...files, ...inputs.flatMap((input) => input.files)])];
+    this.observers = [...new Set([...inputs.flatMap((input) => input.observers), ...observers])];
+    this.blocks = stage.blocks;
     this.#stage = stage;
     this.#owned = [...inputs.map((input) => input.hold()), ...owns];
     if (!op || !inputs.every((input) => input.handle)) return;
     try {
       this.handle = building(() => op(...inputs.map((input) => input.handle!)));
       this.#owned.push(this.handle);
+      this.#allocation.resize(stage.bytes ?? 0);
     } catch (error) {
       this.#free();
       throw error;
@@ -66,7 +78,7 @@ export class Pipeline {
   /** Reads any tf.data dataset that has this one's elements. */
   get reader(): NativeReader {
     if (!this.#reader) {
-      this.#reader = new NativeReader(this.layout, this.files);
+      this.#reader = new NativeReader(this);
       this.#owned.push(this.#reader);
     }
     return this.#reader;

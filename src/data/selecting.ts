@@ -1,14 +1,17 @@
 /** The stages that choose and join elements, and leave them as they are. */
 import { invalid } from "../../ffi/error.ts";
-import { checkInteger } from "../base/options.ts";
+import { checkInteger, checkOptions } from "../base/options.ts";
 import { raw } from "../ops/raw.ts";
 import { commonShape } from "../tensor/convert.ts";
 import { leavesOf, mapLeaves } from "../tensor/structure.ts";
 import type { Tensor } from "../tensor/tensor.ts";
+import { isSameKind } from "./components.ts";
 import { Layout } from "./element.ts";
+import { range } from "./in_memory.ts";
 import { rearrange } from "./mapping.ts";
 import { Pipeline } from "./pipeline.ts";
 import { free, type Pass, pull, type Stream } from "./stream.ts";
+import type { EnumerateOptions } from "./types.ts";
 
 /** tf.data's word both for "all" and for "tune it as it runs". */
 export const AUTO = -1;
@@ -105,13 +108,15 @@ export function prefetch(input: Pipeline, size: number | undefined): Pipeline {
     op: (handle) => raw.PrefetchDataset(handle, size ?? AUTO, layout.attrs),
     count: (all) => all,
     stream: (pass) => input.open(pass),
+    blocks: input.blocks,
   });
 }
 
 export function concatenate(first: Pipeline, second: Pipeline): Pipeline {
   const what = "concatenate datasets: an element of the second";
   const order = first.layout.leavesOf(second.layout.template, what) as number[];
-  const fits = (at: number, i: number) => second.layout.types[at]?.dtype === first.layout.types[i]!.dtype;
+  const fits = (at: number, i: number) =>
+    typeof at === "number" && isSameKind(second.layout.types[at]!, first.layout.types[i]!);
   if (!order.every(fits))
     throw invalid(`Cannot concatenate datasets: the elements are ${first.layout}, and then ${second.layout}`);
   // Objects may have the same keys in another order.
@@ -127,6 +132,12 @@ export function concatenate(first: Pipeline, second: Pipeline): Pipeline {
       yield* rest.open(pass);
     },
   });
+}
+
+export function enumerate(input: Pipeline, options: EnumerateOptions): Pipeline {
+  checkOptions("enumerate a dataset", options, ["start"]);
+  // tf.data counts a range that stops here as endless.
+  return zip([range([options.start ?? 0, 2n ** 63n - 1n]), input]);
 }
 
 /** `structure` has a pipeline at each leaf. */

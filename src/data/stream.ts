@@ -15,6 +15,14 @@ export interface Pass {
   readonly closing: Promise<unknown>[];
 }
 
+/** What a stage does on the JS side of each pass that tf.data makes through it. */
+export interface PassObserver {
+  start?(): void;
+  /** Called now and then, and at the end of the elements. It throws to fail the pass. */
+  check?(): void;
+  end?(): void;
+}
+
 /** `await`, for a stream. */
 export function* waitFor<T>(promise: PromiseLike<T> | T): Generator<Wait, T, void> {
   let outcome!: () => T;

@@ -1,6 +1,9 @@
 /** The options and element types of `Dataset`. */
 import type { DType } from "../../meta/dtypes.ts";
 import type { PartialShape } from "../../meta/op_def.ts";
+import type { RaggedTensor } from "../library/composite/ragged_tensor.ts";
+import type { SparseTensor } from "../library/composite/sparse_tensor.ts";
+import type { Composite, CompositeSpec } from "../tensor/composite.ts";
 import type { Operand } from "../tensor/operand.ts";
 import type { Structure } from "../tensor/structure.ts";
 import type { Tensor } from "../tensor/tensor.ts";
@@ -36,6 +39,34 @@ export interface PaddedBatchOptions extends BatchOptions {
   paddingValues?: Structure<number | bigint | boolean | string | Operand>;
 }
 
+/** The options of `raggedBatch`. */
+export interface RaggedBatchOptions extends BatchOptions {
+  /** By default int64. */
+  rowSplitsDtype?: "int32" | "int64";
+}
+
+/** The options of `bucketBySequenceLength`. */
+export interface BucketOptions extends PaddedBatchOptions {
+  /** Pads each batch to the longest length that its bucket takes, so that there are few shapes. */
+  padToBucketBoundary?: boolean;
+  /** Stacks the elements as they are, as sparse and ragged ones need. */
+  noPadding?: boolean;
+}
+
+/** The options of `window`. */
+export interface WindowOptions extends BatchOptions {
+  /** How far each window starts from the one before. By default its size. */
+  shift?: number;
+  /** The distance between a window's elements. By default 1. */
+  stride?: number;
+}
+
+/** The options of `enumerate`. */
+export interface EnumerateOptions {
+  /** The first index. By default 0. */
+  start?: number | bigint;
+}
+
 /** The options of `shuffle`. */
 export interface ShuffleOptions {
   /** Makes the orders repeatable. Without it they follow `setRandomSeed`. */
@@ -64,29 +95,57 @@ type Values = Scalar | readonly Values[];
 export type ElementFrom<V> =
   V extends Operand<infer D>
     ? Tensor<D>
-    : V extends readonly [Values, Values, ...Values[]]
-      ? V[number] extends V[0]
-        ? Tensor<NaturalDType<V>>
-        : { -readonly [K in keyof V]: ElementFrom<V[K]> }
-      : V extends Values | ArrayBufferView
-        ? Tensor<NaturalDType<V>>
-        : { -readonly [K in keyof V]: ElementFrom<V[K]> };
+    : V extends Composite
+      ? V
+      : V extends readonly [Values, Values, ...Values[]]
+        ? V[number] extends V[0]
+          ? Tensor<NaturalDType<V>>
+          : { -readonly [K in keyof V]: ElementFrom<V[K]> }
+        : V extends Values | ArrayBufferView
+          ? Tensor<NaturalDType<V>>
+          : { -readonly [K in keyof V]: ElementFrom<V[K]> };
 
 /** The element that a nested `{ dtype, shape }` describes. */
 export type ElementFromSpec<S> = S extends { readonly dtype: infer D extends DType }
-  ? Tensor<D>
+  ? S extends { readonly kind: "sparse" }
+    ? SparseTensor<D>
+    : S extends { readonly kind: "ragged" }
+      ? RaggedTensor<D>
+      : Tensor<D>
   : { -readonly [K in keyof S]: ElementFromSpec<S[K]> };
 
 /** An element's structure, with the dtype and shape of each tensor. An unknown size is -1. */
 export type ElementSpec<T> =
   T extends Tensor<infer D>
     ? { readonly dtype: D; readonly shape: PartialShape }
-    : { [K in keyof T]: ElementSpec<T[K]> };
+    : T extends Composite
+      ? CompositeSpec
+      : T extends Leaf
+        ? { readonly kind: "dataset"; readonly dtype: DType; readonly shape: PartialShape }
+        : { [K in keyof T]: ElementSpec<T[K]> };
+
+/** A tensor, a composite, or a window. */
+export type Leaf = { toArray(): unknown };
+
+/** What `raggedBatch` makes of an element. Which tensors become ragged depends on their shapes. */
+export type RaggedBatch<T> =
+  T extends Tensor<infer D>
+    ? Tensor<D> | RaggedTensor<D>
+    : T extends Leaf
+      ? T
+      : { [K in keyof T]: RaggedBatch<T[K]> };
+
+/**
+ * A function of one element. TypeScript types a callback's parameters from the first overload alone, so this
+ * also types those of a function that takes the parts, which the next overload then accepts. The generic
+ * signature keeps the parts from a function of one parameter.
+ */
+export type OfElement<T, R> = ((element: T) => R) | { <_>(only: never): never; (...parts: Spread<T>): R };
 
 /** The parameters of a function that has an array element spread over them. */
 export type Spread<T> = T extends readonly unknown[] ? T : never;
 
 /** An element's structure, with the JS values of each tensor. */
-export type ElementValues<T> = T extends Tensor
+export type ElementValues<T> = T extends Leaf
   ? ReturnType<T["toArray"]>
   : { [K in keyof T]: ElementValues<T[K]> };

@@ -2,9 +2,10 @@ import { describe, expect, test } from "bun:test";
 import { Buffer } from "node:buffer";
 import fc from "fast-check";
 import * as tf from "../../mod.ts";
+import { decodeText } from "../../src/base/text_encoding.ts";
 import { parseAttrs } from "../../src/cli/attrs.ts";
 import { parseInput } from "../../src/cli/inputs.ts";
-import { decodeJsonText, parseJson, stringifyJson } from "../../src/cli/json.ts";
+import { parseJson, stringifyJson } from "../../src/cli/json.ts";
 import { tensorToJson } from "../../src/cli/tensor_json.ts";
 
 const read = (text) => parseInput(text, { name: "x" });
@@ -56,7 +57,7 @@ describe("JSON on the command line", () => {
     for (const marked of [text, `\ufeff${text}`]) {
       const utf16 = () => Buffer.from(marked, "utf16le");
       for (const bytes of [Buffer.from(marked), utf16(), utf16().swap16()])
-        expect(decodeJsonText(bytes)).toBe(text);
+        expect(decodeText(bytes)).toBe(text);
     }
   });
 

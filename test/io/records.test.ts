@@ -185,4 +185,22 @@ describe("RecordWriter", () => {
       expect([texts(path), readdirSync(dir.path)]).toEqual([[kept], ["a"]]);
     });
   }
+
+  for (const [name, script, kept] of [
+    ["a throw", "using w = open(); w.write('new'); throw new Error();", "old"],
+    ["a rejection", "(async () => { using w = open(); await null; w.write('new'); throw 1; })();", "old"],
+    ["its end", "{ using w = open(); w.write('new'); }", "new"],
+    [
+      "its end, before a later throw",
+      "{ using w = open(); w.write('new'); } setTimeout(() => { throw 1; }, 200);",
+      "new",
+    ],
+  ]) {
+    test(`a using block that is left by ${name} leaves the ${kept} file`, () => {
+      using dir = scratch();
+      const path = write(dir.file("a"), ["old"]);
+      runScript(`const open = () => new tf.RecordWriter(${JSON.stringify(path)}); ${script}`);
+      expect([texts(path), readdirSync(dir.path)]).toEqual([[kept], ["a"]]);
+    });
+  }
 });

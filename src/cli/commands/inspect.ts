@@ -20,8 +20,8 @@ export const command: Command<typeof options> = {
   usage: `Usage: tfi inspect PATH [options]
 
 Shows what a SavedModel, a frozen graph, a checkpoint, a TFRecord file, an event
-file, a log folder or a NumPy file holds. A model is not loaded, so one that
-uses ops that your library lacks can be inspected too.
+file, a log folder, a NumPy file or a CSV file holds. A model is not loaded, so
+one that uses ops that your library lacks can be inspected too.
 
 Options:
       --json             Print JSON

@@ -9,10 +9,10 @@ interface Candidate extends InspectOptions {
   readonly format?: Format;
 }
 
-type Kind = readonly [matches: (file: Candidate) => boolean, load: () => Promise<{ inspect: Inspector }>];
+type FileKind = readonly [matches: (file: Candidate) => boolean, load: () => Promise<{ inspect: Inspector }>];
 
 /** The first match wins. Models come last: they have no mark, and their errors explain any other file. */
-const KINDS: readonly Kind[] = [
+const KINDS: readonly FileKind[] = [
   [({ tensor }) => tensor !== undefined, () => import("./checkpoint.ts")],
   [
     ({ path, format }) => format === "npy" || format === "npz" || /\.npz$/i.test(path),
@@ -21,6 +21,7 @@ const KINDS: readonly Kind[] = [
   [({ path }) => isCheckpoint(path), () => import("./checkpoint.ts")],
   [({ path }) => holdsEvents(path), () => import("./events.ts")],
   [({ path }) => holdsRecords(path), () => import("./records.ts")],
+  [({ path, format }) => format !== undefined && /\.[ct]sv(\.gz)?$/i.test(path), () => import("./csv.ts")],
   [() => true, () => import("./model.ts")],
 ];
 

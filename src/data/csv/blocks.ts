@@ -13,13 +13,8 @@ export function* readBlocks(
   columns: readonly Column[],
   options: CsvOptions,
 ): Generator<CsvValue[][]> {
-  let rows: CsvValue[][] = [];
-  let characters = 0;
-  function* flush(): Generator<CsvValue[][]> {
-    const full = rows;
-    [rows, characters] = [[], 0];
-    if (full.length > 0) yield columns.map((_, at) => full.map((row) => row[at] as CsvValue));
-  }
+  const empty = () => columns.map((): CsvValue[] => []);
+  let [block, rows, characters] = [empty(), 0, 0];
   try {
     for (const table of openTables(paths, options)) {
       const indices = locate(
@@ -27,17 +22,19 @@ export function* readBlocks(
         columns.map(({ name }) => name),
       );
       const readers = columns.map((column, at) =>
-        cellReader(column, { table, index: indices[at] as number }, options),
+        cellReader(column, { table, index: indices[at]! }, options),
       );
       for (const row of table.rows) {
-        rows.push(readers.map((read) => read(row)));
-        for (const cell of row.cells) characters += cell.length + 1;
-        if (rows.length === BLOCK.rows || characters > BLOCK.characters) yield* flush();
+        for (let at = 0; at < readers.length; at++) block[at]!.push(readers[at]!(row));
+        characters += row.length;
+        if (++rows < BLOCK.rows && characters < BLOCK.characters) continue;
+        yield block;
+        [block, rows, characters] = [empty(), 0, 0];
       }
     }
   } catch (error) {
-    yield* flush();
+    if (rows > 0) yield block.map((values) => values.slice(0, rows));
     throw error;
   }
-  yield* flush();
+  if (rows > 0) yield block;
 }

@@ -1,10 +1,11 @@
 /** Reads one cell as a value. */
 import { show } from "../../../meta/show.ts";
-import { fault } from "./fault.ts";
-import { isFormatted, spelled, spelledWith } from "./numbers.ts";
+import { isFormatted, plainNumber, spelled, spelledWith } from "./numbers.ts";
 import type { CsvDType, CsvOptions, CsvValue } from "./options.ts";
+import { FLOAT32_EXACT, Merges } from "./precision.ts";
 import type { Row } from "./rows.ts";
 import type { Table } from "./table.ts";
+import { fault } from "./text.ts";
 
 const MISSING = /^(?:#?n\/a|<?na>?|null|none|[-–—?])$/i;
 const BOOLEAN = /^(?:(true|wahr|vrai|verdadero)|false|falsch|faux|falso)$/i;
@@ -28,12 +29,12 @@ export interface Place {
  * What a cell looks like. A code is digits that a number would not keep: "007", or too many for int64.
  * A whole number has a point, as in "7.0", and is large if float32 would round it.
  */
-export type Kind = "int" | "whole" | "large" | "formatted" | "float" | "bool" | "code" | "text";
+export type CellKind = "int" | "whole" | "large" | "formatted" | "float" | "bool" | "code" | "text";
 
 /** A cell without the spaces round it, or the quotes that a space after the delimiter hid from the parser. */
-export function textOf(cell = ""): string {
-  const text = cell.trim();
-  return cell[0] === " " && /^"[^"]*"$/.test(text) ? text.slice(1, -1) : text;
+export function textOf(cell: string | undefined, { quotes }: CsvOptions): string {
+  const text = cell?.trim() ?? "";
+  return cell?.[0] === " " && quotes !== false && /^"[^"]*"$/.test(text) ? text.slice(1, -1) : text;
 }
 
 /** Whether trimmed text marks a missing value in a column that is not text. */
@@ -41,28 +42,38 @@ export function isMissing(text: string, { missing }: CsvOptions): boolean {
   return text === "" || (missing ? missing.includes(text) : MISSING.test(text));
 }
 
-/** What the trimmed text of a cell looks like. */
-export function kindOf(text: string, { table, index }: Place): Kind {
-  const number = spelledWith(text, table.marks[index] ?? ".") ?? spelled(text);
+/** The number that trimmed text spells, if any, with its column's decimal mark for choice. */
+export function numberOf(text: string, { table, index }: Place): string | undefined {
+  return spelledWith(text, table.marks[index] ?? ".") ?? spelled(text);
+}
+
+/** What the trimmed text of a cell looks like, given the number that it spells. */
+export function kindOf(text: string, number: string | undefined): CellKind {
   if (number === undefined) return BOOLEAN.test(text) ? "bool" : "text";
   if (isPadded(number)) return "code";
   if (isFormatted(text)) return "formatted";
   const fits = convert(number, "int64") !== undefined;
   if (/^[+-]?\d+$/.test(number)) return fits ? "int" : "code";
   if (!fits) return "float";
-  return Math.abs(Number(number)) > 2 ** 24 ? "large" : "whole";
+  return Math.abs(Number(number)) > FLOAT32_EXACT ? "large" : "whole";
 }
 
 /** The function that reads a column's value from each row of one file. */
 export function cellReader(column: Column, place: Place, options: CsvOptions): (row: Row) => CsvValue {
   const { name, dtype, inferred } = column;
   const refuse = (row: Row, problem: string): never => {
-    throw fault(place.table.path, row.line, `column ${show(name)} ${problem}`);
+    throw fault(table.path, row.line, `column ${show(name)} ${problem}`);
   };
-  return (row) => {
-    const text = textOf(row.cells[place.index]);
-    if (dtype === "string")
+  const { table, index } = place;
+  if (dtype === "string") {
+    return ({ cells }) => {
+      const text = options.trim === false ? (cells[index] ?? "") : textOf(cells[index], options);
       return text === "" || options.missing?.includes(text) ? (column.default ?? "") : text;
+    };
+  }
+  const merges = inferred && dtype === "float32" ? new Merges() : undefined;
+  const readAnyForm = (row: Row): CsvValue => {
+    const text = textOf(row.cells[index], options);
     if (isMissing(text, options)) {
       const advice = `Give it one with { columns: { ${show(name)}: { default: ... } } }`;
       return column.default ?? refuse(row, `has a missing value, ${show(text)}, and no default. ${advice}`);
@@ -72,6 +83,14 @@ export function cellReader(column: Column, place: Place, options: CsvOptions): (
       plain === undefined || (inferred && (isPadded(plain) || isFormatted(text)))
         ? undefined
         : convert(plain, dtype);
+    if (merges && Math.abs(value as number) >= FLOAT32_EXACT) merges.add(plain!);
+    if (merges?.large) {
+      const advice = `Pass { columns: { ${show(name)}: "float64" } }, or "float32" to round them`;
+      refuse(
+        row,
+        `has ${merges.large.join(" and ")}, which are one value in the inferred float32. ${advice}`,
+      );
+    }
     if (value !== undefined) return value;
     const advice = inferred
       ? `as inferred. Set its dtype with { columns }, infer from every row with { inferRows: Infinity }`
@@ -80,6 +99,17 @@ export function cellReader(column: Column, place: Place, options: CsvOptions): (
       row,
       `has ${show(text)}, which does not fit ${dtype}, ${advice}, or list the value in { missing }`,
     );
+  };
+  if (dtype === "bool") return readAnyForm;
+  const isFloat = dtype === "float32" || dtype === "float64";
+  const takesPoint = isFloat && (table.marks[index] ?? (table.delimiter === ";" ? "," : ".")) === ".";
+  const limit = { float32: FLOAT32_EXACT, float64: Infinity, int32: 2 ** 31, int64: 2 ** 53 }[dtype];
+  return (row) => {
+    const cell = row.cells[index] ?? "";
+    const value = plainNumber(cell);
+    const isPlain = Math.abs(value) < limit && (takesPoint || !cell.includes("."));
+    if (!isPlain || options.missing?.includes(cell)) return readAnyForm(row);
+    return dtype === "float32" ? Math.fround(value) : dtype === "int64" ? BigInt(value) : value;
   };
 }
 

@@ -1,11 +1,12 @@
 /** Chooses the columns to read, and infers their dtypes. */
 import { invalid } from "../../../ffi/error.ts";
 import { show } from "../../../meta/show.ts";
-import { type Column, convert, isMissing, type Kind, kindOf, textOf } from "./cells.ts";
-import { fault } from "./fault.ts";
+import { type CellKind, type Column, convert, isMissing, kindOf, numberOf, textOf } from "./cells.ts";
 import { locate } from "./names.ts";
 import { askedColumns, type CsvColumn, type CsvDType, type CsvOptions } from "./options.ts";
+import { Merges } from "./precision.ts";
 import { openTables, type Table } from "./table.ts";
+import { fault } from "./text.ts";
 
 const INFER_ROWS = 10_000;
 
@@ -18,8 +19,9 @@ export interface Schema {
 /** A column, and what its cells have looked like so far. */
 interface Survey extends CsvColumn {
   readonly name: string;
-  readonly counts: Record<Kind, number>;
-  readonly first: Partial<Record<Kind, { path: string; line: number; text: string }>>;
+  readonly merges: Merges;
+  readonly counts: Record<CellKind, number>;
+  readonly first: Partial<Record<CellKind, { path: string; line: number; text: string }>>;
 }
 
 /** Reads the start of the files to settle the columns. */
@@ -37,9 +39,11 @@ export function inferSchema(paths: readonly string[], options: CsvOptions): Sche
     for (const { cells, line } of table.rows) {
       for (const [at, survey] of surveys.entries()) {
         const index = indices[at] as number;
-        const text = textOf(cells[index]);
+        const text = textOf(cells[index], options);
         if (survey.dtype || isMissing(text, options)) continue;
-        const kind = kindOf(text, { table, index });
+        const number = numberOf(text, { table, index });
+        const kind = kindOf(text, number);
+        if (number) survey.merges.add(number);
         survey.counts[kind]++;
         survey.first[kind] ??= { path: table.path, line, text };
       }
@@ -69,6 +73,7 @@ function choose(table: Table, options: CsvOptions): { surveys: Survey[]; label: 
   const surveys = asked.map(([name, how]) => ({
     ...how,
     name,
+    merges: new Merges(),
     first: {},
     counts: { int: 0, whole: 0, large: 0, formatted: 0, float: 0, bool: 0, code: 0, text: 0 },
   }));
@@ -90,7 +95,7 @@ function settle(survey: Survey): Column {
   return { name, dtype, inferred: survey.dtype === undefined, default: fallback };
 }
 
-function inferDType({ name, counts, first, default: given }: Survey): CsvDType {
+function inferDType({ name, counts, first, merges, default: given }: Survey): CsvDType {
   const { int, whole, large, formatted, bool, code, text } = counts;
   // pandas writes a column of ids with a point once one is missing, and float32 would merge them.
   const float = counts.float + (large > 0 ? 0 : whole);
@@ -116,7 +121,15 @@ function inferDType({ name, counts, first, default: given }: Survey): CsvDType {
   }
   if (bool > 0) return "bool";
   if (float > 0 || (typeof given === "number" && (numbers === 0 || !Number.isInteger(given))))
-    return "float32";
+    return floatDType(name, merges);
   if (numbers > 0 || typeof given === "bigint") return "int64";
   return typeof given === "boolean" ? "bool" : "string";
+}
+
+function floatDType(name: string, { matter, large }: Merges): CsvDType {
+  if (!large || Number(large[0]) !== Number(large[1])) return matter ? "float64" : "float32";
+  const advice = `Pass { columns: { ${show(name)}: "string" } }, or "int64" with NaN in { missing } and a default`;
+  throw invalid(
+    `Cannot read the CSV column ${show(name)}: no float tells ${large.join(" from ")}. ${advice}`,
+  );
 }

@@ -1,33 +1,36 @@
-/** CSV files as a Dataset. */
+/** CSV files as a pipeline. */
 import { statSync } from "node:fs";
 import { invalid } from "../../../ffi/error.ts";
 import { expandPattern } from "../../io/records/paths.ts";
+import { raw } from "../../ops/raw.ts";
 import { tensor } from "../../tensor/create.ts";
 import { tidy } from "../../tensor/scope.ts";
-import { Dataset } from "../dataset.ts";
+import { leavesOf } from "../../tensor/structure.ts";
+import type { Tensor } from "../../tensor/tensor.ts";
+import { fromBlocks } from "../blocks.ts";
+import { Layout } from "../element.ts";
+import { fromTensorSlices } from "../in_memory.ts";
+import { refuseWhileTracing } from "../iterate.ts";
+import type { Pipeline } from "../pipeline.ts";
 import { readBlocks } from "./blocks.ts";
 import { inferSchema, type Schema } from "./columns.ts";
-import { type CsvElement, type CsvOptions, type CsvValue, checkCsvOptions } from "./options.ts";
+import { type CsvDType, type CsvOptions, type CsvValue, checkCsvOptions } from "./options.ts";
 
 /** Files up to this size are read at once, so that the stages after them run on tf.data's threads. */
 const SMALL_BYTES = 2 ** 21;
 
 /** One element for each row of the files that a path, a glob or a list of them names. */
-export function csvDataset<const O extends CsvOptions = Record<never, never>>(
-  pattern: string | readonly string[],
-  given?: O,
-): Dataset<CsvElement<O>> {
-  checkCsvOptions(given === undefined ? {} : given);
+export function fromCsv(pattern: string | readonly string[], given: CsvOptions = {}): Pipeline {
+  checkCsvOptions(given);
   // Each pass reads the options again, and must not see the caller's later changes.
-  const options: CsvOptions = structuredClone(given ?? {});
+  const options = structuredClone(given);
   const paths = expandPattern(pattern);
   if (paths.length === 0) throw invalid("Cannot read CSV: the list of files is empty");
   const bytes = paths.reduce((sum, path) => sum + sizeOf(path), 0);
   const schema = inferSchema(paths, options);
   const blocks = () => readBlocks(paths, schema.columns, options);
   const whole = bytes <= SMALL_BYTES ? gather(blocks()) : undefined;
-  const dataset = whole?.length ? inMemory(schema, whole) : streamed(schema, blocks);
-  return dataset as Dataset<CsvElement<O>>;
+  return whole?.length ? inMemory(schema, whole) : streamed(schema, blocks);
 }
 
 function sizeOf(path: string): number {
@@ -52,30 +55,39 @@ function gather(blocks: Iterable<CsvValue[][]>): CsvValue[][][] | undefined {
   return all;
 }
 
-function inMemory(schema: Schema, blocks: readonly CsvValue[][][]): Dataset<unknown> {
-  let dataset!: Dataset<unknown>;
+function inMemory(schema: Schema, blocks: readonly CsvValue[][][]): Pipeline {
+  let pipeline!: Pipeline;
   tidy(() => {
     const tensors = schema.columns.map(({ dtype }, at) =>
-      tensor(
-        blocks.flatMap((block) => block[at] ?? []),
-        { dtype },
+      vector(
+        blocks.flatMap((block) => block[at]!),
+        dtype,
       ),
     );
-    dataset = Dataset.fromTensorSlices(nest(schema, tensors));
+    pipeline = fromTensorSlices(nest(schema, tensors));
   });
-  return dataset;
+  return pipeline;
 }
 
-function streamed(schema: Schema, blocks: () => Iterable<CsvValue[][]>): Dataset<unknown> {
-  const spec = nest(
-    schema,
-    schema.columns.map(({ dtype }) => ({ dtype, shape: [null] })),
-  );
-  function* elements(): Generator<unknown> {
-    for (const block of blocks()) yield nest(schema, block);
-  }
-  using batches = Dataset.fromIterable(elements, { spec });
-  return batches.unbatch();
+function streamed(schema: Schema, blocks: () => Iterable<CsvValue[][]>): Pipeline {
+  refuseWhileTracing("stream a CSV file");
+  const { columns } = schema;
+  const template = nest(schema, [...columns.keys()]);
+  const order = leavesOf(template) as number[];
+  const types = order.map((at) => ({ dtype: columns[at]!.dtype, shape: [] }));
+  return fromBlocks(new Layout(template, types), function* () {
+    for (const block of blocks()) yield tidy(() => order.map((at) => vector(block[at]!, columns[at]!.dtype)));
+  });
+}
+
+const ARRAYS = { int32: Int32Array, int64: BigInt64Array, float32: Float32Array, float64: Float64Array };
+
+function vector(values: CsvValue[], dtype: CsvDType): Tensor {
+  if (dtype === "bool") return tensor(values as boolean[]);
+  if (dtype !== "string") return tensor(new ARRAYS[dtype](values as never));
+  // To encode one long string is far quicker than many short ones. No cell holds a NUL, but a default may.
+  const split = raw.StringSplitV2(tensor([values.join("\0")]), "\0").values;
+  return split.size === values.length ? split : tensor(values as string[]);
 }
 
 /** One item for each column, in the shape of an element. */

@@ -1,19 +1,19 @@
 /** Finds a file's delimiter and header from its first rows. */
 import { show } from "../../../meta/show.ts";
-import { fault } from "./fault.ts";
 import { fold } from "./names.ts";
-import { spelled } from "./numbers.ts";
+import { isNumber } from "./numbers.ts";
 import { askedColumns, type CsvOptions } from "./options.ts";
 import { isBlank, parseRows, type Row } from "./rows.ts";
+import { fault } from "./text.ts";
 
 const DELIMITERS = [",", ";", "\t", "|"];
 /** The rows that are looked at, and so the furthest down that a header is found unaided. */
 const ROWS = 100;
 
 /** The delimiter that splits the most rows of `head` into the same number of fields. */
-export function detectDelimiter(path: string, head: string): string {
+export function detectDelimiter(path: string, head: string, { quotes }: CsvOptions): string {
   const [best, next] = DELIMITERS.map((delimiter) => {
-    const rows = firstRows(head, delimiter);
+    const rows = firstRows(head, delimiter, quotes);
     const split = rows.filter(({ cells }) => cells.length > 1);
     const counts = Map.groupBy(split, ({ cells }) => cells.length);
     const alike = [...counts.values()].sort((a, b) => b.length - a.length)[0] ?? [];
@@ -37,10 +37,10 @@ export function detectDelimiter(path: string, head: string): string {
   );
 }
 
-function firstRows(head: string, delimiter: string): Row[] {
+function firstRows(head: string, delimiter: string, quotes: boolean | undefined): Row[] {
   const rows: Row[] = [];
   try {
-    for (const row of parseRows([head], { path: "", delimiter })) if (rows.push(row) === ROWS) break;
+    for (const row of parseRows([head], { path: "", delimiter, quotes })) if (rows.push(row) === ROWS) break;
   } catch {
     // Quotes that make no sense with this delimiter end its run of rows.
   }
@@ -140,10 +140,6 @@ function looksLikeData(cells: readonly string[], below: readonly Row[]): boolean
 function isNumeric(rows: readonly Row[], at: number): boolean {
   const cells = rows.map((row) => row.cells[at] ?? "").filter((cell) => !isBlank(cell));
   return 2 * cells.filter(isNumber).length > cells.length;
-}
-
-function isNumber(cell: string): boolean {
-  return spelled(cell.trim()) !== undefined;
 }
 
 function filled({ cells }: Row): number {

@@ -1,2 +1,2 @@
-export { csvDataset } from "./csv_dataset.ts";
+export { fromCsv } from "./csv_dataset.ts";
 export type { CsvElement, CsvOptions, CsvRow } from "./options.ts";

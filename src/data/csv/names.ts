@@ -1,8 +1,8 @@
 /** Finds columns by name. */
 import { show } from "../../../meta/show.ts";
 import { didYouMean } from "../../../meta/suggest.ts";
-import { fault } from "./fault.ts";
 import type { Table } from "./table.ts";
+import { fault } from "./text.ts";
 
 /** A name without its case, and with spaces, hyphens and underscores all alike. */
 export function fold(name: string): string {

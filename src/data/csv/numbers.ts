@@ -47,6 +47,34 @@ export function spelled(cell: string): string | undefined {
   return spelledWith(cell, ".") ?? spelledWith(cell, ",");
 }
 
+export function isNumber(cell: string): boolean {
+  return spelled(cell.trim()) !== undefined;
+}
+
+const [MINUS, POINT, ZERO] = [0x2d, 0x2e, 0x30];
+
+/**
+ * The value of a cell as programs write it, such as "-12.5", or else NaN. Most cells are, and this takes a
+ * tenth of the time of the patterns above. With up to 15 digits the one division rounds correctly.
+ */
+export function plainNumber(cell: string): number {
+  const start = cell.charCodeAt(0) === MINUS ? 1 : 0;
+  const isPadded = cell.charCodeAt(start) === ZERO && cell.charCodeAt(start + 1) >= ZERO;
+  if (cell.length === start || isPadded) return Number.NaN;
+  let digits = 0;
+  let scale = 0;
+  for (let at = start; at < cell.length; at++) {
+    const code = cell.charCodeAt(at);
+    if (code >= ZERO && code <= ZERO + 9) {
+      digits = 10 * digits + (code - ZERO);
+      scale *= 10;
+    } else if (code === POINT && scale === 0 && at > start) scale = 1;
+    else return Number.NaN;
+  }
+  if (cell.length - start > 15) return Number(cell);
+  return (start ? -digits : digits) / (scale || 1);
+}
+
 /**
  * The decimal mark of each column: the one that its own numbers show, or else the one that all the other
  * columns show.

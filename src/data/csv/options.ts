@@ -34,6 +34,12 @@ export interface CsvOptions {
   encoding?: string;
   /** What marks a missing value, besides an empty cell. Default: `NA`, `null` and the like, outside text. */
   missing?: readonly string[];
+  /** `false` keeps the spaces round text. Default: cells are trimmed. */
+  trim?: boolean;
+  /** `true` reads quotes as RFC 4180 does, and `false` as plain text. Default: the first, unless one seems stray. */
+  quotes?: boolean;
+  /** `"keep"` reads a row of empty cells as missing values. Default: it is left out. */
+  emptyRows?: "skip" | "keep";
   /** Fills short rows with missing values, or leaves out rows of the wrong length. Default: an error. */
   ragged?: "pad" | "skip";
   /** What to do with a last row labelled as a total, and any labelled as a subtotal. Default: an error. */
@@ -71,6 +77,9 @@ const CHECKS: Readonly<Record<keyof CsvOptions, Check>> = {
   decimal: (name, value) => checkChoice(ATTEMPT, name, value, [".", ","]),
   encoding: checkEncoding,
   missing: checkStrings,
+  trim: (name, value) => checkChoice(ATTEMPT, name, value, [true, false]),
+  quotes: (name, value) => checkChoice(ATTEMPT, name, value, [true, false]),
+  emptyRows: (name, value) => checkChoice(ATTEMPT, name, value, ["skip", "keep"]),
   ragged: (name, value) => checkChoice(ATTEMPT, name, value, ["pad", "skip"]),
   totals: (name, value) => checkChoice(ATTEMPT, name, value, ["skip", "keep"]),
   footer: (name, value) => checkInteger(ATTEMPT, name, value, [0, 1000]),

@@ -1,16 +1,27 @@
 /** Splits text into rows of cells. */
-import { TensorFlowError } from "../../../ffi/error.ts";
+import { cannot, type TensorFlowError } from "../../../ffi/error.ts";
 import { papaparse } from "../../../meta/lazy_packages.ts";
-import { fault } from "./fault.ts";
-import { countLines } from "./text.ts";
+import type { CsvOptions } from "./options.ts";
+import { countLines, fault } from "./text.ts";
 
 /** The most characters in a row, and so in a field. It stops an unclosed quote from swallowing a file. */
 export const ROW_LIMIT = 2 ** 24;
 
-/** A row that is not blank, and the line on which it starts. */
+/** The cells of one row. */
 export interface Row {
+  /** The line on which it starts. */
   readonly line: number;
   readonly cells: readonly string[];
+  /** The characters in it. */
+  readonly length: number;
+  /** Whether a quoted cell has a line break. */
+  readonly spansLines: boolean;
+}
+
+/** How to split a file. */
+interface Dialect extends Pick<CsvOptions, "quotes" | "emptyRows"> {
+  readonly path: string;
+  readonly delimiter: string;
 }
 
 /** Whether a cell is absent, empty or only spaces. */
@@ -18,12 +29,16 @@ export function isBlank(cell: string | undefined): boolean {
   return cell === undefined || cell.trim() === "";
 }
 
-/** The rows of the text, without those that are blank or have only blank cells. */
+/** The rows of the text. Those with only blank cells are left out, unless they are asked for. */
 export function* parseRows(
   chunks: Iterable<string>,
-  { path, delimiter }: { path: string; delimiter: string },
+  { path, delimiter, quotes, emptyRows }: Dialect,
 ): Generator<Row> {
-  const parser = new (papaparse().Parser)({ delimiter, newline: "\n" });
+  const parser = new (papaparse().Parser)({
+    delimiter,
+    newline: "\n",
+    fastMode: quotes === false || undefined,
+  });
   let line = 1;
   let pending = "";
 
@@ -31,11 +46,19 @@ export function* parseRows(
     const quoted = pending.includes('"');
     const { data, errors, meta } = parser.parse(pending, 0, moreToCome);
     pending = pending.slice(meta.cursor);
-    for (const [index, cells] of data.entries()) {
+    for (let index = 0; index < data.length; index++) {
       if (errors[0]?.row === index) throw fault(path, line, quoteProblem(errors[0].code));
-      if (cells.reduce((length, cell) => length + cell.length, 0) > ROW_LIMIT) throw tooLong(path, line);
-      if (!cells.every(isBlank)) yield { line, cells };
-      line += 1 + (quoted ? countLines(cells.join("")) : 0);
+      const cells = data[index]!;
+      let [length, breaks] = [0, 0];
+      for (const cell of cells) {
+        length += cell.length + 1;
+        if (quoted) breaks += countLines(cell);
+      }
+      if (length > ROW_LIMIT + cells.length) throw tooLong(path, line);
+      const isPastEnd = !moreToCome && index === data.length - 1;
+      if (emptyRows === "keep" ? !isPastEnd : !cells.every(isBlank))
+        yield { line, cells, length, spansLines: breaks > 0 };
+      line += 1 + breaks;
     }
   }
 
@@ -48,17 +71,17 @@ export function* parseRows(
     if (pending.length > ROW_LIMIT) throw tooLong(path, line);
     enough = Math.min(2 * pending.length, ROW_LIMIT + 1);
   }
-  pending += "\n";
+  if (pending && !pending.endsWith("\n")) pending += "\n";
   yield* parse(false);
 }
 
 function quoteProblem(code: string): string {
   const found =
     code === "MissingQuotes" ? "a quote is never closed" : "a quoted field goes on after its closing quote";
-  return `${found}. Write a quote inside a quoted field as "", or check { delimiter }`;
+  return `${found}. Write a quote inside a quoted field as "", pass { quotes: false } if quotes are plain text, or check { delimiter }`;
 }
 
 function tooLong(path: string, line: number): TensorFlowError {
   const problem = `the row is over the limit of ${ROW_LIMIT} characters. Look for a quote that is never closed`;
-  return new TensorFlowError("RESOURCE_EXHAUSTED", fault(path, line, problem).message);
+  return cannot(`read ${path}, line ${line}`, problem, { code: "RESOURCE_EXHAUSTED" });
 }

@@ -1,12 +1,11 @@
 /** One file as a table: its columns' names, and the rows that are data. */
 import { invalid } from "../../../ffi/error.ts";
 import { show } from "../../../meta/show.ts";
-import { fault } from "./fault.ts";
 import { detectDelimiter, findHeader } from "./layout.ts";
-import { detectMarks, type Mark } from "./numbers.ts";
+import { detectMarks, isNumber, type Mark } from "./numbers.ts";
 import { askedColumns, type CsvOptions } from "./options.ts";
 import { isBlank, parseRows, type Row } from "./rows.ts";
-import { readText } from "./text.ts";
+import { fault, readText } from "./text.ts";
 
 /** The characters that the delimiter is found from. */
 const HEAD = 2 ** 15;
@@ -44,16 +43,14 @@ function openTable(path: string, text: Generator<string>, options: CsvOptions): 
   let head = readAhead(text, (chunk) => chunk.length / HEAD).join("");
   const hint = /^"?sep=([^\n"])"?[,;\t]*(?=\n)/i.exec(head);
   if (hint) head = head.slice(hint[0].length);
-  const delimiter = options.delimiter ?? hint?.[1] ?? detectDelimiter(path, head);
-  const rows = parseRows(prepend([head], text), { path, delimiter });
-  const sample = readAhead(rows, ({ cells }) =>
-    Math.max(1 / SAMPLE.rows, cells.join().length / SAMPLE.characters),
-  );
+  const delimiter = options.delimiter ?? hint?.[1] ?? detectDelimiter(path, head, options);
+  const rows = parseRows(prepend([head], text), { ...options, path, delimiter });
+  const start = readAhead(rows, ({ length }) => Math.max(1 / SAMPLE.rows, length / SAMPLE.characters));
+  const sample = start.filter(({ cells }) => !cells.every(isBlank));
   if (sample.length === 0) throw invalid(`Cannot read ${path}: it is empty`);
 
-  const index = findHeader(path, sample, options);
-  const header = sample[index];
-  const body = sample.slice(index + 1);
+  const header = sample[findHeader(path, sample, options)];
+  const body = start.filter(({ line }) => line > (header?.line ?? 0));
   const names = nameColumns(header, body, options);
   const marks = options.decimal ? names.map(() => options.decimal) : detectMarks(body, names.length);
   const table = { path, delimiter, headerLine: header?.line ?? 1, names, marks };
@@ -81,7 +78,7 @@ function* prepend<T>(head: Iterable<T>, rest: Iterable<T>): Generator<T> {
 
 function nameColumns(header: Row | undefined, body: readonly Row[], options: CsvOptions): Table["names"] {
   if (options.names) return options.names;
-  const cells = header?.cells ?? body[0]?.cells.map(() => "") ?? [];
+  const cells = header?.cells ?? body.find(({ length }) => length > 1)?.cells.map(() => "") ?? [];
   const names = cells.map((cell, index) => {
     if (!isBlank(cell))
       return cell
@@ -108,25 +105,37 @@ function* withoutEnd(rows: Iterable<Row>, path: string, { footer = 0, totals }: 
   const held: Row[] = [];
   for (const row of rows) {
     const next = held.push(row) > footer + 1 ? held.shift() : undefined;
-    if (next && isData(next, SUBTOTAL)) yield next;
+    if (next && (!next.cells.some(maySaySubtotal) || isData(next, SUBTOTAL))) yield next;
   }
   const last = held.length > footer ? held[0] : undefined;
   if (last && isData(last, TOTAL) && isData(last, SUBTOTAL)) yield last;
+}
+
+/** A quick test, for every cell of every row. */
+function maySaySubtotal(cell: string): boolean {
+  return cell.length >= "subtotal".length && /total|summe/i.test(cell);
 }
 
 /** The rows that have a cell for each column, without repeats of the header, as joined files have. */
 function* regular(
   { path, names, rows, delimiter }: Table,
   header: Row | undefined,
-  { ragged }: CsvOptions,
+  { ragged, quotes }: CsvOptions,
 ): Generator<Row> {
   const hasGaps = names.includes(undefined);
+  const firstName = header?.cells[0]?.trim();
   const repeatsHeader = ({ cells }: Row): boolean =>
     names.length > 1 &&
+    cells[0]?.trim() === firstName &&
     header?.cells.every((cell, index) => cell.trim() === (cells[index] ?? "").trim()) === true;
   for (const row of rows) {
     const { cells, line } = row;
-    if (repeatsHeader(row)) continue;
+    if (repeatsHeader(row) || (row.length === 1 && names.length > 1)) continue;
+    if (row.spansLines && quotes === undefined && mayBeSeveralRows(row, delimiter, names.length)) {
+      const advice =
+        "Pass { quotes: false } if the quote is plain text, or { quotes: true } if they are one row";
+      throw fault(path, line, `a quote joins lines that each look like a row. ${advice}`);
+    }
     const stray =
       hasGaps || cells.length > names.length
         ? cells.find((cell, index) => names[index] === undefined && !isBlank(cell))
@@ -141,4 +150,19 @@ function* regular(
       throw fault(path, line, problem);
     }
   }
+}
+
+/**
+ * Whether each line of a row has a field for each column. Plain text with commas often does, so a column must
+ * also have a number on every line. Between tabs the lines may also be all text.
+ */
+function mayBeSeveralRows({ cells }: Row, delimiter: string, width: number): boolean {
+  const lines = cells
+    .join(delimiter)
+    .split("\n")
+    .filter(Boolean)
+    .map((line) => line.split(delimiter));
+  if (lines.length < 2 || lines.some((fields) => fields.length !== width)) return false;
+  const numbers = lines[0]!.map((_, at) => lines.filter((fields) => isNumber(fields[at]!)).length);
+  return numbers.includes(lines.length) || (delimiter === "\t" && !numbers.some(Boolean));
 }

@@ -1,31 +1,17 @@
-/** A file's text, a chunk at a time, whatever its encoding and line endings. */
-import { Buffer } from "node:buffer";
-import { readBytes } from "./bytes.ts";
-import { fault } from "./fault.ts";
+/** A file's text, a chunk at a time, whatever its compression, encoding and line endings. */
+import { cannot, type TensorFlowError } from "../../../ffi/error.ts";
+import { decoderFor } from "../../base/text_encoding.ts";
+import { FileSource, InflatedSource, readAtLeast } from "../../io/byte_source.ts";
+import { sniff } from "../../io/sniff.ts";
 
-const REPLACEMENT = "\ufffd";
+const CHUNK = 2 ** 16;
+const LONGEST_CHARACTER = 4;
+/** What an .xls file starts with. */
+const OLD_WORKBOOK = [0xd0, 0xcf, 0x11, 0xe0].join();
 
-/** The text of the file at `path`, with no byte order mark, and with every line ending as `\n`. */
-export function* readText(path: string, encoding?: string): Generator<string> {
-  const decoder = new Decoder(encoding);
-  let line = 1;
-  let afterReturn = false;
-  const decode = (bytes?: Uint8Array): string => {
-    const { text: raw, valid } = decoder.decode(bytes);
-    // A CRLF may be split between two chunks.
-    const text = (afterReturn && raw[0] === "\n" ? raw.slice(1) : raw).replace(/\r\n?/g, "\n");
-    if (raw) afterReturn = raw.endsWith("\r");
-    const bad = text.indexOf(valid ? "\0" : REPLACEMENT);
-    if (bad >= 0) {
-      const found = valid ? "it has a NUL character, so it is not" : "its bytes are not";
-      const problem = `${found} ${decoder.encoding} text. Save the file as UTF-8, or name its encoding with { encoding }`;
-      throw fault(path, line + countLines(text.slice(0, bad)), problem);
-    }
-    line += countLines(text);
-    return text;
-  };
-  for (const bytes of readBytes(path)) yield decode(bytes);
-  yield decode();
+/** The error for a problem on one line of a file. */
+export function fault(path: string, line: number, problem: string): TensorFlowError {
+  return cannot(`read ${path}, line ${line}`, problem);
 }
 
 /** The number of line breaks in `text`. */
@@ -35,56 +21,46 @@ export function countLines(text: string): number {
   return count;
 }
 
-/** Settles on an encoding at the first bytes that are not ASCII, which may be far into a file. */
-class Decoder {
-  #encoding: string | undefined;
-  #decoders: { strict: TextDecoder; lossy: TextDecoder } | undefined;
-  #started = false;
-  #held: Uint8Array = new Uint8Array(0);
-
-  constructor(encoding: string | undefined) {
-    this.#encoding = encoding;
-  }
-
-  get encoding(): string {
-    return this.#encoding ?? "utf-8";
-  }
-
-  /** Decodes the next chunk, or with none, what is left. */
-  decode(chunk?: Uint8Array): { text: string; valid: boolean } {
-    const bytes = Buffer.concat(chunk ? [this.#held, chunk] : [this.#held]);
-    this.#held = new Uint8Array(0);
-    if (!this.#started) this.#encoding ??= markedEncoding(bytes);
-    this.#started = true;
-    if (this.#encoding === undefined) {
-      const latin = bytes.toString("latin1");
-      const first = latin.search(/[\x80-\xff]/);
-      if (first < 0) return { text: latin, valid: true };
-      if (chunk && first > bytes.length - 4) {
-        this.#held = bytes.subarray(first);
-        return { text: latin.slice(0, first), valid: true };
-      }
-      const isUtf8 = /[\xc2-\xdf][\x80-\xbf]|[\xe0-\xf4][\x80-\xbf]{2}/.test(latin);
-      this.#encoding = isUtf8 ? "utf-8" : "windows-1252";
-    }
-    const label = this.#encoding as "utf-8";
-    this.#decoders ??= { strict: new TextDecoder(label, { fatal: true }), lossy: new TextDecoder(label) };
-    // The strict decoder tells that there is a fault, and the lossy one where.
-    const mode = { stream: chunk !== undefined };
-    const text = this.#decoders.lossy.decode(bytes, mode);
+/** The text of the file at `path`, with no byte order mark, and with every line ending as `\n`. */
+export function* readText(path: string, encoding?: string): Generator<string> {
+  let decoder = encoding ? new TextDecoder(encoding as "utf-8", { fatal: true }) : undefined;
+  let line = 1;
+  let afterReturn = false;
+  const refuse = (before: string, found: string): never => {
+    const advice = "Save the file as UTF-8, or name its encoding with { encoding }";
+    throw fault(path, line + countLines(before), `${found} ${decoder?.encoding} text. ${advice}`);
+  };
+  for (const bytes of readBytes(path)) {
+    decoder ??= decoderFor(bytes);
+    let raw = "";
     try {
-      this.#decoders.strict.decode(bytes, mode);
-      return { text, valid: true };
+      raw = (decoder ?? new TextDecoder()).decode(bytes, { stream: bytes.length > 0 });
     } catch {
-      return { text, valid: false };
+      const lossy = new TextDecoder(decoder?.encoding as "utf-8").decode(bytes);
+      refuse(/^\ufffd*[^\ufffd]*/.exec(lossy)![0], "its bytes are not");
     }
+    // A CRLF may be split between two chunks.
+    const text = (afterReturn && raw[0] === "\n" ? raw.slice(1) : raw).replace(/\r\n?/g, "\n");
+    if (raw) afterReturn = raw.endsWith("\r");
+    if (text.includes("\0")) refuse(text.split("\0")[0]!, "it has a NUL character, so it is not");
+    line += countLines(text);
+    yield text;
   }
 }
 
-/** The encoding that a byte order mark names, or that the zeros of UTF-16 give away. */
-function markedEncoding([a, b, c, d]: Uint8Array): string | undefined {
-  if (a === 0xef && b === 0xbb && c === 0xbf) return "utf-8";
-  if ((a === 0xff && b === 0xfe) || (b === 0 && d === 0)) return "utf-16le";
-  if ((a === 0xfe && b === 0xff) || (a === 0 && c === 0)) return "utf-16be";
-  return undefined;
+/** The content of a file, decompressed if it is gzip. The last chunk is empty. */
+function* readBytes(path: string): Generator<Uint8Array> {
+  const file = new FileSource(path);
+  const format = sniff(file.head);
+  using source = format === "gzip" ? new InflatedSource(file, format) : file;
+  if (format === "zip" || file.head.subarray(0, 4).join() === OLD_WORKBOOK)
+    throw cannot(`read ${path}`, "it is a workbook or a zip archive. Save the sheet as CSV");
+  const chunk = new Uint8Array(CHUNK + LONGEST_CHARACTER);
+  for (let length = CHUNK; length > 0; ) {
+    length = readAtLeast(source, chunk.subarray(0, CHUNK));
+    // Half a character does not show its encoding.
+    if (length === CHUNK && chunk[CHUNK - 1]! > 0x7f) length += readAtLeast(source, chunk.subarray(CHUNK));
+    if (source.fault) throw cannot(`read ${path}`, source.fault.reason, { code: "DATA_LOSS" });
+    yield chunk.subarray(0, length);
+  }
 }

@@ -1,4 +1,5 @@
 /** From the two generations of summary messages to one shape. */
+
 import { TensorFlowError } from "../../../ffi/error.ts";
 import { DTYPES } from "../../../meta/dtypes.ts";
 import {
@@ -8,7 +9,9 @@ import {
   type TensorProto,
 } from "../../../meta/protos/mod.ts";
 import { decodeTensorProto } from "../../../meta/tensor_proto.ts";
+import { shapeFromProto } from "../../graphdef/shapes.ts";
 import { tensorFromData } from "../../tensor/create.ts";
+import { elementCount } from "../../tensor/values.ts";
 import type { HistogramSummary, SummaryValue, TensorSummary } from "./types.ts";
 
 /** A few bytes can describe a huge tensor, as its last value repeats. */
@@ -37,7 +40,7 @@ function loneFloat({ dtype, tensor_shape, tensor_content, float_val }: TensorPro
 }
 
 function readTensor(message: TensorProto, plugin: string): TensorSummary {
-  const size = message.tensor_shape?.dim.reduce((product, { size }) => product * Number(size), 1) ?? 1;
+  const size = elementCount(shapeFromProto(message.tensor_shape) ?? []);
   if (size > MAX_ELEMENTS) {
     throw new TensorFlowError(
       "RESOURCE_EXHAUSTED",

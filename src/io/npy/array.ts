@@ -3,12 +3,12 @@
 import { Buffer } from "node:buffer";
 import { DTYPES, type DType } from "../../../meta/dtypes.ts";
 import { raw } from "../../ops/raw.ts";
-import { fromBytes, tensor } from "../../tensor/create.ts";
+import { fromBytes } from "../../tensor/create.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
 import { elementCount } from "../../tensor/values.ts";
 import { type Header, MAX_RANK, readHeader, writeHeader } from "./header.ts";
 import { checkSize, type Refuse } from "./source.ts";
-import { fromBytesField, fromUnicodeField, packStrings } from "./strings.ts";
+import { fromBytesField, fromUnicodeField, packStrings, stringTensor } from "./strings.ts";
 
 /** NumPy's kind and size for each dtype that both have. */
 const TYPE_CODES: Partial<Record<DType, string>> = {
@@ -28,11 +28,11 @@ const TYPE_CODES: Partial<Record<DType, string>> = {
   complex128: "c16",
 };
 
-/** A string costs about a hundred bytes on its way in, however few it takes in the file. */
+/** A string takes 24 bytes in a tensor, however few it takes in the file. */
 const MAX_STRINGS = 2 ** 24;
 
 /** How one element is stored. */
-interface Layout {
+interface Storage {
   readonly dtype: DType;
   readonly size: number;
   /** The size of the parts that the byte order applies to. */
@@ -60,11 +60,10 @@ export function decodeArray(bytes: Uint8Array, refuse: Refuse): Tensor {
     const { dtype } = layout;
     if (dtype === "bool") return fromBytes(content.map(Math.sign), { dtype, shape });
     if (dtype !== "string") return fromBytes(content, { dtype, shape });
-    const strings = Array.from({ length: count }, (_, i) => {
+    return stringTensor(shape, (i) => {
       const field = content.subarray(i * layout.size, (i + 1) * layout.size);
       return layout.wordSize === 4 ? fromUnicodeField(field, refuse) : fromBytesField(field);
     });
-    return tensor(strings, { dtype, shape });
   });
 }
 
@@ -89,7 +88,7 @@ function packNumbers(x: Tensor, refuse: Refuse): { descr: string; body: Uint8Arr
   return { descr: `${size === 1 ? "|" : "<"}${code}`, body: x.bytes() };
 }
 
-function layoutOf(descr: string, refuse: Refuse): Layout {
+function layoutOf(descr: string, refuse: Refuse): Storage {
   const code = descr.replace(/^[<>|=]/, "");
   if (/^S\d+$/.test(code)) return { dtype: "string", size: Number(code.slice(1)), wordSize: 1 };
   if (/^U\d+$/.test(code)) return { dtype: "string", size: 4 * Number(code.slice(1)), wordSize: 4 };

@@ -2,13 +2,15 @@
 import { Buffer } from "node:buffer";
 import { fflate } from "../../../meta/lazy_packages.ts";
 import { writeFileAtomic } from "../../base/atomic.ts";
+import { checkChoice, checkOptions } from "../../base/options.ts";
+import { localPath } from "../../base/paths.ts";
 import { tensor } from "../../tensor/create.ts";
 import { AS_TENSOR, Operand } from "../../tensor/operand.ts";
 import { Tensor } from "../../tensor/tensor.ts";
 import type { TensorLike } from "../../tensor/values.ts";
 import { decodeArray, encodeArray } from "./array.ts";
 import { startsLikeNpy } from "./header.ts";
-import { checkSize, load, pathOf, type Refuse, refusing, type Source } from "./source.ts";
+import { checkSize, load, type PathOrBytes, type Refuse, refusing } from "./source.ts";
 import { unzip } from "./unzip.ts";
 
 /** A tensor, a variable, or anything that `tensor` takes. */
@@ -26,7 +28,7 @@ const MAX_ARRAYS = 0xffff;
  * using x = tf.readNpy("x.npy");
  * ```
  */
-export function readNpy(source: Source): Tensor {
+export function readNpy(source: PathOrBytes): Tensor {
   const { bytes, name } = load(source, ".npy");
   return decodeArray(bytes, refusing(`read ${name}`));
 }
@@ -41,7 +43,7 @@ export function readNpy(source: Source): Tensor {
  * console.log(layer.kernel);
  * ```
  */
-export function readNpz(source: Source): Record<string, Tensor> & Disposable {
+export function readNpz(source: PathOrBytes): Record<string, Tensor> & Disposable {
   const { bytes, name } = load(source, ".npz");
   const refuse = refusing(`read ${name}`);
   if (bytes.length >= 2 && (bytes[0] !== 0x50 || bytes[1] !== 0x4b)) {
@@ -72,7 +74,7 @@ export function readNpz(source: Source): Record<string, Tensor> & Disposable {
 
 /** Writes a .npy file. Strings become NumPy's `U` if all are UTF-8, and else `S`. */
 export function writeNpy(path: string | URL, x: Writable): void {
-  const file = pathOf(path, refusing("write a .npy file"));
+  const file = localPath(path, "write a .npy file");
   writeFileAtomic(file, encode(x, refusing(`write ${file}`)));
 }
 
@@ -80,9 +82,11 @@ export function writeNpy(path: string | URL, x: Writable): void {
 export function writeNpz(
   path: string | URL,
   tensors: Readonly<Record<string, Writable>>,
-  { compress = false }: { compress?: boolean } = {},
+  options: { compress?: boolean } = {},
 ): void {
-  const file = pathOf(path, refusing("write a .npz file"));
+  const file = localPath(path, "write a .npz file");
+  checkOptions(`write ${file}`, options, ["compress"]);
+  const compress = checkChoice(`write ${file}`, "compress", options.compress ?? false, [true, false]);
   const refuse = refusing(`write ${file}`);
   if (typeof tensors !== "object" || !tensors || tensors instanceof Operand || Symbol.iterator in tensors) {
     refuse("INVALID_ARGUMENT", "expected an object of tensors by name, such as { x, y }");
@@ -100,8 +104,8 @@ export function writeNpz(
     return [`${key}.npy`, content] as const;
   });
   // A fixed date makes the file depend on its arrays alone.
-  const options = { level: compress ? 6 : 0, mtime: new Date(1980, 0, 2) } as const;
-  writeFileAtomic(file, fflate().zipSync(Object.fromEntries(files), options));
+  const settings = { level: compress ? 6 : 0, mtime: new Date(1980, 0, 2) } as const;
+  writeFileAtomic(file, fflate().zipSync(Object.fromEntries(files), settings));
 }
 
 function encode(x: Writable, refuse: Refuse): Uint8Array[] {

@@ -1,15 +1,15 @@
 /** Where arrays come from, how large they may be, and how a refusal is worded. */
 
 import { readFileSync, statSync } from "node:fs";
-import { fileURLToPath } from "node:url";
-import { TensorFlowError } from "../../../ffi/error.ts";
+import { cannot, type TensorFlowError } from "../../../ffi/error.ts";
 import { fileError } from "../../base/file_errors.ts";
+import { localPath } from "../../base/paths.ts";
 
 /** The most bytes in a file, and in all of its arrays once unpacked. */
 const MAX_BYTES = 2 ** 31 - 1;
 
 /** A file's path, or its content. */
-export type Source = string | URL | Uint8Array | ArrayBuffer;
+export type PathOrBytes = string | URL | Uint8Array | ArrayBuffer;
 
 /** Throws an error about one file or array. */
 export type Refuse = (code: TensorFlowError["code"], reason: string) => never;
@@ -17,7 +17,7 @@ export type Refuse = (code: TensorFlowError["code"], reason: string) => never;
 /** Makes errors that start "Cannot <action>: ". */
 export function refusing(action: string): Refuse {
   return (code, reason) => {
-    throw new TensorFlowError(code, `Cannot ${action}: ${reason}`);
+    throw cannot(action, reason, { code });
   };
 }
 
@@ -26,19 +26,12 @@ export function checkSize(size: number, refuse: Refuse): void {
     refuse("RESOURCE_EXHAUSTED", `it takes ${size} bytes, and the limit is 2 GiB. Split it`);
 }
 
-export function pathOf(path: string | URL, refuse: Refuse): string {
-  if (path instanceof URL && path.protocol === "file:") return fileURLToPath(path);
-  if (typeof path !== "string")
-    refuse("INVALID_ARGUMENT", `expected a path, not a value of type ${typeof path}`);
-  return path;
-}
-
 /** The bytes of `source`, and what to call it in an error. */
-export function load(source: Source, format: ".npy" | ".npz"): { bytes: Uint8Array; name: string } {
+export function load(source: PathOrBytes, format: ".npy" | ".npz"): { bytes: Uint8Array; name: string } {
   const unnamed = `${format} data`;
   if (source instanceof ArrayBuffer) return { bytes: new Uint8Array(source), name: unnamed };
   if (source instanceof Uint8Array) return { bytes: source, name: unnamed };
-  const path = pathOf(source, refusing(`read ${unnamed}`));
+  const path = localPath(source, `read ${unnamed}`);
   return { bytes: readBounded(path), name: path };
 }
 

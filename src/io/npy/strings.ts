@@ -1,6 +1,17 @@
 /** NumPy's fixed-width strings: `S` holds bytes and `U` holds UTF-32, both padded with zeros. */
 import { Buffer, isUtf8 } from "node:buffer";
-import { checkSize, type Refuse, viewOf } from "./source.ts";
+import { native } from "../../../ffi/runtime/native.ts";
+import { host } from "../../../ffi/symbols/tensor.ts";
+import { tensorOfHost } from "../../tensor/create.ts";
+import { allocateHost } from "../../tensor/host.ts";
+import { adopt } from "../../tensor/scope.ts";
+import type { Tensor } from "../../tensor/tensor.ts";
+import { TSTRING_BYTES, writeStrings } from "../../tensor/tstring.ts";
+import { elementCount } from "../../tensor/values.ts";
+import { int32At } from "../records/format.ts";
+import { checkSize, type Refuse } from "./source.ts";
+
+const STRINGS_AT_ONCE = 1024;
 
 const asBuffer = (bytes: Uint8Array) => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
 
@@ -9,19 +20,34 @@ export function fromBytesField(field: Uint8Array): Uint8Array {
   return field.subarray(0, field.findLastIndex((byte) => byte !== 0) + 1);
 }
 
-/** The string in one little-endian `U` element. */
-export function fromUnicodeField(field: Uint8Array, refuse: Refuse): string {
-  const view = viewOf(field);
+/** The UTF-8 of one little-endian `U` element. */
+export function fromUnicodeField(field: Uint8Array, refuse: Refuse): Uint8Array {
   const end = fromBytesField(field).length;
   let text = "";
   for (let at = 0; at < end; at += 4) {
-    const point = view.getUint32(at, true);
+    const point = int32At(field, at) >>> 0;
     if (point > 0x10ffff || (point >= 0xd800 && point < 0xe000)) {
       refuse("DATA_LOSS", `a string holds 0x${point.toString(16)}, which is not a Unicode character`);
     }
     text += String.fromCodePoint(point);
   }
-  return text;
+  return Buffer.from(text);
+}
+
+/** Fills a tensor a few strings at a time: all of them, as JS objects, would take many times its size. */
+export function stringTensor(shape: readonly number[], stringAt: (index: number) => Uint8Array): Tensor {
+  const count = shape.includes(0) ? 0 : elementCount(shape);
+  const tensor = allocateHost("string", shape);
+  try {
+    for (let start = 0; start < count; start += STRINGS_AT_ONCE) {
+      const length = Math.min(STRINGS_AT_ONCE, count - start);
+      const strings = Array.from({ length }, (_, i) => stringAt(start + i));
+      writeStrings(native.offset(host.TF_TensorData(tensor), start * TSTRING_BYTES), strings);
+    }
+    return adopt(tensorOfHost(tensor));
+  } finally {
+    host.TF_DeleteTensor(tensor);
+  }
 }
 
 /** Lays strings out as `U` if all of them are UTF-8, and else as `S`. */

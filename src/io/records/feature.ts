@@ -15,7 +15,7 @@ export type FeatureInput = Scalar | readonly Scalar[] | ArrayBufferView | Tensor
 /** A feature as read: an int64, float or bytes list. */
 export type FeatureValues = BigInt64Array | Float32Array | Uint8Array[];
 
-type Kind = "int64_list" | "float_list" | "bytes_list";
+type ListField = "int64_list" | "float_list" | "bytes_list";
 
 /** A bare `[]` is written with no kind, which parses as any. These were read as bytes, and stay so. */
 const emptyBytesLists = new WeakSet<object>();
@@ -45,7 +45,7 @@ export function toFeature(value: unknown, attempt: string): Init<Feature> {
   return kind === "int64_list" ? int64Feature(list as bigint[], attempt) : { [kind]: { value: list } };
 }
 
-function kindOf(value: unknown, attempt: string): Kind {
+function kindOf(value: unknown, attempt: string): ListField {
   if (typeof value === "bigint" || typeof value === "boolean") return "int64_list";
   if (typeof value === "number") return "float_list";
   if (typeof value === "string" || value instanceof Uint8Array) return "bytes_list";

@@ -1,8 +1,11 @@
 /** Turns globs and shard specs into the files that they name. */
-import { existsSync, globSync, statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
+import process from "node:process";
 import { invalid, TensorFlowError } from "../../../ffi/error.ts";
 import { show } from "../../../meta/show.ts";
 import { fileError } from "../../base/file_errors.ts";
+import { localPath } from "../../base/paths.ts";
+import { glob } from "../file_system/entries.ts";
 
 /**
  * The files that a path, a glob or `name@N` stands for, sorted; for a list, each one's in turn. A path that
@@ -12,10 +15,10 @@ export function expandPattern(pattern: string | readonly string[]): string[] {
   return (Array.isArray(pattern) ? pattern : [pattern]).flatMap(expandOne);
 }
 
-function expandOne(pattern: unknown): string[] {
-  if (typeof pattern !== "string" || pattern === "" || pattern.includes("\0")) {
-    throw invalid(`Cannot read files: expected a path, a glob or a list of them, not ${show(pattern)}`);
-  }
+function expandOne(given: unknown): string[] {
+  if (!(given instanceof URL) && (typeof given !== "string" || given === ""))
+    throw invalid(`Cannot read files: expected a path, a glob or a list of them, not ${show(given)}`);
+  const pattern = localPath(given, "read files");
   if (existsSync(pattern)) return [pattern];
   const sharded = /^(.*)@([1-9]\d*)(\.[^/@]*)?$/s.exec(pattern);
   if (sharded) return shards(pattern, sharded);
@@ -43,6 +46,8 @@ function shards(pattern: string, [, name, count, suffix = ""]: string[]): string
 function matches(pattern: string): string[] {
   let paths: string[];
   try {
+    // Node 20 has no glob of its own. TensorFlow's lacks `**` and braces.
+    const { globSync = glob } = process.getBuiltinModule("node:fs");
     paths = globSync(pattern).filter((path) => !statSync(path).isDirectory());
   } catch (cause) {
     throw fileError(`read ${pattern}`, cause);

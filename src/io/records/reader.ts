@@ -1,6 +1,7 @@
 /** Reads one record file, keeping track of where each record is. */
 import { Buffer } from "node:buffer";
 import { TensorFlowError } from "../../../ffi/error.ts";
+import { type ByteSource, FileSource, InflatedSource, readAtLeast } from "../byte_source.ts";
 import { maskedCrc32c } from "./crc32c.ts";
 import {
   compressionOf,
@@ -11,7 +12,6 @@ import {
   MAX_RECORD_BYTES,
   type RecordCompression,
 } from "./format.ts";
-import { FileSource, InflatedSource, readAtLeast, type Source } from "./source.ts";
 
 export interface RecordReaderOptions {
   compression?: RecordCompression;
@@ -40,7 +40,7 @@ export class RecordReader implements Disposable {
 
   readonly #path: string;
   readonly #file: FileSource;
-  readonly #source: Source;
+  readonly #source: ByteSource;
   readonly #limit: number;
   readonly #allowIncomplete: boolean;
   readonly #buffer = new Uint8Array(BUFFER_BYTES);
@@ -78,7 +78,7 @@ export class RecordReader implements Disposable {
   close(): void {
     if (this.#closed) return;
     this.#closed = true;
-    this.#source.close();
+    this.#source[Symbol.dispose]();
   }
 
   [Symbol.dispose](): void {
@@ -128,7 +128,7 @@ export class RecordReader implements Disposable {
     record.set(this.#buffer.subarray(this.#start, this.#end));
     const rest = record.subarray(this.#end - this.#start);
     this.#start = this.#end;
-    return readAtLeast(this.#source, rest, rest.length) === rest.length ? record : undefined;
+    return readAtLeast(this.#source, rest) === rest.length ? record : undefined;
   }
 
   /** Buffers from `count` to `most` bytes, if the file has them. */

@@ -3,7 +3,10 @@ import { invalid, TensorFlowError } from "../../../ffi/error.ts";
 import { show } from "../../../meta/show.ts";
 import { fileError } from "../../base/file_errors.ts";
 import { checkChoice, checkOptions } from "../../base/options.ts";
+import { localPath } from "../../base/paths.ts";
 import { StagedFile } from "../../base/staged_file.ts";
+import { confirmReplacements, replaceOnTrial, undoReplacements } from "../replacements.ts";
+import { FLUSH, type Flush, ZlibStream } from "../zlib_stream.ts";
 import { maskedCrc32c } from "./crc32c.ts";
 import {
   COMPRESSIONS,
@@ -12,7 +15,6 @@ import {
   MAX_RECORD_BYTES,
   type RecordCompression,
 } from "./format.ts";
-import { FLUSH, ZlibStream } from "./zlib_stream.ts";
 
 /** Options of a {@link RecordWriter}. */
 export interface RecordWriterOptions {
@@ -24,7 +26,8 @@ const BUFFER_BYTES = 1 << 16;
 
 /**
  * Writes a TFRecord file. An older file at the path stays whole until the first `flush` or `close`
- * replaces it in one step. A writer that is left open is closed when the process exits.
+ * replaces it in one step. A writer that is left open is closed when the process exits. The older file stays
+ * if an uncaught error is what ends the program, or the writer's `using` block.
  *
  * @example
  * ```ts
@@ -44,10 +47,8 @@ export class RecordWriter implements Disposable {
   #used = 0;
   #closed = false;
 
-  constructor(path: string, options: RecordWriterOptions = {}) {
-    if (typeof path !== "string" || path === "" || path.includes("\0")) {
-      throw invalid(`Cannot write records: expected a path, not ${show(path)}`);
-    }
+  constructor(file: string | URL, options: RecordWriterOptions = {}) {
+    const path = localPath(file, "write records");
     checkOptions(`write ${path}`, options, ["compression"]);
     const compression = checkChoice(
       `write ${path}`,
@@ -56,13 +57,14 @@ export class RecordWriter implements Disposable {
       COMPRESSIONS,
     );
     this.path = path;
+    confirmReplacements();
     try {
       this.#file = new StagedFile(path);
     } catch (cause) {
       throw fileError(`write ${path}`, cause);
     }
     if (compression !== "none") {
-      const stream = new ZlibStream(compression === "gzip" ? "Gzip" : "Deflate");
+      const stream = new ZlibStream("deflate", compression);
       this.#deflate = { stream, output: new Uint8Array(BUFFER_BYTES) };
     }
     RecordWriter.#closeAtExit(this);
@@ -108,7 +110,8 @@ export class RecordWriter implements Disposable {
   }
 
   [Symbol.dispose](): void {
-    this.close();
+    if (this.#file.replaces && !this.#closed) replaceOnTrial(this.path, () => this.close());
+    else this.close();
   }
 
   #append(bytes: Uint8Array): void {
@@ -133,12 +136,12 @@ export class RecordWriter implements Disposable {
     this.#used += 4;
   }
 
-  #drain(flush: number = FLUSH.none): void {
+  #drain(flush: Flush = FLUSH.none): void {
     this.#emit(this.#buffer.subarray(0, this.#used), flush);
     this.#used = 0;
   }
 
-  #emit(bytes: Uint8Array, flush: number): void {
+  #emit(bytes: Uint8Array, flush: Flush): void {
     if (!this.#deflate) {
       this.#file.write(bytes);
       return;
@@ -173,7 +176,6 @@ export class RecordWriter implements Disposable {
   #release(): void {
     this.#closed = true;
     RecordWriter.#open?.delete(this);
-    this.#deflate?.stream.close();
     this.#file.close();
   }
 
@@ -181,14 +183,17 @@ export class RecordWriter implements Disposable {
     if (!RecordWriter.#open) {
       RecordWriter.#open = new Set();
       const closeAll = (code: unknown) => {
-        for (const open of RecordWriter.#open!) open.#exit(Boolean(Number(code ?? 0)));
+        const failed = Boolean(Number(code ?? 0));
+        for (const open of RecordWriter.#open!) open.#exit(failed);
+        if (failed) undoReplacements();
+        confirmReplacements();
       };
       // Deno emits no "exit" for its own exit function, nor for an uncaught error, which only the
       // monitor sees.
       process.on("exit", closeAll).on("uncaughtExceptionMonitor", () => {
         if (process.listenerCount("uncaughtException") === 0) closeAll(1);
       });
-      (globalThis as unknown as EventTarget).addEventListener("unload", () => closeAll(process.exitCode));
+      (globalThis as Partial<EventTarget>).addEventListener?.("unload", () => closeAll(process.exitCode));
     }
     RecordWriter.#open.add(writer);
   }
