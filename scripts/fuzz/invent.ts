@@ -15,6 +15,7 @@ const HANDLE_KINDS: readonly [RegExp, Operand["within"]][] = [
   [/TensorArray/, "array"],
   [/TensorList/, "list"],
   [/CSR|SparseMatrix/, "matrix"],
+  [/^Write\w*Summary/, "writer"],
   [/^Optional/, "optional"],
 ];
 

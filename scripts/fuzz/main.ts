@@ -2,7 +2,7 @@
  * Calls every public op with seeded mistakes, and prints the calls that end the process or hang.
  * Linux only: each child has no network, capped memory and a scratch working directory.
  *
- *     bun scripts/fuzz/main.ts [--seed 1] [--calls 100] [--way eager]... [--corpus ops.jsonl] [--left-out] [PATTERN]
+ *     bun scripts/fuzz/main.ts [--seed 1] [--calls 100] [--seconds 60] [--way eager]... [--corpus ops.jsonl] [--left-out] [PATTERN]
  */
 import { spawn } from "node:child_process";
 import { closeSync, mkdtempSync, openSync, readFileSync, rmSync, statSync } from "node:fs";
@@ -32,9 +32,12 @@ const { values: flags, positionals } = parseArgs({
       default: fileURLToPath(new URL("../../../shared/corpus/ops.jsonl", import.meta.url)),
     },
     way: { type: "string", multiple: true, default: Object.keys(WAYS) },
+    seconds: { type: "string", default: "Infinity" },
     "left-out": { type: "boolean" },
   },
 });
+
+const isOverTime = () => process.uptime() > Number(flags.seconds);
 
 /** Runs a child to its end. Gives its last call and what became of it, unless it made them all. */
 async function runChild(job: Job): Promise<{ last: string[]; fate: string } | undefined> {
@@ -50,7 +53,8 @@ async function runChild(job: Job): Promise<{ last: string[]; fate: string } | un
   let [written, since] = [0, Date.now()];
   const watchdog = setInterval(() => {
     const { size } = statSync(journal);
-    if (size !== written) [written, since] = [size, Date.now()];
+    if (size > 0 && isOverTime()) child.kill("SIGKILL");
+    else if (size !== written) [written, since] = [size, Date.now()];
     else if (Date.now() - since > (written ? CALL_MS : START_MS)) child.kill("SIGKILL");
   }, 100);
   try {
@@ -86,6 +90,7 @@ async function sweep(all: readonly string[]): Promise<void> {
     const death = await runChild(job);
     if (!death) break;
     const [op, call, args] = death.last as [string, string, string];
+    if (isOverTime()) return console.log(`Out of time at ${op}, op ${all.indexOf(op) + 1} of ${all.length}`);
     console.log(`${op} #${call}: ${death.fate}\n    ${args}`);
     findings.set(op, (findings.get(op) ?? 0) + 1);
     const moveOn = death.fate === "hang" || findings.get(op) === FINDINGS_PER_OP;

@@ -31,6 +31,11 @@ const HANDLES = {
   list: (x: tf.Tensor) => first("TensorListFromTensor", [x, tf.tensor(-1, { dtype: "int32" })]),
   matrix: (x: tf.Tensor) => first("DenseToCSRSparseMatrix", [x, first("Where", [x])]),
   optional: (x: tf.Tensor) => first("OptionalFromValue", [[x]]),
+  writer() {
+    const handle = first("SummaryWriter", []);
+    first("CreateSummaryFileWriter", [handle, "logs", 1, 1, ""]);
+    return handle;
+  },
   dataset: (x: tf.Tensor) => first("TensorDataset", [[x]], { output_shapes: [x.shape] }),
 };
 

@@ -14,16 +14,18 @@ const eager: Way = (op, args, attrs) =>
 /** The op's outputs are the function's result. `forget` gives what the trace is told of each shape. */
 function compiled(forget: (shape: readonly number[]) => readonly number[] | null): Way {
   return (op, args, attrs) => {
-    const flat = args.flat();
-    const signature = [flat.map(({ dtype, shape }) => ({ dtype, shape: forget(shape) }))];
-    using fn = tf.compile((params: tf.Tensor[]) => eager(op, regroup(args, params), attrs), { signature });
-    return fn(flat);
+    const passed = args.flat().filter(({ dtype }) => dtype !== "resource");
+    const signature = [passed.map(({ dtype, shape }) => ({ dtype, shape: forget(shape) }))];
+    using fn = tf.compile((params: tf.Tensor[]) => eager(op, withParams(args, params), attrs), { signature });
+    return fn(passed);
   };
 }
 
-function regroup(args: Args, flat: readonly tf.Tensor[]): Args {
-  const rest = [...flat];
-  return args.map((arg) => (Array.isArray(arg) ? rest.splice(0, arg.length) : rest.shift()!));
+/** Resources are captured, as Variables and tables are. */
+function withParams(args: Args, params: readonly tf.Tensor[]): Args {
+  const rest = [...params];
+  const next = (x: tf.Tensor) => (x.dtype === "resource" ? x : rest.shift()!);
+  return args.map((arg) => (Array.isArray(arg) ? arg.map(next) : next(arg)));
 }
 
 /** A GraphDef that no builder has seen, in which each input is a placeholder of unknown rank. */

@@ -27,6 +27,7 @@ const OPS: Readonly<Record<string, Rules>> = {
   BlockLSTMGrad: { shapes: LSTM_BACKWARD, check: checks.stepsExist },
   BlockLSTMGradV2: { shapes: LSTM_BACKWARD, check: checks.stepsExist },
   BlockLSTMV2: { shapes: LSTM_FORWARD, check: checks.stepsExist },
+  BoostedTreesExampleDebugOutputs: { check: checks.featuresAreBatched },
   CombinedNonMaxSuppression: { shapes: "____ ___" },
   Conv: { check: windows.filterMatchesInput },
   Conv2D: { shapes: "____ ____" },
@@ -40,6 +41,7 @@ const OPS: Readonly<Record<string, Rules>> = {
   DepthwiseConv2dNative: { shapes: "____ ____" },
   DepthwiseConv2dNativeBackpropFilter: { shapes: "____ * ____" },
   DepthwiseConv2dNativeBackpropInput: { shapes: "* ____ ____" },
+  Dequantize: { check: checks.scaledRange },
   DestroyResourceOp: { check: variables.forgetDTypes },
   EncodePng: { check: checks.hasPixels(0) },
   FakeQuantWithMinMaxVarsPerChannel: { check: checks.hasChannels },
@@ -88,8 +90,9 @@ const OPS: Readonly<Record<string, Rules>> = {
   UnicodeDecodeWithOffsets: { check: checks.int64Splits },
   UniformQuantizedConvolution: { filled: ["rhs"] },
   UniformQuantizedConvolutionHybrid: { filled: ["rhs"] },
+  WriteImageSummary: { check: checks.hasPixels(3) },
   XlaDynamicSlice: { shapes: "* _ _" },
-  XlaReplicaId: { check: checks.never("it has a meaning only in a function that XLA compiles") },
+  XlaReplicaId: { check: checks.unusable },
 };
 
 const FAMILIES: readonly (readonly [names: RegExp, guard: Guard])[] = [
@@ -104,6 +107,7 @@ const FAMILIES: readonly (readonly [names: RegExp, guard: Guard])[] = [
   [/^TensorScatter/, checks.updatesCoverIndices(1)],
   [/^(Quantized)?(Conv[23]D|DepthwiseConv2d|AvgPool|MaxPool)/, windows.windowAttrs],
   [/^(Conv[23]D|DepthwiseConv2dNative)Backprop/, windows.perAxis(["input_sizes", "filter_sizes"], 0)],
+  [/^(Quantized)?(MaxPool|AvgPool(3D)?$)/, windows.poolsImages],
   [/^MaxPool\w*V2$/, windows.perAxis(["ksize", "strides"], 1)],
   [/AvgPool(3D)?Grad$/, windows.perAxis(["orig_input_shape", "orig_input_tensor_shape"], 0)],
   [/AvgPool(3D)?Grad$/, windows.gradFitsPool],

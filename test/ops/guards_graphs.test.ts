@@ -114,6 +114,40 @@ describe("in a compiled function", () => {
       refuses(() => factor(x, ints(order)), /each index below 2 once/);
   });
 
+  test("a Pad beside a fused convolution gives the eager result", () => {
+    const block = (x) => {
+      const y = ops.BiasAdd(
+        ops.Conv2D(x, tf.ones([1, 1, 3, 4]), { ...step, padding: "VALID" }),
+        [1, 2, 3, 4],
+      );
+      return ops
+        .Relu(
+          ops.AddV2(
+            y,
+            ops.Pad(x, [
+              [0, 0],
+              [0, 0],
+              [0, 0],
+              [0, 1],
+            ]),
+          ),
+        )
+        .neg();
+    };
+    using run = tf.compile(block);
+    const x = tf.ones([1, 2, 2, 3]);
+    expect(run(x).toArray()).toEqual(block(x).toArray());
+    expect(
+      tf
+        .grad((x) => run(x).sum())(x)
+        .toArray(),
+    ).toEqual(
+      tf
+        .grad((x) => block(x).sum())(x)
+        .toArray(),
+    );
+  });
+
   test("a table is exported only as what it holds", () => {
     const attrs = { key_dtype: "int64", value_dtype: "float32" };
     const wrong = (table) => ops.LookupTableExportV2(table, { Tkeys: "int64", Tvalues: "string" })[0];

@@ -176,6 +176,7 @@ const MISTAKES = {
     4n,
     /0 to 3/,
   ],
+  MaxPool3D: [(op, s) => op(ones(...s), pool3D), [1, 2, 2, 2, 1], [2, 2, 2, 1], /must have rank 5/],
   NearestNeighbors: [(op, k) => op(ones(3, 2), ones(4, 2), k), 1, -1, /k has the value -1/],
   ParseExample: [
     (op, key) => op([""], [], [], [key], [ones(1)], { sparse_types: [], dense_shapes: [[1]] }),
@@ -273,7 +274,7 @@ describe("a mistake that would abort is an error", () => {
     });
   }
 
-  for (const way of ["compiled", "unknown-sizes", "unknown-ranks", "loaded"]) {
+  for (const way of ["unknown-sizes", "unknown-ranks", "loaded"]) {
     for (const [name, [call, right, wrong, message]] of Object.entries(MISTAKES)) {
       // A session cannot be fed a handle.
       if (way === "loaded" && tf.opDef(name).inputs.some(({ dtype }) => /resource|variant/.test(dtype)))
@@ -301,6 +302,43 @@ describe("a mistake that would abort is an error", () => {
       /requested_output_max/,
     );
     refuses(() => ops.RaggedTensorToVariantGradient(list(), [0, 1], 1, { Tvalues: "float32" }), /rank 1/);
+  });
+
+  test("ops whose nearest working call takes long to set up", () => {
+    refuses(
+      () => ops.Skipgram({ filename: "a", batch_size: 1, window_size: -1 }),
+      /window_size has the value -1/,
+    );
+    refuses(() => ops.XlaDynamicSlice(ones(2), ints(), ints(1)), /start_indices has shape \[\]/);
+    refuses(
+      () => ops.RequantizePerChannel(filled("qint32", 1, 1, 1, 0), [], [], 0, 1),
+      /at least 1 on axis 3/,
+    );
+    const range = { rhs_quantization_min_val: -128, rhs_quantization_max_val: 127 };
+    refuses(
+      () =>
+        ops.UniformQuantizedConvolutionHybrid(pixel(), filled("qint8", 1, 0, 1, 1), 1, 0, {
+          Tout: "float32",
+          padding: "VALID",
+          ...range,
+        }),
+      /rhs has shape \[1, 0, 1, 1\]/,
+    );
+    refuses(
+      () => ops.WriteImageSummary(ops.SummaryWriter(), 1, "a", filled("uint8", 1, 0, 8, 3), [0, 0, 0]),
+      /at least one pixel/,
+    );
+  });
+
+  test("what only a graph's kernel aborts on", () => {
+    const dequantize = (size, min) =>
+      reached("Dequantize", "unknown-ranks")(filled("qint8", size), min, 1, { mode: "SCALED" });
+    expect(tf.tidy(() => dequantize(2, -1)[0].shape)).toEqual([2]);
+    refuses(() => dequantize(2, [-1, -1]), /min_range has shape \[2\]/);
+    refuses(() => dequantize(0, -1), /at least one element/);
+    const features = () => [variable(ones()), [ints()], { logits_dimension: 1 }];
+    refuses(() => reached("BoostedTreesExampleDebugOutputs", "compiled")(...features()), /axis of examples/);
+    refuses(() => reached("XlaReplicaId", "loaded")(), /XLA/);
   });
 
   test("a remapping that is a matrix", () => {

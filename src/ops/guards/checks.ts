@@ -1,6 +1,6 @@
 /** The guards that a table cannot express. */
 import type { DType } from "../../../meta/dtypes.ts";
-import { atLeast, single } from "./rules.ts";
+import { atLeast, filled, single } from "./rules.ts";
 import { type Guard, NEVER, refuse, say, wrongShape } from "./site.ts";
 import { atMost, both, either, equal, less, not, plus } from "./values.ts";
 
@@ -13,6 +13,11 @@ export const stepsExist: Guard = (site, [length, x]) => {
 
 export const hasChannels: Guard = (site, [inputs]) => {
   site.unless(less(0, inputs!.rank))?.("inputs is a scalar, and must have an axis of channels");
+};
+
+export const featuresAreBatched: Guard = (site, [, ...features]) => {
+  for (const feature of features)
+    site.unless(less(0, feature.rank))?.(wrongShape("bucketized_features", feature, "an axis of examples"));
 };
 
 /** An image's last three axes are its height, width and channels. */
@@ -28,6 +33,18 @@ export function hasPixels(at: number): Guard {
 export function never(problem: string): Guard {
   return (site) => site.unless(NEVER)?.(problem);
 }
+
+/** No assertion can come first, as TensorFlow runs it while it folds constants. */
+export const unusable: Guard = (site) =>
+  refuse(site, "it has a meaning only among XLA's replicas, and TensorFlow crashes on it here");
+
+/** In a graph, oneDNN takes this mode over. Eager calls are checked by TensorFlow's own kernel. */
+export const scaledRange: Guard = (site, inputs) => {
+  const { mode, axis } = site.call.attrs;
+  if (mode !== "SCALED" || inputs[0]!.identity) return;
+  filled("input")(site, inputs);
+  if (axis === -1) for (const name of ["min_range", "max_range"]) single(name)(site, inputs);
+};
 
 export const int64Splits: Guard = (site) => {
   if (site.call.attrs.Tsplits === "int32")

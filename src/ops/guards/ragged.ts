@@ -44,7 +44,4 @@ export const gradientHasRows: Guard = (site, [rows, splits, shape]) => {
   site.unless(either(isDense, less(rows!.size, splits!.size)))?.(
     wrongShape("row_splits", splits!, say`more elements than the ${rows!.size} of encoded_ragged_grad`),
   );
-  site.unless(either(either(isDense, equal(rows!.size, 1)), equal(splits!.at(-1), shape!.at(0))))?.(
-    say`row_splits ends in ${splits!.at(-1)}, and must end in ${shape!.at(0)}, the number of values`,
-  );
 };

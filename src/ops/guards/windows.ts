@@ -26,6 +26,16 @@ export const windowAttrs: Guard = (site, inputs) => {
   goodCalls.add(call);
 };
 
+const POOLED = ["input", "value", "orig_input", "orig_output", "grad"];
+
+export const poolsImages: Guard = (site, inputs) => {
+  const rank = site.call.attrs.data_format === "NCHW_VECT_C" ? 5 : rankOf(site);
+  site.call.def.inputs.forEach(({ name }, at) => {
+    if (POOLED.includes(name))
+      site.unless(equal(inputs[at]!.rank, rank))?.(wrongShape(name, inputs[at]!, `rank ${rank}`));
+  });
+};
+
 /** Each of these inputs is a vector with a value for each axis. */
 export function perAxis(names: readonly string[], least: number): Guard {
   return (site, inputs) => {
