@@ -24,6 +24,7 @@ export function intOf(value: unknown, name: string, least = -Infinity): Int {
 export function intsOf(value: unknown, name: string, count: number, least = -Infinity): Int[] {
   if (value instanceof Operand) {
     const vector = tensorOf(value);
+    if (vector.rank === 0 && count === 1) return [intOf(vector, name, least)];
     if (vector.rank !== null && (vector.rank !== 1 || ![count, -1].includes(vector.shape[0]!)))
       refuse(`${name} must be a vector of ${count}, but has shape ${showShape(vector.shape)}`);
     return intsOf(staticValues(vector) ?? [...raw.Unpack(vector, { num: count })], name, count, least);

@@ -1,1 +1,2 @@
-export {};
+export * from "./files.ts";
+export { resample } from "./resample.ts";

@@ -1,1 +1,2 @@
-export {};
+export * from "./images.ts";
+export * from "./strings.ts";

@@ -15,7 +15,9 @@ export {
   separableConv2d,
 } from "./convolution.ts";
 export * from "./cross_entropy.ts";
+export * from "./ctc.ts";
 export * from "./elementwise.ts";
+export * from "./embedding.ts";
 export type { DataFormat, DataFormatOptions } from "./layout.ts";
 export * from "./normalization.ts";
 export * from "./pooling.ts";
