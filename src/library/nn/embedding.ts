@@ -3,7 +3,7 @@ import { dimsOf, join, rowShape, shapeOf } from "../../graph/sizes.ts";
 import { raw } from "../../ops/raw.ts";
 import { holdsOperand, Operand } from "../../tensor/operand.ts";
 import { clipByNorm } from "../array/mod.ts";
-import { flatValuesOf, RaggedTensor, withFlat } from "../composite/ragged_tensor.ts";
+import { RaggedTensor } from "../composite/ragged_tensor.ts";
 import { SparseTensor } from "../composite/sparse_tensor.ts";
 import { define, refuse } from "../define.ts";
 import { axesOf, integersOf, knownRank, oneOf, tensorOf } from "../operands.ts";
@@ -67,7 +67,7 @@ export const embeddingLookup: {
   ["maxNorm"],
   (params: unknown, ids: unknown, { maxNorm }: EmbeddingLookupOptions = {}) =>
     ids instanceof RaggedTensor
-      ? withFlat(ids, rowsAt(params, flatValuesOf(ids), maxNorm))
+      ? ids.withFlatValues(rowsAt(params, ids.flatValues, maxNorm))
       : rowsAt(params, integersOf(ids), maxNorm),
 );
 
@@ -75,7 +75,7 @@ type Bags<D extends DType> = SparseTensor<D> | RaggedTensor<D>;
 
 function entriesOf(bags: unknown, name: string): [rows: Tensor, values: Tensor] {
   if (bags instanceof SparseTensor) return [bags.indices.slice(":, 0"), bags.values];
-  if (bags instanceof RaggedTensor) return [bags.valueRowids(), flatValuesOf(bags)];
+  if (bags instanceof RaggedTensor) return [bags.valueRowids(), bags.flatValues];
   return refuse(`${name} must be a SparseTensor or a RaggedTensor`);
 }
 
