@@ -41,6 +41,12 @@ describe("a composite", () => {
     });
   }
 
+  test("leaks nothing as it is read or printed", () => {
+    for (using x of [rows(), matrix(), RaggedTensor.fromRowLengths(rows(), [3])])
+      expect(growth(() => [x.toArray(), x.toJSON(), x.toString(), x.shape])).toBe(0);
+    expect(() => new SparseTensor([], [], [1e6, 1e6]).toArray()).toThrow("Read its indices and values");
+  });
+
   test("has references of its own to what it is made from", () => {
     const values = tf.tensor([1, 2]);
     const first = RaggedTensor.fromRowLengths(values, [2]);

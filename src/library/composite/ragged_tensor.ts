@@ -1,11 +1,11 @@
-import { type Int, minus } from "../../graph/sizes.ts";
+import { type Int, minus, staticValues } from "../../graph/sizes.ts";
 import { castTo } from "../../ops/cast.ts";
 import { raw } from "../../ops/raw.ts";
 import { Composite, type CompositeSpec, PARTS, registerComposite, SPEC } from "../../tensor/composite.ts";
 import { partialShapeOf } from "../../tensor/tensor.ts";
 import type { ElementOf, Nested } from "../../tensor/values.ts";
 import { refuse } from "../define.ts";
-import { axisIn, checkRank, knownIntegers, tensorOf } from "../operands.ts";
+import { axisIn, checkRank, tensorOf } from "../operands.ts";
 import type { DType, IndexDType, Input, Size, Sizes, Tensor } from "../types.ts";
 import { checkRowIds, checkSplits, ensure, indexesOf } from "./checks.ts";
 import { formatComposite, jsonOf, rowsText } from "./format.ts";
@@ -335,7 +335,7 @@ export class RaggedTensor<D extends DType = DType> extends Composite<D> {
   /** The rows as nested arrays. */
   toArray(): Nested<ElementOf<D>>[][] {
     const values = this.values.toArray() as Nested<ElementOf<D>>[];
-    const splits = knownIntegers(this.rowSplits, "the row splits");
+    const splits = staticValues(this.rowSplits)!;
     return splits.slice(1).map((end, i) => values.slice(splits[i], end));
   }
 

@@ -1,10 +1,13 @@
+import { cannot } from "../../../ffi/error.ts";
+import { LIMITS } from "../../../meta/limits.ts";
+import { showShape } from "../../../meta/show.ts";
 import { endpointOf } from "../../graph/endpoints.ts";
 import { staticValues } from "../../graph/sizes.ts";
 import { castTo } from "../../ops/cast.ts";
 import { raw } from "../../ops/raw.ts";
 import { Composite, type CompositeSpec, PARTS, registerComposite, SPEC } from "../../tensor/composite.ts";
 import { isEager, partialShapeOf } from "../../tensor/tensor.ts";
-import type { ElementOf, Nested } from "../../tensor/values.ts";
+import { type ElementOf, elementCount, type Nested } from "../../tensor/values.ts";
 import { refuse } from "../define.ts";
 import { checkRank, tensorOf } from "../operands.ts";
 import type { DType, Input, Sizes, Tensor } from "../types.ts";
@@ -85,6 +88,10 @@ export class SparseTensor<D extends DType = DType> extends Composite<D> {
 
   /** The dense tensor's elements, as nested arrays. */
   toArray(): Nested<ElementOf<D>> {
+    if (elementCount(this.shape) > LIMITS.arrayElements) {
+      const reason = `the most is ${LIMITS.arrayElements} elements. Read its indices and values`;
+      throw cannot(`read a sparse ${showShape(this.shape)} into arrays`, reason, { code: "RESOURCE_EXHAUSTED" });
+    }
     using dense = this.toTensor();
     return dense.toArray();
   }

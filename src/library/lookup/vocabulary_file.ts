@@ -3,6 +3,7 @@ import { cannot } from "../../../ffi/error.ts";
 import { show } from "../../../meta/show.ts";
 import { fileError } from "../../base/file_errors.ts";
 import { localPath } from "../../base/paths.ts";
+import { decodeText } from "../../base/text_encoding.ts";
 import { refuse } from "../define.ts";
 
 /** The token on each line: all of the line, or one of its columns. Blank lines at the end are not tokens. */
@@ -23,7 +24,7 @@ export function readVocabulary(file: string | URL, column: number | undefined, d
 
 function textOf(path: string): string {
   try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path));
+    return decodeText(readFileSync(path));
   } catch (error) {
     if (error instanceof TypeError) refuse(`${path} is not text in one encoding. Save it as UTF-8`);
     const { code, reason } = fileError(`read ${path}`, error);

@@ -34,9 +34,9 @@ export function elementwise(operands: readonly unknown[], f: (...dense: never[])
   const all = operands.map((x) => (typeof x === "object" ? maybeRaggedOf(x, dtype) : undefined));
   const rank = Math.max(...all.map((x) => (x ? rankOf(x) : 0)));
   const lift = (x: MaybeRagged): MaybeRagged => (rankOf(x) < rank ? lift(expandAxis(x, 0)) : x);
-  const model = ragged
-    .map(lift)
-    .reduce((a, b) => (raggedRankOf(b) > raggedRankOf(a) ? b : a)) as RaggedTensor;
+  // Of two that are equally ragged, one with axes of size 1 is the one to repeat.
+  const ones = (x: MaybeRagged) => specOf(x as RaggedTensor).shape!.filter((size) => size === 1).length;
+  const model = ragged.map(lift).sort((a, b) => raggedRankOf(b) - raggedRankOf(a) || ones(a) - ones(b))[0] as RaggedTensor;
   const innerRank = rank - model.raggedRank - 1;
   const flat = all.map((x, i) => {
     if (!x) return operands[i];

@@ -2,6 +2,7 @@
 import type { DType } from "../../../meta/dtypes.ts";
 import { raw } from "../../ops/raw.ts";
 import { checkDType } from "../../tensor/create.ts";
+import { tidy } from "../../tensor/scope.ts";
 import { refuse } from "../define.ts";
 import { isInteger, tensorOf } from "../operands.ts";
 import type { Input, Tensor } from "../types.ts";
@@ -69,12 +70,20 @@ export function drawNormal(
   draw: Sampler["normal"],
   { mean, stddev, dtype = "float32" }: NormalOptions,
 ): Tensor {
-  const standard = draw(dtype);
-  const scaled = stddev == null ? standard : Mul(standard, stddev);
-  return mean == null ? scaled : AddV2(scaled, mean);
+  if (mean == null && stddev == null) return draw(dtype);
+  return tidy(() => {
+    const scaled = stddev == null ? draw(dtype) : Mul(draw(dtype), stddev);
+    return mean == null ? scaled : AddV2(scaled, mean);
+  });
 }
 
-export function drawUniform(sampler: Sampler, { minval, maxval, dtype = "float32" }: UniformOptions): Tensor {
+export function drawUniform(sampler: Sampler, options: UniformOptions): Tensor {
+  const { minval = 0, maxval, dtype = "float32" } = options;
+  const isUnit = (minval ?? 0) === 0 && maxval == null && !isInteger(checkDType(dtype));
+  return isUnit ? sampler.uniform(dtype) : tidy(() => drawBetween(sampler, options));
+}
+
+function drawBetween(sampler: Sampler, { minval, maxval, dtype = "float32" }: UniformOptions): Tensor {
   if (isInteger(checkDType(dtype))) {
     if (minval === null && maxval == null && sampler.bits) return sampler.bits(dtype);
     if (maxval == null)
@@ -84,7 +93,6 @@ export function drawUniform(sampler: Sampler, { minval, maxval, dtype = "float32
     return sampler.integers(least!, limit!);
   }
   const [unit, least] = [sampler.uniform(dtype), minval ?? 0];
-  if (least === 0 && maxval == null) return unit;
   return AddV2(Mul(unit, Sub(maxval ?? 1, least, { T: dtype })), least);
 }
 

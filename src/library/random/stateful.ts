@@ -33,12 +33,12 @@ const NORMAL = ["mean", "stddev", "dtype", "seed"];
 export const normal: <D extends FloatDType = "float32">(
   shape: Sizes,
   options?: NormalOptions<D> & SeedOptions,
-) => Tensor<D> = define("random.normal", NORMAL, (shape, options = {}) =>
+) => Tensor<D> = defineDirect("random.normal", NORMAL, (shape, options = {}) =>
   drawNormal(statefulSampler(shape, opSeeds(options.seed)).normal, options),
 );
 
 /** Draws from a normal distribution, and draws again what is over two standard deviations from the mean. */
-export const truncatedNormal: typeof normal = define(
+export const truncatedNormal: typeof normal = defineDirect(
   "random.truncatedNormal",
   NORMAL,
   (shape, options = {}) => drawNormal(statefulSampler(shape, opSeeds(options.seed)).truncatedNormal, options),
@@ -48,7 +48,7 @@ export const truncatedNormal: typeof normal = define(
 export const uniform: <D extends FloatDType | IndexDType = "float32">(
   shape: Sizes,
   options?: UniformOptions<D> & SeedOptions,
-) => Tensor<D> = define("random.uniform", ["minval", "maxval", "dtype", "seed"], (shape, options = {}) =>
+) => Tensor<D> = defineDirect("random.uniform", ["minval", "maxval", "dtype", "seed"], (shape, options = {}) =>
   drawUniform(statefulSampler(shape, opSeeds(options.seed)), options),
 );
 

@@ -14,14 +14,17 @@ function each(op: (...args: unknown[]) => Tensor, x: unknown, ...rest: unknown[]
   return x instanceof RaggedTensor ? withFlat(x, op(x.flatValues, ...rest)) : op(x, ...rest);
 }
 
+/** An op runs faster with no attrs than with an empty object of them. */
+const NONE = undefined as never;
+
 type Case = <X extends Text>(input: X, options?: { encoding?: "" | "utf-8" }) => Like<X, "string">;
 
 /** Lower case: of ASCII letters only, unless `encoding` is "utf-8". */
-export const lower: Case = defineDirect("strings.lower", ["encoding"], (x, options = {}) =>
+export const lower: Case = defineDirect("strings.lower", ["encoding"], (x, options = NONE) =>
   each(StringLower, x, options),
 );
 /** Upper case: of ASCII letters only, unless `encoding` is "utf-8". */
-export const upper: Case = defineDirect("strings.upper", ["encoding"], (x, options = {}) =>
+export const upper: Case = defineDirect("strings.upper", ["encoding"], (x, options = NONE) =>
   each(StringUpper, x, options),
 );
 
@@ -34,7 +37,7 @@ export const strip: <X extends Text>(input: X) => Like<X, "string"> = defineDire
 export const length: <X extends Text>(input: X, options?: { unit?: Unit }) => Like<X, "int32"> = defineDirect(
   "strings.length",
   ["unit"],
-  (x, options = {}) => each(StringLength, x, options),
+  (x, options = NONE) => each(StringLength, x, options),
 );
 
 /** Up to `len` bytes or characters from `pos`. A negative `pos` counts from the end, and a negative `len` takes all. */
@@ -43,7 +46,7 @@ export const substr: <X extends Text>(
   pos: Size | Sizes | Input,
   len: Size | Sizes | Input,
   options?: { unit?: Unit },
-) => Like<X, "string"> = defineDirect("strings.substr", ["unit"], (x, pos, len, options = {}) =>
+) => Like<X, "string"> = defineDirect("strings.substr", ["unit"], (x, pos, len, options = NONE) =>
   each(Substr, x, pos, len, options),
 );
 
@@ -97,7 +100,7 @@ export const toNumber: <
   input: X,
   options?: { outType?: D },
 ) => Like<X, D> = defineDirect("strings.toNumber", ["outType"], (x, options = {}) =>
-  each(StringToNumber, x, { out_type: options.outType ?? "float32" }),
+  each(StringToNumber, x, options.outType && { out_type: options.outType }),
 );
 
 /** How `asString` writes numbers. */
@@ -117,5 +120,5 @@ export const asString: <X extends RaggedInput>(input: X, options?: AsStringOptio
   defineDirect(
     "strings.asString",
     ["precision", "scientific", "shortest", "width", "fill"],
-    (x, options = {}) => each(AsString, x, options),
+    (x, options = NONE) => each(AsString, x, options),
   );

@@ -2,9 +2,10 @@
 import { show } from "../../../meta/show.ts";
 import { castTo } from "../../ops/cast.ts";
 import { raw } from "../../ops/raw.ts";
+import { tidy } from "../../tensor/scope.ts";
 import { type MaybeRagged, RaggedTensor } from "../composite/ragged_tensor.ts";
-import { raggedOf } from "../composite/rows.ts";
-import { define, refuse } from "../define.ts";
+import { isRagged, raggedOf } from "../composite/rows.ts";
+import { define, defineDirect, refuse } from "../define.ts";
 import { axesOf, integersOf, knownIntegers } from "../operands.ts";
 import { raggedArgument } from "../ragged/constant.ts";
 import { elementwise, type Reducer, reduceRagged } from "../ragged/dispatch.ts";
@@ -18,13 +19,14 @@ interface Join {
 }
 
 /** Joins tensors of one shape, element by element. A single string goes with every element. */
-export const join: Join = define(
+export const join: Join = defineDirect(
   "strings.join",
   ["separator"],
   (inputs: readonly Text[], options: { separator?: string } = {}) => {
     if (!Array.isArray(inputs))
       refuse(`it takes an array of tensors, not ${show(inputs)}. To join along an axis, use reduceJoin`);
-    return elementwise(inputs, (...dense) => raw.StringJoin(dense, options));
+    const joinDense = (dense: readonly unknown[]) => raw.StringJoin(dense, options);
+    return inputs.some(isRagged) ? tidy(() => elementwise(inputs, (...dense) => joinDense(dense))) : joinDense(inputs);
   },
 );
 

@@ -120,6 +120,22 @@ for ids, count in itertools.product([[], [2, 0, 2], [1, 1, 4]], [None, 0, 3, 7])
 for splits in [[0], [0, 0], [0, 2, 2, 3], [1, 3]]:
     case("ragged.row_splits_to_segment_ids", T(splits), out_type=tf.int64)
 
+for x in variety(lambda: rng.randint(1, 4), tf.float32)[7:]:
+    rank = x.shape.rank
+    case("math.sqrt", x)
+    case("math.multiply", x, x)
+    case("math.greater", 2.0, x)
+    case("math.add", T([1.0, 2.0]), x)
+    case("math.subtract", x, dense([x.shape[0]] + [1] * (rank - 1), digit, tf.float32))
+    case("math.subtract", x, tf.reduce_max(x, -1, keepdims=True))
+    for axis in [None, *range(rank), [0, -1]]:
+        keepdims = axis is not None and rng.random() < 0.5
+        for name in ["sum", "prod", "mean", "max", "min"]:
+            case("math.reduce_" + name, x, axis=axis, keepdims=keepdims)
+        case("math.reduce_mean", tf.cast(x, tf.int32), axis=axis)
+        case("math.reduce_any", x > 2, axis=axis)
+        case("math.reduce_all", x > 1, axis=axis)
+
 for shape, share in itertools.product([[4], [3, 4], [2, 3, 2], [0, 3]], [0.5, 0]):
     x, y = sparse(shape, share=share), sparse(shape)
     full = tf.sparse.to_dense(y)
