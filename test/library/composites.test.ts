@@ -156,6 +156,21 @@ describe("a RaggedTensor", () => {
     expect(RaggedTensor.fromTensor(tf.zeros([0, 3, 2])).toTensor().shape).toEqual([0, 3, 2]);
   });
 
+  test("goes through elementwise math, with broadcasting, and through reductions", () => {
+    const { math } = tf;
+    const x = rows();
+    expect(math.subtract(x, math.reduceMax(x, { axis: 1, keepdims: true })).toArray()).toEqual([
+      [-1, 0],
+      [],
+      [0],
+    ]);
+    expect(math.greater(2, x).toArray()).toEqual([[true, false], [], [false]]);
+    expect(math.reduceMean(x, { axis: 0 }).toArray()).toEqual([2, 2]);
+    expect(tf.cast(math.square(matrix()), "int64").values.toArray()).toEqual([25n, 49n]);
+    expect(() => math.add(x, [[1], [2]])).toThrow("tf.math.add: the rows of the operands differ");
+    expect(() => math.exp(matrix())).toThrow("it would change the zeros");
+  });
+
   test("is joined along any axis", () => {
     expect(tf.ragged.concat([rows(), [[4]]]).toArray()).toEqual([[1, 2], [], [3], [4]]);
     expect(tf.ragged.concat([[[0], [0], [0]], rows()], { axis: 1 }).toArray()).toEqual([
@@ -202,6 +217,8 @@ describe("gradients agree with finite differences through", () => {
     sparseDenseMatmul: (v) => s.sparseDenseMatmul(v.expandDims(0), sparse(v)),
     booleanMask: (v) => tf.ragged.booleanMask(ragged(v), [true, true, false]),
     stack: (v) => tf.ragged.stack([ragged(v), ragged(v.square())], { axis: 1 }),
+    "ragged math": (v) =>
+      tf.math.multiply(ragged(v), tf.math.reduceSum(ragged(v), { axis: 1, keepdims: true })),
     toSparse: (v) => ragged(v).toSparse(),
     fromTensor: (v) => RaggedTensor.fromTensor(v.expandDims(0), { lengths: [2] }),
     statelessNormal: (v) => tf.random.statelessNormal([3], [1, 2], { mean: v, stddev: v }),

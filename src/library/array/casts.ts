@@ -1,16 +1,24 @@
 import { castTo } from "../../ops/cast.ts";
 import { raw } from "../../ops/raw.ts";
+import { Composite } from "../../tensor/composite.ts";
 import { checkDType } from "../../tensor/create.ts";
+import type { RaggedTensor } from "../composite/ragged_tensor.ts";
+import type { SparseTensor } from "../composite/sparse_tensor.ts";
 import { define, defineDirect, refuse } from "../define.ts";
 import { imag, real } from "../math/complex.ts";
+import { onValues } from "../math/elementwise.ts";
 import { isComplex, isFloat, isInteger, realDType, tensorOf, tensorsOf } from "../operands.ts";
 import type { ComplexDType, Data, DType, FloatDType, Like, NumericDType, Tensor } from "../types.ts";
 
+interface Cast {
+  <To extends DType>(x: RaggedTensor, dtype: To): RaggedTensor<To>;
+  <To extends DType>(x: SparseTensor, dtype: To): SparseTensor<To>;
+  <To extends DType>(x: Data, dtype: To): Tensor<To>;
+}
+
 /** Converts each element. A float loses its fraction to an integer, and a complex number its imaginary part to a real. */
-export const cast: <To extends DType>(x: Data, dtype: To) => Tensor<To> = defineDirect<typeof cast>(
-  "cast",
-  [],
-  (x, dtype) => raw.Cast(x, { DstT: dtype }),
+export const cast: Cast = defineDirect<Cast>("cast", [], (x: unknown, DstT) =>
+  x instanceof Composite ? onValues(x, (values) => raw.Cast(values, { DstT })) : raw.Cast(x, { DstT }),
 );
 
 /** Reads the same bytes as another dtype. A narrower one adds a last axis, and a wider one takes it. */

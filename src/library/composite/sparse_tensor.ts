@@ -90,7 +90,9 @@ export class SparseTensor<D extends DType = DType> extends Composite<D> {
   toArray(): Nested<ElementOf<D>> {
     if (elementCount(this.shape) > LIMITS.arrayElements) {
       const reason = `the most is ${LIMITS.arrayElements} elements. Read its indices and values`;
-      throw cannot(`read a sparse ${showShape(this.shape)} into arrays`, reason, { code: "RESOURCE_EXHAUSTED" });
+      throw cannot(`read a sparse ${showShape(this.shape)} into arrays`, reason, {
+        code: "RESOURCE_EXHAUSTED",
+      });
     }
     using dense = this.toTensor();
     return dense.toArray();

@@ -10,7 +10,6 @@ import { define, oneOp, refuse } from "../define.ts";
 import { isInteger, tensorsOf } from "../operands.ts";
 import type {
   Arg,
-  Binary,
   Data,
   DType,
   DTypeOf,
@@ -22,7 +21,7 @@ import type {
   RealDType,
   Tensor,
 } from "../types.ts";
-import { elementwise2 } from "./elementwise.ts";
+import { type Binary, elementwise2, type OnRagged } from "./elementwise.ts";
 
 const isText = (x: unknown): boolean =>
   x instanceof Operand ? x.dtype === "string" : Array.isArray(x) ? isText(x[0]) : typeof x === "string";
@@ -62,10 +61,11 @@ export const xlogy: Binary<InexactDType> = elementwise2("math.xlogy", raw.Xlogy)
 export const xlog1py: Binary<InexactDType> = elementwise2("math.xlog1py", raw.Xlog1py);
 
 /** `x / y`. Integers give floats: float32 for those of up to 16 bits, and else float64. */
-export const divide: <X extends Data<NumericDType>, Y extends Arg<NumericDType, DTypeOf<X>>>(
-  x: X,
-  y: Y,
-) => Tensor<Quotient<Like<X, Y>["dtype"]>> = elementwise2("math.divide", (x, y) => {
+export const divide: OnRagged<InexactDType> &
+  (<X extends Data<NumericDType>, Y extends Arg<NumericDType, DTypeOf<X>>>(
+    x: X,
+    y: Y,
+  ) => Tensor<Quotient<Like<X, Y>["dtype"]>>) = elementwise2("math.divide", (x, y) => {
   const given = x instanceof Operand ? x : y;
   if (given instanceof Operand && !isInteger(given.dtype)) return raw.RealDiv(x, y);
   return tidy(() => {
@@ -76,10 +76,8 @@ export const divide: <X extends Data<NumericDType>, Y extends Arg<NumericDType, 
   });
 });
 
-type Comparison<Allowed extends DType> = <X extends Data<Allowed>>(
-  x: X,
-  y: Arg<Allowed, DTypeOf<X>>,
-) => Tensor<"bool">;
+type Comparison<Allowed extends DType> = OnRagged<"bool"> &
+  (<X extends Data<Allowed>>(x: X, y: Arg<Allowed, DTypeOf<X>>) => Tensor<"bool">);
 
 /** `x == y`. */
 export const equal: Comparison<DType> = elementwise2("math.equal", raw.Equal);

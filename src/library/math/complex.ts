@@ -1,11 +1,15 @@
 import { raw } from "../../ops/raw.ts";
 import { Operand } from "../../tensor/operand.ts";
 import { tidy } from "../../tensor/scope.ts";
+import type { RaggedTensor } from "../composite/ragged_tensor.ts";
+import type { SparseTensor } from "../composite/sparse_tensor.ts";
 import { isComplex, realDType, tensorOf } from "../operands.ts";
-import type { Data, Input, Like, NumericDType, RealLike, Tensor } from "../types.ts";
-import { elementwise } from "./elementwise.ts";
+import type { Data, DType, Input, Like, NumericDType, RealLike, RealOf, Tensor } from "../types.ts";
+import { zeroKeeping } from "./elementwise.ts";
 
-type Part = <X extends Data<NumericDType> | Input>(x: X) => RealLike<X>;
+type Part = (<D extends DType>(x: RaggedTensor<D>) => RaggedTensor<RealOf<D>>) &
+  (<D extends DType>(x: SparseTensor<D>) => SparseTensor<RealOf<D>>) &
+  (<X extends Data<NumericDType> | Input>(x: X) => RealLike<X>);
 
 /** A function that is `op` on complex numbers, and `ofReals` on the rest. */
 function part(
@@ -14,7 +18,7 @@ function part(
   ofReals: (x: Operand) => Tensor,
 ): Part {
   const apply = (x: Operand) => (isComplex(x.dtype) ? op(x, { Tout: realDType(x.dtype) }) : ofReals(x));
-  return elementwise(name, (x) => (x instanceof Operand ? apply(x) : tidy(() => apply(tensorOf(x)))));
+  return zeroKeeping(name, (x) => (x instanceof Operand ? apply(x) : tidy(() => apply(tensorOf(x)))));
 }
 
 /** The absolute value, which is real for a complex tensor. */

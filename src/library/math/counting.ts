@@ -2,9 +2,12 @@ import { showShape } from "../../../meta/show.ts";
 import { int32 } from "../../graph/sizes.ts";
 import { castTo } from "../../ops/cast.ts";
 import { raw } from "../../ops/raw.ts";
+import { Composite } from "../../tensor/composite.ts";
 import { compatibleShapes } from "../../tensor/convert.ts";
 import { Operand } from "../../tensor/operand.ts";
 import { partialShapeOf } from "../../tensor/tensor.ts";
+import { RaggedTensor } from "../composite/ragged_tensor.ts";
+import { SparseTensor } from "../composite/sparse_tensor.ts";
 import { define, refuse } from "../define.ts";
 import { checkRank, integersOf, isInteger, oneOf, tensorOf } from "../operands.ts";
 import type { Data, DType, Indices, Input, NumericDType, RealDType, Size, Tensor } from "../types.ts";
@@ -13,7 +16,7 @@ import { reduceMax } from "./reductions.ts";
 /** The options of `bincount`. */
 export interface BincountOptions<D extends DType = DType> {
   /** What each element counts for, in its shape. The result has their dtype. */
-  weights?: Input<D> | null;
+  weights?: Input<D> | RaggedTensor<D> | SparseTensor<D> | null;
   /** The fewest bins. */
   minlength?: Size | null;
   /** The most bins. Greater values are left out. */
@@ -26,20 +29,24 @@ export interface BincountOptions<D extends DType = DType> {
   binaryOutput?: boolean;
 }
 
+const storedIn = (x: unknown): unknown =>
+  x instanceof RaggedTensor ? x.flatValues : x instanceof SparseTensor ? x.values : x;
+
 /** How often each of 0, 1, 2 and so on occurs. */
 export const bincount: <D extends NumericDType = "int32">(
-  arr: Indices,
+  arr: Indices | RaggedTensor | SparseTensor,
   options?: BincountOptions<D>,
 ) => Tensor<D> = define<typeof bincount>(
   "math.bincount",
   ["weights", "minlength", "maxlength", "dtype", "axis", "binaryOutput"],
   (arr, { weights, minlength, maxlength, dtype, axis, binaryOutput = false } = {}) => {
-    const given = integersOf(arr);
+    const given = integersOf(storedIn(arr));
     if (!isInteger(given.dtype)) refuse(`it counts integers, and the input is ${given.dtype}`);
     const values = given.dtype === "int64" ? given : int32(given);
     const byRow = oneOf("axis", axis ?? 0, [0, -1]) === -1;
-    if (byRow) checkRank(values, "with axis -1, the input", 1, 2);
-    const amounts = weights === undefined || weights === null ? undefined : tensorOf(weights, dtype);
+    if (byRow) checkRank(arr instanceof Composite ? (arr as never) : values, "with axis -1, the input", 1, 2);
+    const amounts =
+      weights === undefined || weights === null ? undefined : tensorOf(storedIn(weights), dtype);
     if (amounts && binaryOutput) refuse("it takes weights or binaryOutput, not both");
     if (amounts && !compatibleShapes(partialShapeOf(amounts), partialShapeOf(values)))
       refuse(`the weights have shape ${showShape(amounts.shape)}, and the input ${showShape(values.shape)}`);
@@ -50,7 +57,12 @@ export const bincount: <D extends NumericDType = "int32">(
       maxlength === undefined || maxlength === null ? needed : raw.Minimum(needed, bound(maxlength));
     const arranged = (x: Tensor) => (byRow ? x : raw.Reshape(x, [-1]));
     const each = amounts ? arranged(amounts) : tensorOf([], dtype ?? "int32");
-    return raw.DenseBincount(arranged(values), bins, each, { binary_output: binaryOutput });
+    const attrs = { binary_output: binaryOutput };
+    if (byRow && arr instanceof RaggedTensor)
+      return raw.RaggedBincount(castTo(arr.rowSplits, "int64"), values, bins, each, attrs);
+    if (byRow && arr instanceof SparseTensor)
+      return raw.SparseBincount(arr.indices, values, arr.denseShape, bins, each, attrs);
+    return raw.DenseBincount(arranged(values), bins, each, attrs);
   },
 );
 

@@ -3,8 +3,11 @@ import { castTo } from "../../ops/cast.ts";
 import { raw } from "../../ops/raw.ts";
 import { Operand } from "../../tensor/operand.ts";
 import { tidy } from "../../tensor/scope.ts";
+import type { MaybeRagged, RaggedTensor } from "../composite/ragged_tensor.ts";
+import { isRagged } from "../composite/rows.ts";
 import { define, defineDirect, refuse } from "../define.ts";
 import { axesOf, isComplex, isFloat, tensorOf } from "../operands.ts";
+import { raggedReduction } from "../ragged/reductions.ts";
 import type {
   Data,
   DType,
@@ -37,11 +40,18 @@ type Spread = <X extends Data<InexactDType>>(x: X, options?: ReductionOptions) =
 const OPTIONS = ["axis", "keepdims"];
 const KEEP = { keep_dims: true };
 
+type RaggedReduction<Allowed extends DType> = (<D extends DType>(
+  x: RaggedTensor<D>,
+  options?: ReductionOptions,
+) => MaybeRagged<D>) &
+  Reduction<Allowed>;
+
 function reduction<Allowed extends DType>(
   name: string,
   op: (x: unknown, axes: unknown, attrs?: object) => Tensor,
-): Reduction<Allowed> {
+): RaggedReduction<Allowed> {
   return defineDirect<Reduction<DType>>(name, OPTIONS, (x, { axis, keepdims } = {}) => {
+    if (isRagged(x)) return raggedReduction(op, x, { axis, keepdims });
     const attrs = keepdims === true ? KEEP : keepdims ? { keep_dims: keepdims } : undefined;
     if (axis !== undefined && axis !== null) return op(x, axis, attrs);
     if (x instanceof Operand && x.rank !== null) return op(x, axesOf(x.rank), attrs);
@@ -49,23 +59,23 @@ function reduction<Allowed extends DType>(
       const input = tensorOf(x);
       return op(input, input.rank === null ? raw.Range(0, raw.Rank(input), 1) : axesOf(input.rank), attrs);
     });
-  }) as Reduction<Allowed>;
+  }) as RaggedReduction<Allowed>;
 }
 
 /** The sum. */
-export const reduceSum: Reduction<NumericDType> = reduction("math.reduceSum", raw.Sum);
+export const reduceSum: RaggedReduction<NumericDType> = reduction("math.reduceSum", raw.Sum);
 /** The mean. That of integers is an integer, rounded toward zero. */
-export const reduceMean: Reduction<NumericDType> = reduction("math.reduceMean", raw.Mean);
+export const reduceMean: RaggedReduction<NumericDType> = reduction("math.reduceMean", raw.Mean);
 /** The product. */
-export const reduceProd: Reduction<NumericDType> = reduction("math.reduceProd", raw.Prod);
+export const reduceProd: RaggedReduction<NumericDType> = reduction("math.reduceProd", raw.Prod);
 /** The greatest element. */
-export const reduceMax: Reduction<RealDType> = reduction("math.reduceMax", raw.Max);
+export const reduceMax: RaggedReduction<RealDType> = reduction("math.reduceMax", raw.Max);
 /** The least element. */
-export const reduceMin: Reduction<RealDType> = reduction("math.reduceMin", raw.Min);
+export const reduceMin: RaggedReduction<RealDType> = reduction("math.reduceMin", raw.Min);
 /** Whether all are true. */
-export const reduceAll: Reduction<"bool"> = reduction("math.reduceAll", raw.All);
+export const reduceAll: RaggedReduction<"bool"> = reduction("math.reduceAll", raw.All);
 /** Whether any is true. */
-export const reduceAny: Reduction<"bool"> = reduction("math.reduceAny", raw.Any);
+export const reduceAny: RaggedReduction<"bool"> = reduction("math.reduceAny", raw.Any);
 /** The square root of the sum of squares. */
 export const reduceEuclideanNorm: Reduction<NumericDType> = reduction(
   "math.reduceEuclideanNorm",

@@ -25,10 +25,9 @@ const { AddV2, Equal, GatherV2, LogicalOr, Maximum, Mul, NotEqual } = raw;
 
 const MISMATCH = "the rows of the operands differ in number or in length";
 
-/** Applies `f` to operands of which some may be ragged. The others are broadcast to the most ragged one. */
-export function elementwise(operands: readonly unknown[], f: (...dense: never[]) => Tensor): MaybeRagged {
+/** Applies `f` to operands of which at least one is ragged. The others are broadcast to the most ragged one. */
+export function broadcasting(operands: readonly unknown[], f: (...dense: never[]) => Tensor): MaybeRagged {
   const ragged = operands.filter((x) => x instanceof RaggedTensor);
-  if (ragged.length === 0) return f(...(operands as never[]));
   if (operands.length === 1) return withFlat(ragged[0]!, f(ragged[0]!.flatValues as never));
   const { dtype } = ragged.at(-1)!;
   const all = operands.map((x) => (typeof x === "object" ? maybeRaggedOf(x, dtype) : undefined));
@@ -36,7 +35,9 @@ export function elementwise(operands: readonly unknown[], f: (...dense: never[])
   const lift = (x: MaybeRagged): MaybeRagged => (rankOf(x) < rank ? lift(expandAxis(x, 0)) : x);
   // Of two that are equally ragged, one with axes of size 1 is the one to repeat.
   const ones = (x: MaybeRagged) => specOf(x as RaggedTensor).shape!.filter((size) => size === 1).length;
-  const model = ragged.map(lift).sort((a, b) => raggedRankOf(b) - raggedRankOf(a) || ones(a) - ones(b))[0] as RaggedTensor;
+  const model = ragged
+    .map(lift)
+    .sort((a, b) => raggedRankOf(b) - raggedRankOf(a) || ones(a) - ones(b))[0] as RaggedTensor;
   const innerRank = rank - model.raggedRank - 1;
   const flat = all.map((x, i) => {
     if (!x) return operands[i];

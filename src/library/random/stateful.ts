@@ -48,8 +48,10 @@ export const truncatedNormal: typeof normal = defineDirect(
 export const uniform: <D extends FloatDType | IndexDType = "float32">(
   shape: Sizes,
   options?: UniformOptions<D> & SeedOptions,
-) => Tensor<D> = defineDirect("random.uniform", ["minval", "maxval", "dtype", "seed"], (shape, options = {}) =>
-  drawUniform(statefulSampler(shape, opSeeds(options.seed)), options),
+) => Tensor<D> = defineDirect(
+  "random.uniform",
+  ["minval", "maxval", "dtype", "seed"],
+  (shape, options = {}) => drawUniform(statefulSampler(shape, opSeeds(options.seed)), options),
 );
 
 /** Draws `shape` samples from each gamma distribution. The axes of `alpha` and `beta` follow those of `shape`. */

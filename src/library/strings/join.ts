@@ -8,7 +8,7 @@ import { isRagged, raggedOf } from "../composite/rows.ts";
 import { define, defineDirect, refuse } from "../define.ts";
 import { axesOf, integersOf, knownIntegers } from "../operands.ts";
 import { raggedArgument } from "../ragged/constant.ts";
-import { elementwise, type Reducer, reduceRagged } from "../ragged/dispatch.ts";
+import { broadcasting, type Reducer, reduceRagged } from "../ragged/dispatch.ts";
 import type { Input, Size, Sizes, Tensor } from "../types.ts";
 import { alongLastAxis } from "./rows.ts";
 import type { Like, Text } from "./types.ts";
@@ -26,7 +26,9 @@ export const join: Join = defineDirect(
     if (!Array.isArray(inputs))
       refuse(`it takes an array of tensors, not ${show(inputs)}. To join along an axis, use reduceJoin`);
     const joinDense = (dense: readonly unknown[]) => raw.StringJoin(dense, options);
-    return inputs.some(isRagged) ? tidy(() => elementwise(inputs, (...dense) => joinDense(dense))) : joinDense(inputs);
+    return inputs.some(isRagged)
+      ? tidy(() => broadcasting(inputs, (...dense) => joinDense(dense)))
+      : joinDense(inputs);
   },
 );
 

@@ -161,6 +161,12 @@ for shape, share in itertools.product([[4], [3, 4], [2, 3, 2], [0, 3]], [0.5, 0]
 for a, b in itertools.product([False, True], repeat=2):
     case("sparse.sparse_dense_matmul", sparse([3, 3]), dense([3, 3], digit, tf.float32), adjoint_a=a, adjoint_b=b)
     case("sparse.sparse_dense_matmul", dense([3, 3], digit, tf.float32), sparse([3, 3]), adjoint_a=a, adjoint_b=b)
+for x, axis in itertools.product([ragged(1, [], digit, tf.int32), sparse([3, 4], tf.int32)], [None, -1]):
+    case("math.bincount", x, axis=axis)
+    case("math.bincount", x, axis=axis, weights=tf.cast(x, tf.float32), maxlength=6)
+    case("cast", x, tf.float64)
+    case("math.square", x)
+    case("math.abs", x)
 for x in [T(["a", "", "b"]), T([[True, False]]), T([1j, 0], tf.complex64)]:
     case("sparse.from_dense", x)
     case("sparse.to_dense", tf.sparse.from_dense(x))

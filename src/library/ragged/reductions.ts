@@ -1,23 +1,15 @@
-/** The ragged forms of the elementwise math functions and of the reductions. */
+/** The ragged forms of the reductions. */
 import { castTo } from "../../ops/cast.ts";
 import { raw } from "../../ops/raw.ts";
 import { tidy } from "../../tensor/scope.ts";
 import type { MaybeRagged, RaggedTensor } from "../composite/ragged_tensor.ts";
-import { flatValuesOf, isRagged, withFlat } from "../composite/rows.ts";
+import { flatValuesOf, withFlat } from "../composite/rows.ts";
 import { refuse } from "../define.ts";
 import { axesOf, isInteger, knownRank } from "../operands.ts";
 import type { DType, Tensor } from "../types.ts";
-import { elementwise, reduceRagged } from "./dispatch.ts";
+import { reduceRagged } from "./dispatch.ts";
 
 type Op = (...args: unknown[]) => Tensor;
-
-/** An elementwise op of one or two operands, which may now be ragged. */
-export function takingRagged(op: (x: unknown, y: unknown) => unknown): (...operands: unknown[]) => unknown {
-  return (...operands) =>
-    isRagged(operands[0]) || isRagged(operands[1])
-      ? tidy(() => elementwise(operands, op as Op))
-      : (op as Op)(...operands);
-}
 
 const SEGMENT_OPS = new Map<unknown, Op>([
   [raw.Sum, raw.UnsortedSegmentSum],
@@ -46,6 +38,7 @@ export function raggedReduction(
     }
     if (op !== raw.Mean) return reduce(op, values);
     const floats = isInteger(x.dtype) ? castTo(values, "float64") : values;
-    return elementwise([reduce(raw.Sum, floats), reduce(raw.Sum, raw.OnesLike(floats))], raw.RealDiv);
+    const [sums, counts] = [floats, raw.OnesLike(floats)].map((each) => reduce(raw.Sum, each));
+    return withFlat(sums!, raw.RealDiv(flatValuesOf(sums!), flatValuesOf(counts!)));
   });
 }
