@@ -26,14 +26,15 @@ export const windowAttrs: Guard = (site, inputs) => {
   goodCalls.add(call);
 };
 
-const POOLED = ["input", "value", "orig_input", "orig_output", "grad"];
+const POOLED = new Set(["input", "value", "orig_input", "orig_output", "grad"]);
 
 export const poolsImages: Guard = (site, inputs) => {
   const rank = site.call.attrs.data_format === "NCHW_VECT_C" ? 5 : rankOf(site);
-  site.call.def.inputs.forEach(({ name }, at) => {
-    if (POOLED.includes(name))
+  for (let at = 0; at < inputs.length; at++) {
+    const { name } = site.call.def.inputs[at]!;
+    if (POOLED.has(name))
       site.unless(equal(inputs[at]!.rank, rank))?.(wrongShape(name, inputs[at]!, `rank ${rank}`));
-  });
+  }
 };
 
 /** Each of these inputs is a vector with a value for each axis. */
