@@ -23,10 +23,15 @@ function skipDestructorsAtExit(status?: number): void {
   }
 }
 
+/** To `node:worker_threads`, each of Deno's web workers is a main thread. */
+function isWorker(): boolean {
+  return "WorkerGlobalScope" in globalThis || !process.getBuiltinModule("node:worker_threads").isMainThread;
+}
+
 /** Makes every way of exiting safe while `isBusy`. */
 export function guardExit(isBusy: () => boolean): void {
   // A worker hears nothing when it is terminated or the process ends, and its calls may outlive it.
-  if (!process.getBuiltinModule("node:worker_threads").isMainThread) {
+  if (isWorker()) {
     skipDestructorsAtExit();
     return;
   }

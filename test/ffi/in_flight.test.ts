@@ -52,3 +52,22 @@ for (const [name, start] of Object.entries(STARTS)) {
     );
   });
 }
+
+for (const [ending, status] of [
+  ["worker.terminate()", 0],
+  ['throw new Error("mine")', 1],
+]) {
+  test.skipIf(!globalThis.Worker)(`${ending} while a web worker runs ends the process with ${status}`, () => {
+    using dir = scratch();
+    writeFileSync(
+      dir.file("worker.ts"),
+      `import * as tf from ${JSON.stringify(MOD_URL)};
+      ${STARTS["a compiled function"]} ${KEEP_BUSY} setTimeout(() => postMessage(0), 30);`,
+    );
+    expectEnding(
+      `const worker = new Worker(new URL(${JSON.stringify(`file://${dir.file("worker.ts")}`)}), { type: "module" });
+      worker.onmessage = () => { ${ending}; };`,
+      { status, stdout: "" },
+    );
+  });
+}
