@@ -8,6 +8,8 @@ export interface Job {
   title: string;
   /** The usual size. */
   size: number;
+  /** A target for its time that is tighter than the suite's. */
+  most?: number;
   run(size: number): void;
 }
 
@@ -69,6 +71,16 @@ function tape(size: number): void {
   });
 }
 
+/** Tracing, the backward pass, and TensorFlow's preparing of both. */
+function firstGradient(size: number): void {
+  using f = tf.compile((x: tf.Tensor) => {
+    let y = x;
+    for (let i = 0; i < size; i += 4) y = y.mul(0.5).add(y).tanh().div(1.5);
+    return y;
+  });
+  tf.tidy(() => check(Math.round(Number(tf.grad(f)(0)!.item())), 1));
+}
+
 function records(size: number): void {
   const folder = mkdtempSync(join(tmpdir(), "tfi-bench-"));
   try {
@@ -92,5 +104,11 @@ export const JOBS: Record<string, Job> = {
   build: { title: "graph nodes, built, exported and imported", size: 2000, run: buildGraph },
   run: { title: "graph nodes, built and run once", size: 1000, run: runGraph },
   tape: { title: "ops on a tape, and their gradient", size: 10_000, run: tape },
+  gradient: {
+    title: "ops in a compiled function, and its first gradient",
+    size: 600,
+    most: 1.15,
+    run: firstGradient,
+  },
   records: { title: "records, written and read", size: 100_000, run: records },
 };

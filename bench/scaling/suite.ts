@@ -12,16 +12,21 @@ const LEAST_BYTES = 4e6;
 
 const megabytes = (bytes: number) => `${(bytes / 1e6).toFixed(0)} MB`;
 
-function judgeGrowth(subject: string, growth: number, sizes: string[]): void {
+function judgeGrowth(subject: string, growth: number, sizes: string[], most = MOST): void {
   const ratio = growth / 10;
   const figure = `${ratio.toFixed(2)} per unit (${sizes.join(" to ")})`;
-  judge({ subject, figure, target: MOST.toFixed(2), met: ratio <= MOST });
+  judge({ subject, figure, target: most.toFixed(2), met: ratio <= most });
 }
 
-for (const [job, { title, size }] of Object.entries(JOBS)) {
+for (const [job, { title, size, most }] of Object.entries(JOBS)) {
   heading(`From ${size.toLocaleString("en")} to ${(10 * size).toLocaleString("en")} ${title}`);
   for await (const [name, [usual, large]] of underEachRuntime<[Cost, Cost]>("scaling/ours.ts", job)) {
-    judgeGrowth(`${name} time`, large.seconds / usual.seconds, [usual.seconds, large.seconds].map(duration));
+    judgeGrowth(
+      `${name} time`,
+      large.seconds / usual.seconds,
+      [usual.seconds, large.seconds].map(duration),
+      most,
+    );
     const growth = large.bytes / Math.max(usual.bytes, LEAST_BYTES);
     judgeGrowth(`${name} memory`, growth, [usual.bytes, large.bytes].map(megabytes));
   }

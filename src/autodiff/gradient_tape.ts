@@ -9,6 +9,7 @@ import type { Operand } from "../tensor/operand.ts";
 import { tidy } from "../tensor/scope.ts";
 import { disposable, leavesLike, leavesOf, type Structure } from "../tensor/structure.ts";
 import { partialShapeOf, Tensor } from "../tensor/tensor.ts";
+import type { TensorLike } from "../tensor/values.ts";
 import { Variable } from "../variable/variable.ts";
 import { backprop, type Request } from "./backprop.ts";
 import { valuesOnly, withGradients } from "./composites.ts";
@@ -20,8 +21,11 @@ import { Tape } from "./tape.ts";
 type Differentiable = Structure<Operand | Composite>;
 
 /** The structure of some sources, with a gradient or `Also` in the place of each. */
-export type GradientOf<S, Also = null> =
-  S extends Operand<infer D extends DType>
+export type GradientOf<S, Also = null> = [TensorLike] extends [S]
+  ? unknown extends S
+    ? S
+    : Tensor | Also
+  : S extends Operand<infer D extends DType>
     ? Tensor<D> | Also
     : S extends Composite
       ? S | Also

@@ -24,8 +24,9 @@ import { type GradientOf, GradientTape } from "./gradient_tape.ts";
 import { zerosLike } from "./rules/steps.ts";
 
 /** What stands for an argument of type `X`: the same, or JS values in the place of its tensors. */
-export type Like<X> =
-  X extends Operand<infer D extends DType>
+export type Like<X> = [TensorLike] extends [X]
+  ? X
+  : X extends Operand<infer D extends DType>
     ? Operand<D> | TensorLike
     : X extends Composite
       ? X

@@ -16,28 +16,20 @@ import { currentDevice, isSoftPlacement } from "../context/devices.ts";
 import { perform } from "../ops/dispatch.ts";
 import { eagerExecutor } from "../ops/eager_executor.ts";
 import { type Observer, observed, observers } from "../ops/observers.ts";
-import type { Call, GivenAttrs } from "../ops/plan.ts";
+import type { Call } from "../ops/plan.ts";
 import { soleDevice } from "../ops/prepared_op.ts";
 import { settle } from "../ops/settle.ts";
 import { mode } from "../ops/state.ts";
 import type { Tensor } from "../tensor/tensor.ts";
+import { callAttrs } from "./call_attrs.ts";
 import type { Program } from "./program.ts";
 import { describe } from "./value_type.ts";
-
-const XLA_CALL_ATTRS = { _XlaMustCompile: true };
-/** Grappler optimises a function only if its call has a `config_proto`, even an empty one. */
-const CALL_ATTRS = { config_proto: "" };
-/** A function takes no notice of the context's soft placement. These bytes set `allow_soft_placement`. */
-const SOFT_CALL_ATTRS = { config_proto: "\x38\x01" };
-
-export function callAttrs(xla: boolean): GivenAttrs {
-  if (xla) return XLA_CALL_ATTRS;
-  return isSoftPlacement() ? SOFT_CALL_ATTRS : CALL_ATTRS;
-}
 
 /** Past this many elements in all, running ops side by side may gain more than the hand-over costs. */
 const SMALL_WORK = 2_000_000;
 const ASSUMED_SIZE = 64;
+/** Past this many ops the hand-over is 2% of a call, while the wrapper can double the time to prepare it. */
+const FEW_OPS = 1000;
 
 export interface ProgramCall {
   readonly program: Program;
@@ -69,7 +61,7 @@ function run(program: Program, inputs: readonly Tensor[], xla: boolean, mayWrap:
     : undefined;
   try {
     const outputs =
-      inline?.run(inputs) ?? program.function(xla ? "xla" : "plain").call(inputs, callAttrs(xla));
+      inline?.run(inputs) ?? program.function(xla ? "xla" : "plain").call(inputs, callAttrs(program, xla));
     const { resultTypes } = program;
     outputs[resultTypes.length]?.dispose();
     return resultTypes.map((type, i) => describe(outputs[i]!, type));
@@ -91,6 +83,7 @@ function isSmall({ trace }: Program): boolean {
   const { entries, effects, state } = trace;
   // A branch or a loop would hand over each of its own calls. A seeded stream restarts when its kernel is dropped.
   if (state.functions.size > 0 || effects.hasCollective || effects.isSeeded) return false;
+  if (entries.length > FEW_OPS) return false;
   let work = 0;
   for (const endpoint of entries.flatMap((entry) => entry.endpoints)) {
     work += (endpoint.shape() ?? [-1, -1]).reduce(
@@ -112,7 +105,7 @@ class InlineCall implements Disposable {
     this.#call = settle(opDef("StatefulPartitionedCall"), inputs, [inputs.length], {
       f,
       Tout,
-      ...callAttrs(false),
+      ...callAttrs(program, false),
     });
   }
 

@@ -20,7 +20,8 @@ import { settle } from "../ops/settle.ts";
 import { EagerValue } from "../tensor/eager_value.ts";
 import { dispose } from "../tensor/scope.ts";
 import { eagerValueOf, Tensor } from "../tensor/tensor.ts";
-import { callAttrs, inProgram } from "./execute.ts";
+import { callAttrs } from "./call_attrs.ts";
+import { inProgram } from "./execute.ts";
 import type { Program } from "./program.ts";
 import { describe } from "./value_type.ts";
 
@@ -160,7 +161,7 @@ function callOf(program: Program, inputs: readonly Tensor[], xla: boolean): Call
   const fn = program.function(xla ? "xla" : "plain");
   fn.register();
   const def = { ...fn.signature, attrs: [{ name: "config_proto", type: "string", default: "" } as const] };
-  return settle(def, inputs, undefined, callAttrs(xla));
+  return settle(def, inputs, undefined, callAttrs(program, xla));
 }
 
 /**

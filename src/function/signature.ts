@@ -47,7 +47,13 @@ export type Declared = ValueType | CompositeSpec;
 const isSpec: IsLeaf = (value) => typeof (value as Partial<TensorSpec>).dtype === "string";
 
 /** A user's spec with its defaults filled in. */
-export function checkSpec(given: unknown, attempt: string, refuse: (problem: string) => never): Declared {
+export function checkSpec(
+  given: unknown,
+  attempt: string,
+  refuse = (problem: string): never => {
+    throw invalid(`Cannot ${attempt}: ${problem}`);
+  },
+): Declared {
   const spec = (given ?? {}) as Partial<CompositeTensorSpec>;
   const dtype = isDType(spec.dtype)
     ? spec.dtype

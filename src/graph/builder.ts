@@ -20,8 +20,9 @@ import { endpointArray, endpointOf } from "./endpoints.ts";
 import { copyRegisteredFunction } from "./function_library.ts";
 import { escapedTrace, type GraphState } from "./graph_state.ts";
 import { assertionsFor, withoutPad } from "./guard_node.ts";
+import { nodeOf, pointerOf } from "./internals.ts";
 import type { Endpoint } from "./node_output.ts";
-import { nodeOf, type Operation, pointerOf } from "./operation.ts";
+import type { Operation } from "./operation.ts";
 import { admitRemovedOp } from "./removed_ops.ts";
 
 /** What the scopes around a call add to its node. */

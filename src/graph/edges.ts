@@ -6,8 +6,9 @@ import { graphs } from "../../ffi/symbols/graph.ts";
 import { edits } from "../../ffi/symbols/graph_edit.ts";
 import { DTYPES } from "../../meta/dtypes.ts";
 import { show } from "../../meta/show.ts";
+import { inputEndpoints, nodeOf, pointerOf } from "./internals.ts";
 import type { Endpoint } from "./node_output.ts";
-import { inputEndpoints, nodeOf, type Operation, pointerOf } from "./operation.ts";
+import type { Operation } from "./operation.ts";
 
 /** A node that reads a tensor, and which of its inputs does. */
 export interface Consumer {

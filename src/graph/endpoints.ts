@@ -8,9 +8,10 @@ import { show } from "../../meta/show.ts";
 import { didYouMean } from "../../meta/suggest.ts";
 import { outputIndex, parseTensorName } from "../graphdef/tensor_names.ts";
 import { backingOf, Tensor } from "../tensor/tensor.ts";
-import { type Graph, stateOf } from "./graph.ts";
+import type { Graph } from "./graph.ts";
+import { isOperation, nodeOf, pointerOf, stateOf } from "./internals.ts";
 import { type Endpoint, NodeOutput } from "./node_output.ts";
-import { nodeOf, Operation, pointerOf } from "./operation.ts";
+import type { Operation } from "./operation.ts";
 
 export { type Endpoint, pointerOf };
 
@@ -23,7 +24,7 @@ export function endpointOf(value: unknown): Endpoint | undefined {
 /** A node, given itself, one of its tensors, or the name of either. */
 export function operationOf(graph: Graph, target: string | Operation | Tensor): Operation {
   if (typeof target === "string") return named(graph, nodeName(target));
-  const operation = target instanceof Operation ? target : endpointOf(target)?.operation;
+  const operation = isOperation(target) ? target : endpointOf(target)?.operation;
   if (!operation) {
     const found = target instanceof Tensor ? "an eager tensor" : show(target);
     throw invalid(`Cannot find a node: it takes a name, an Operation or a graph's tensor, not ${found}`);

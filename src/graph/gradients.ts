@@ -9,7 +9,7 @@ import type { Tensor } from "../tensor/tensor.ts";
 import { checkNodeName } from "./builder.ts";
 import { type Endpoint, endpointArray, outputOf } from "./endpoints.ts";
 import type { GraphState } from "./graph_state.ts";
-import { inputEndpoints, nodeOf } from "./operation.ts";
+import { inputEndpoints, nodeOf } from "./internals.ts";
 import type { NodeLike } from "./scopes.ts";
 
 /** Options of `graph.gradients`. */

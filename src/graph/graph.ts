@@ -16,13 +16,12 @@ import type { GraphFunction } from "./graph_function.ts";
 import { GraphState } from "./graph_state.ts";
 import { type ImportOptions, type ImportResult, importGraph } from "./import_graph.ts";
 import { functionsOf } from "./imported_functions.ts";
+import { STATE, stateOf } from "./internals.ts";
 import type { Operation } from "./operation.ts";
 import { collectNodes, type NodeLike } from "./scopes.ts";
 import { type ToFunctionOptions, toFunction } from "./to_function.ts";
 
 const INSPECT: unique symbol = Symbol.for("nodejs.util.inspect.custom");
-
-let readState: (graph: Graph) => GraphState;
 
 /**
  * A dataflow graph, which a `Session` runs.
@@ -37,10 +36,6 @@ let readState: (graph: Graph) => GraphState;
 export class Graph implements Disposable {
   readonly #state: GraphState = new GraphState(this);
   readonly #builder: GraphBuilder = new GraphBuilder(this.#state);
-
-  static {
-    readState = (graph) => graph.#state;
-  }
 
   /** An empty graph. `Graph.from` reads one. */
   constructor(...none: []) {
@@ -59,6 +54,11 @@ export class Graph implements Disposable {
       graph.dispose();
       throw error;
     }
+  }
+
+  /** @internal */
+  get [STATE](): GraphState {
+    return this.#state;
   }
 
   /** The state, for as long as this Graph is not disposed. */
@@ -180,11 +180,9 @@ export class Graph implements Disposable {
   }
 }
 
-export function stateOf(graph: Graph): GraphState {
-  return readState(graph);
-}
+export { stateOf };
 
 /** The Graph's own reference, for a child to name as its parent. */
 export function graphHandle(graph: Graph): Handle {
-  return readState(graph).handle;
+  return stateOf(graph).handle;
 }

@@ -1,4 +1,5 @@
 /** GraphDefs in and out: files and bytes, binary and text. */
+
 import { readFileSync, statSync } from "node:fs";
 import { fillBuffer } from "../../ffi/buffer.ts";
 import { invalid, TensorFlowError } from "../../ffi/error.ts";
@@ -11,6 +12,7 @@ import { show } from "../../meta/show.ts";
 import { WireReader } from "../../meta/wire.ts";
 import { fileError } from "../base/file_errors.ts";
 import { localPath } from "../base/paths.ts";
+import { GraphDef } from "./fields.ts";
 import type { GraphState } from "./graph_state.ts";
 
 /** A GraphDef, binary or text: its bytes, or the path or URL of its file. */
@@ -84,7 +86,7 @@ function parse(given: Uint8Array, attempt: string): SerializedGraph {
   const nodes: Uint8Array[] = [];
   try {
     for (const reader = new WireReader(bytes); reader.next(); ) {
-      if (reader.field === 1) nodes.push(reader.bytes());
+      if (reader.field === GraphDef.node) nodes.push(reader.bytes());
     }
   } catch (cause) {
     throw damaged("it is cut short, or is not a GraphDef", cause);

@@ -19,9 +19,11 @@ import { group } from "../tensor/scope.ts";
 import type { Tensor } from "../tensor/tensor.ts";
 import { currentBuilder } from "./builder.ts";
 import { type Endpoint, endpointArray } from "./endpoints.ts";
+import { FunctionDef } from "./fields.ts";
 import { NativeFunction } from "./function_library.ts";
 import type { GraphState } from "./graph_state.ts";
-import { type Operation, pointerOf } from "./operation.ts";
+import { pointerOf } from "./internals.ts";
+import type { Operation } from "./operation.ts";
 
 /** What the runtime reads on a call to any function. */
 const CALL_ATTRS: readonly AttrDef[] = [
@@ -56,7 +58,9 @@ export class GraphFunction implements Disposable {
       throw invalid("Cannot construct a GraphFunction: call graph.toFunction or GraphFunction.from instead");
     const bytes = functionDefOf(pointer);
     const def = new WireReader(bytes);
-    this.signature = decodeOpDef(def.next() && def.field === 1 ? def.bytes() : new Uint8Array());
+    this.signature = decodeOpDef(
+      def.next() && def.field === FunctionDef.signature ? def.bytes() : new Uint8Array(),
+    );
     this.name = this.signature.name;
     // The context and its kernels hold several copies.
     this.#native = new NativeFunction(pointer, this.name, { bytes: 16 * bytes.length, callees });

@@ -1,4 +1,5 @@
 /** Adds the nodes of a GraphDef to a graph. */
+
 import { withBuffer } from "../../ffi/buffer.ts";
 import { invalid, TensorFlowError } from "../../ffi/error.ts";
 import { cString, readBytes, Slots } from "../../ffi/memory.ts";
@@ -10,14 +11,17 @@ import { didYouMean } from "../../meta/suggest.ts";
 import { WireReader } from "../../meta/wire.ts";
 import { checkChoice, checkOptions } from "../base/options.ts";
 import { guardGraphDef } from "../graphdef/guards/mod.ts";
+import { canonical, isControl, parseTensorName } from "../graphdef/tensor_names.ts";
 import type { Tensor } from "../tensor/tensor.ts";
 import { checkNodeName } from "./builder.ts";
 import { checkDeviceName } from "./device_name.ts";
 import { checkList, operationOf, outputOf } from "./endpoints.ts";
+import { NodeDef } from "./fields.ts";
 import { type GraphSource, readGraphDef, type SerializedGraph } from "./graph_def.ts";
 import type { GraphState } from "./graph_state.ts";
 import { undoingFunctions } from "./imported_functions.ts";
-import { endpointsIn, type Operation, pointerOf } from "./operation.ts";
+import { endpointsIn, pointerOf } from "./internals.ts";
+import type { Operation } from "./operation.ts";
 import type { NodeLike } from "./scopes.ts";
 
 /** How `graph.import` joins a GraphDef to the graph. Names in the GraphDef are given without the prefix. */
@@ -82,8 +86,9 @@ export function importGraph(
 
 /** "x:1" as its node and index. "x" is "x:0". */
 function splitName(name: unknown, attempt: string): [node: string, index: number] {
-  const parts = typeof name === "string" && /^([^:^]+)(?::(\d{1,9}))?$/.exec(name);
-  if (parts) return [parts[1]!, Number(parts[2] ?? 0)];
+  const parts = typeof name === "string" && parseTensorName(name);
+  if (parts && parts.node !== "" && !parts.isControl && parts.arg === undefined && parts.index < 2 ** 31)
+    return [parts.node, parts.index];
   throw invalid(`Cannot ${attempt}: ${show(name)} is not a name, such as "x" or "x:0"`);
 }
 
@@ -106,8 +111,8 @@ function configure(
     throw invalid(`Cannot ${attempt}: inputMap must be an object of tensors by name, not ${show(inputMap)}`);
   }
   for (const [key, target] of Object.entries(inputMap)) {
-    const [name, index] = splitName(key.replace(/^\^/, ""), attempt);
-    if (key.startsWith("^")) {
+    const [name, index] = splitName(isControl(key) ? key.slice(1) : key, attempt);
+    if (isControl(key)) {
       const node = pointerOf(operationOf(graph, target));
       imports.TF_ImportGraphDefOptionsRemapControlDependency(settings, cString(name), node);
     } else {
@@ -133,7 +138,7 @@ function configure(
   }
 }
 
-/** The values of one string field of every NodeDef: 1 is the name, and 3 the inputs. */
+/** The values of one string field of every NodeDef. */
 function nodeStrings({ nodes, attempt }: SerializedGraph, field: number): string[] {
   const found: string[] = [];
   try {
@@ -152,9 +157,8 @@ function nodeStrings({ nodes, attempt }: SerializedGraph, field: number): string
 function findUnused(def: SerializedGraph, { inputMap = {}, outputs = [] }: ImportOptions): string[] {
   const keys = Object.keys(inputMap);
   if (keys.length === 0) return [];
-  const plain = (name: string) => name.replace(/:0$/, "");
-  const used = new Set([...nodeStrings(def, 3), ...outputs].map(plain));
-  return keys.filter((key) => !used.has(plain(key)));
+  const used = new Set([...nodeStrings(def, NodeDef.input), ...outputs].map(canonical));
+  return keys.filter((key) => !used.has(canonical(key)));
 }
 
 function guarded(
@@ -163,7 +167,7 @@ function guarded(
   { inputMap = {} }: ImportOptions,
 ): Uint8Array {
   const replaced = Object.entries(inputMap)
-    .filter(([key]) => !key.startsWith("^"))
+    .filter(([key]) => !isControl(key))
     .map(([key, target]) => [key, outputOf(state.graph, target).shape()] as const);
   return guardGraphDef(bytes, { replaced: new Map(replaced), knownFunctions: state.functions });
 }
@@ -185,7 +189,10 @@ function importNodes(state: GraphState, def: SerializedGraph, settings: Pointer)
     throw refuse("DATA_LOSS", "it is damaged, or is not a GraphDef");
   const missing = /^Requested return \w+ '([^':]*).*' not found/.exec(failure.message)?.[1];
   if (missing === undefined) throw refuse(failure.code, failure.message);
-  throw refuse("NOT_FOUND", `it has no node ${show(missing)}.${didYouMean(missing, nodeStrings(def, 1))}`);
+  throw refuse(
+    "NOT_FOUND",
+    `it has no node ${show(missing)}.${didYouMean(missing, nodeStrings(def, NodeDef.name))}`,
+  );
 }
 
 function readResults(state: GraphState, results: Pointer): Omit<ImportResult, "unusedMappings"> {

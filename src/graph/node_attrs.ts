@@ -1,4 +1,5 @@
 /** Reading and changing the attrs of a finished node. C would take any value, and a kernel abort on it. */
+
 import { fillBuffer, withBuffer } from "../../ffi/buffer.ts";
 import { invalid, TensorFlowError } from "../../ffi/error.ts";
 import { cString } from "../../ffi/memory.ts";
@@ -16,9 +17,11 @@ import { WireReader, WireWriter } from "../../meta/wire.ts";
 import { AS_FUNCTION } from "../ops/settle.ts";
 import { toData } from "../tensor/create.ts";
 import { dataOf, Tensor } from "../tensor/tensor.ts";
+import { GraphDef, MapEntry, NodeDef, VersionDef } from "./fields.ts";
 import { copyRegisteredFunction } from "./function_library.ts";
-import { Graph } from "./graph.ts";
-import { inputEndpoints, nodeOf, type Operation, pointerOf } from "./operation.ts";
+import type { Graph } from "./graph.ts";
+import { inputEndpoints, nodeOf, pointerOf } from "./internals.ts";
+import type { Operation } from "./operation.ts";
 
 /** Serialized AttrValues by name. */
 type RawAttrs = Map<string, Uint8Array>;
@@ -31,10 +34,10 @@ function rawAttrs(operation: Operation): RawAttrs {
   );
   const attrs: RawAttrs = new Map();
   for (const node = new WireReader(bytes); node.next(); ) {
-    if (node.field !== 5) continue;
+    if (node.field !== NodeDef.attr) continue;
     let name = "";
     for (const entry = node.message(); entry.next(); ) {
-      if (entry.field === 1) name = entry.string();
+      if (entry.field === MapEntry.key) name = entry.string();
       else attrs.set(name, entry.bytes());
     }
   }
@@ -187,12 +190,13 @@ function checkShapes(
 function inferShapes(operation: Operation, attrs: RawAttrs): PartialShape[] | TensorFlowError {
   const def = new WireWriter();
   const add = (name: string, type: string, values: Iterable<[string, Uint8Array]>, inputs: string[] = []) => {
-    const node = new WireWriter().bytes(1, name).bytes(2, type);
-    for (const input of inputs) node.bytes(3, input);
+    const node = new WireWriter().bytes(NodeDef.name, name).bytes(NodeDef.op, type);
+    for (const input of inputs) node.bytes(NodeDef.input, input);
     for (const [key, value] of values) {
-      if (!key.startsWith("_")) node.bytes(5, new WireWriter().bytes(1, key).bytes(2, value));
+      if (!key.startsWith("_"))
+        node.bytes(NodeDef.attr, new WireWriter().bytes(MapEntry.key, key).bytes(MapEntry.value, value));
     }
-    def.bytes(1, node);
+    def.bytes(GraphDef.node, node);
     return name;
   };
   const inputs = inputEndpoints(operation).map((input, i) => {
@@ -204,9 +208,10 @@ function inferShapes(operation: Operation, attrs: RawAttrs): PartialShape[] | Te
     return add(name, "Placeholder", [dtype, ["shape", encodeAttr("shape", input.shape())]]);
   });
   add(operation.name, operation.type, attrs, inputs);
-  def.bytes(4, new WireWriter().int(1, operation.graph.versions.producer));
+  def.bytes(GraphDef.versions, new WireWriter().int(VersionDef.producer, operation.graph.versions.producer));
   try {
-    using trial = Graph.from(def.finish());
+    // The class is reached through an instance, as its module imports this one.
+    using trial = (operation.graph.constructor as typeof Graph).from(def.finish());
     return nodeOf(trial.operation(operation.name)).endpoints.map((output) => output.shape());
   } catch (error) {
     if (error instanceof TensorFlowError) return error;

@@ -1,4 +1,5 @@
 /** The outputs of nodes, and the symbolic tensors that refer to them. */
+
 import { takeBuffer } from "../../ffi/buffer.ts";
 import { TensorFlowError } from "../../ffi/error.ts";
 import { int64Array, Slots } from "../../ffi/memory.ts";
@@ -13,8 +14,10 @@ import { type HandleContents, nextTensorId, type SymbolicBacking } from "../tens
 import { takeHostTensor } from "../tensor/create.ts";
 import { disposedTensorError } from "../tensor/eager_value.ts";
 import { Tensor } from "../tensor/tensor.ts";
+import { HandleData, HandleShapeAndType } from "./fields.ts";
 import type { GraphState } from "./graph_state.ts";
-import { nodeOf, type Operation, pointerOf } from "./operation.ts";
+import { nodeOf, pointerOf } from "./internals.ts";
+import type { Operation } from "./operation.ts";
 
 /** One output of a node. Its index is always in range, as C would abort on one that is not. */
 export class Endpoint {
@@ -86,8 +89,10 @@ export class Endpoint {
   set contents(contents: HandleContents | undefined) {
     this.#contents = contents;
     if (!contents) return;
-    const entry = new WireWriter().bytes(1, writeShape(contents.shape)).int(2, DTYPES[contents.dtype].code);
-    const data = new WireWriter().int(1, 1).bytes(2, entry).finish();
+    const entry = new WireWriter()
+      .bytes(HandleShapeAndType.shape, writeShape(contents.shape))
+      .int(HandleShapeAndType.dtype, DTYPES[contents.dtype].code);
+    const data = new WireWriter().int(HandleData.is_set, 1).bytes(HandleData.shape_and_type, entry).finish();
     checked(`describe the handle ${this.name}`, (status) =>
       graphs.TF_SetHandleShapeAndType(
         this.state.pointer,
@@ -119,11 +124,11 @@ export class Endpoint {
 function decodeHandleData(bytes: Uint8Array): HandleContents | undefined {
   const found: HandleContents[] = [];
   for (const data = new WireReader(bytes); data.next(); ) {
-    if (data.field !== 2) continue;
+    if (data.field !== HandleData.shape_and_type) continue;
     let shape: PartialShape = [];
     for (const entry = data.message(); entry.next(); ) {
-      if (entry.field === 1) shape = readShape(entry.message());
-      const dtype = entry.field === 2 && dtypeOfCode(entry.int());
+      if (entry.field === HandleShapeAndType.shape) shape = readShape(entry.message());
+      const dtype = entry.field === HandleShapeAndType.dtype && dtypeOfCode(entry.int());
       if (dtype) found.push({ dtype, shape });
     }
   }

@@ -1,5 +1,5 @@
 import { invalid } from "../../ffi/error.ts";
-import { cString, Slots } from "../../ffi/memory.ts";
+import { cString } from "../../ffi/memory.ts";
 import { native, type Pointer } from "../../ffi/runtime/native.ts";
 import { graphs } from "../../ffi/symbols/graph.ts";
 import { edits } from "../../ffi/symbols/graph_edit.ts";
@@ -11,23 +11,15 @@ import { addControlInput, type Consumer, consumersOf, controlEdges, updateInput 
 import { operationOf, outputOf } from "./endpoints.ts";
 import type { Graph } from "./graph.ts";
 import type { GraphState } from "./graph_state.ts";
+import { inputEndpoints, NODE, type Node, nodeOf, pointerOf } from "./internals.ts";
 import { attrOf, attrsOf, clearAttr, setAttr } from "./node_attrs.ts";
 import { Endpoint } from "./node_output.ts";
 import type { NodeLike } from "./scopes.ts";
-
-/** What the graph layer knows of an operation, and users do not see. */
-export interface Node {
-  readonly state: GraphState;
-  readonly pointer: Pointer;
-  readonly endpoints: readonly Endpoint[];
-}
 
 const INSPECT: unique symbol = Symbol.for("nodejs.util.inspect.custom");
 
 /** No user can give it, and so no user can have a number taken for a pointer. */
 export const FROM_GRAPH: unique symbol = Symbol();
-
-let readNode: (operation: Operation) => Node;
 
 /** A node of a graph. There is one such object for each node, so they compare with `===`. */
 export class Operation {
@@ -36,10 +28,6 @@ export class Operation {
   /** The op that it runs, such as "MatMul". */
   readonly type: string;
   readonly #node: Node;
-
-  static {
-    readNode = (operation) => operation.#node;
-  }
 
   /** @internal */
   constructor(key: typeof FROM_GRAPH, state: GraphState, pointer: Pointer) {
@@ -53,6 +41,11 @@ export class Operation {
       pointer,
       endpoints: Array.from({ length }, (_, index) => new Endpoint(this, index)),
     };
+  }
+
+  /** @internal */
+  get [NODE](): Node {
+    return this.#node;
   }
 
   /** The graph that it belongs to. */
@@ -148,27 +141,4 @@ export class Operation {
   }
 }
 
-export function nodeOf(operation: Operation): Node {
-  return readNode(operation);
-}
-
-/** Throws if the graph has been freed. */
-export function pointerOf(operation: Operation): Pointer {
-  const { state, pointer } = readNode(operation);
-  return state.pointer && pointer;
-}
-
-/** Reads a C array of `TF_Output`. */
-export function endpointsIn(state: GraphState, array: Slots, length: number): Endpoint[] {
-  return Array.from(
-    { length },
-    (_, i) => nodeOf(state.operationAt(array.pointer(2 * i))).endpoints[array.int(2 * i + 1)]!,
-  );
-}
-
-export function inputEndpoints(operation: Operation): Endpoint[] {
-  const count = graphs.TF_OperationNumInputs(pointerOf(operation));
-  const array = new Slots(2 * count);
-  graphs.TF_OperationAllInputs(pointerOf(operation), array.bytes, count);
-  return endpointsIn(nodeOf(operation).state, array, count);
-}
+export { inputEndpoints, nodeOf };

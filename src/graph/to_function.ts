@@ -8,7 +8,8 @@ import { checkList, type Endpoint, operationOf, outputOf } from "./endpoints.ts"
 import { functionFromGraph, type GraphFunction } from "./graph_function.ts";
 import type { GraphState } from "./graph_state.ts";
 import { holdImportedFunctions } from "./imported_functions.ts";
-import { inputEndpoints, type Operation } from "./operation.ts";
+import { inputEndpoints } from "./internals.ts";
+import type { Operation } from "./operation.ts";
 import type { NodeLike } from "./scopes.ts";
 
 /** The part of a graph that `graph.toFunction` takes. */

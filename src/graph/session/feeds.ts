@@ -1,7 +1,7 @@
 import { invalid } from "../../../ffi/error.ts";
 import { show } from "../../../meta/show.ts";
 import { Operand } from "../../tensor/operand.ts";
-import type { TensorRef } from "./step.ts";
+import type { TensorRef } from "./run_spec.ts";
 import type { FeedValue } from "./values.ts";
 
 /** Values by name, or a Map or an array of pairs, whose keys may be Tensors too. */

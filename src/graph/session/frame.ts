@@ -11,7 +11,7 @@ import { takeHostTensor } from "../../tensor/create.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
 import { type Inlining, inlineRunOptions, probeRunOptions } from "./inlining.ts";
 import type { RunOptions } from "./options.ts";
-import type { Step } from "./step.ts";
+import type { RunSpec } from "./run_spec.ts";
 import { copyHost, feedTensor, isShared } from "./values.ts";
 
 /** Spelt out, because JSR takes no public type that is inferred from a table of symbols. */
@@ -26,7 +26,7 @@ type RunArguments = [
 
 /** `clear` it after each run, however that ended. It can then be used again. */
 export class Frame {
-  readonly step: Step;
+  readonly spec: RunSpec;
   readonly inputs: Slots;
   readonly outputs: Slots;
   readonly inlining: Inlining | undefined;
@@ -36,16 +36,16 @@ export class Frame {
   #onMetadata: ((bytes: Uint8Array) => void) | undefined;
   #inline = false;
 
-  constructor(step: Step, inlining?: Inlining) {
+  constructor(spec: RunSpec, inlining?: Inlining) {
     this.inlining = inlining;
-    this.step = step;
-    this.inputs = new Slots(step.feeds.length);
-    this.outputs = new Slots(step.fetches.length);
+    this.spec = spec;
+    this.inputs = new Slots(spec.feeds.length);
+    this.outputs = new Slots(spec.fetches.length);
   }
 
   /** Takes references of its own, so the caller may dispose the values during the run. */
   feed(values: readonly unknown[]): void {
-    const { feeds } = this.step;
+    const { feeds } = this.spec;
     for (; this.#fed < feeds.length; this.#fed++)
       this.inputs.setPointer(this.#fed, feedTensor(feeds[this.#fed]!, values[this.#fed]));
   }
@@ -67,13 +67,13 @@ export class Frame {
 
   /** The arguments of `TF_SessionRun`. */
   args(session: Pointer, status: Pointer): RunArguments {
-    const { step } = this;
+    const { spec } = this;
     // biome-ignore format: one line for each array and its count.
     return [
       session, this.#inline ? inlineRunOptions() : this.#options,
-      step.feedArray.address, this.inputs.address, step.feeds.length,
-      step.fetchArray.address, this.outputs.address, step.fetches.length,
-      step.targetArray.address, step.targetCount,
+      spec.feedArray.address, this.inputs.address, spec.feeds.length,
+      spec.fetchArray.address, this.outputs.address, spec.fetches.length,
+      spec.targetArray.address, spec.targetCount,
       this.#metadata, status,
     ];
   }
@@ -85,7 +85,7 @@ export class Frame {
     const results: Tensor[] = [];
     try {
       let output = 0;
-      for (const feed of this.step.echoes)
+      for (const feed of this.spec.echoes)
         results.push(feed < 0 ? this.#takeOutput(output++) : this.#echo(feed));
       if (this.#metadata) this.#reportMetadata();
       return results;
@@ -97,7 +97,7 @@ export class Frame {
 
   clear(): void {
     while (this.#fed > 0) host.TF_DeleteTensor(this.inputs.pointer(--this.#fed));
-    for (let i = 0; i < this.step.fetches.length; i++) {
+    for (let i = 0; i < this.spec.fetches.length; i++) {
       const output = this.outputs.pointer(i);
       if (!output) continue;
       host.TF_DeleteTensor(output);
@@ -111,13 +111,13 @@ export class Frame {
   }
 
   #echo(feed: number): Tensor {
-    return takeHostTensor(copyHost(this.inputs.pointer(feed), this.step.feeds[feed]!.dtype));
+    return takeHostTensor(copyHost(this.inputs.pointer(feed), this.spec.feeds[feed]!.dtype));
   }
 
   #takeOutput(index: number): Tensor {
     const output = this.outputs.pointer(index);
     // It may be a ref variable's memory, which the next assignment would change in place.
-    if (isShared(output)) return takeHostTensor(copyHost(output, this.step.fetches[index]!.dtype));
+    if (isShared(output)) return takeHostTensor(copyHost(output, this.spec.fetches[index]!.dtype));
     this.outputs.setPointer(index, native.NULL);
     return takeHostTensor(output);
   }

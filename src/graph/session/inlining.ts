@@ -2,10 +2,12 @@
  * When a prepared run executes on the thread that calls it. TensorFlow would hand it to its inter-op
  * pool, which costs more than a small model does, and gains nothing once every core has a run.
  */
+
 import process from "node:process";
 import type { Pointer } from "../../../ffi/runtime/native.ts";
 import { core } from "../../../ffi/symbols/core.ts";
 import { WireReader, WireWriter } from "../../../meta/wire.ts";
+import { GraphDef, NodeDef, RunMetadata, RunOptions } from "../fields.ts";
 
 /** Runs before the graph is examined, so that a step that is seldom run does not pay for that. */
 const WARM_RUNS = 8;
@@ -25,7 +27,7 @@ let cores: number | undefined;
 /** A `TF_Buffer` of RunOptions with `inter_op_thread_pool` -1, which is never deleted. */
 export function inlineRunOptions(): Pointer {
   if (!inlineOptions) {
-    const bytes = new WireWriter().int(3, -1).finish();
+    const bytes = new WireWriter().int(RunOptions.inter_op_thread_pool, -1).finish();
     inlineOptions = core.TF_NewBufferFromString(bytes, bytes.length);
   }
   return inlineOptions;
@@ -33,7 +35,7 @@ export function inlineRunOptions(): Pointer {
 
 /** RunOptions with `output_partition_graphs`. */
 export function probeRunOptions(): Uint8Array {
-  return new WireWriter().int(5, 1).finish();
+  return new WireWriter().int(RunOptions.output_partition_graphs, 1).finish();
 }
 
 /** What one prepared run has learnt about itself. */
@@ -50,8 +52,8 @@ export class Inlining {
 
   /** Reads the optimized graph out of a serialized RunMetadata. */
   examine(metadata: Uint8Array): void {
-    const partitions = messagesAt(new WireReader(metadata), 3);
-    const ops = partitions.flatMap((graph) => messagesAt(graph, 1)).map(opOf);
+    const partitions = messagesAt(new WireReader(metadata), RunMetadata.partition_graphs);
+    const ops = partitions.flatMap((graph) => messagesAt(graph, GraphDef.node)).map(opOf);
     this.#safe = partitions.length === 1 && !ops.some((op) => NEEDS_POOL.test(op));
   }
 
@@ -72,6 +74,6 @@ function messagesAt(reader: WireReader, field: number): WireReader[] {
 }
 
 function opOf(node: WireReader): string {
-  while (node.next()) if (node.field === 2) return node.string();
+  while (node.next()) if (node.field === NodeDef.op) return node.string();
   return "";
 }

@@ -1,4 +1,5 @@
 /** What a session and a run can be told, checked and serialized. */
+
 import { invalid } from "../../../ffi/error.ts";
 import { cString } from "../../../ffi/memory.ts";
 import type { Pointer } from "../../../ffi/runtime/native.ts";
@@ -10,6 +11,7 @@ import { show } from "../../../meta/show.ts";
 import { WireWriter } from "../../../meta/wire.ts";
 import { checkInteger, checkOptions } from "../../base/options.ts";
 import { baseConfig } from "../../context/settings.ts";
+import * as fields from "../fields.ts";
 
 /** The options of `new Session`. */
 export interface SessionOptions {
@@ -98,7 +100,7 @@ function configBytes(config: SessionOptions["config"]): Uint8Array | undefined {
 
 /** A ConfigProto with only `operation_timeout_in_ms`. */
 function operationTimeout(milliseconds: number): Uint8Array {
-  return new WireWriter().int(11, milliseconds).finish();
+  return new WireWriter().int(fields.ConfigProto.operation_timeout_in_ms, milliseconds).finish();
 }
 
 export function checkRunOptions(attempt: string, options: AsyncRunOptions, known: readonly string[]): void {
@@ -128,7 +130,9 @@ export function withTimeout(
 ): Uint8Array | undefined {
   if (timeout === undefined) return bytes;
   // To TensorFlow, 0 means no limit.
-  const field = new WireWriter().int(2, Math.max(1, Math.ceil(timeout))).finish();
+  const field = new WireWriter()
+    .int(fields.RunOptions.timeout_in_ms, Math.max(1, Math.ceil(timeout)))
+    .finish();
   return bytes ? merge(bytes, field) : field;
 }
 

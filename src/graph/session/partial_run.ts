@@ -6,9 +6,9 @@ import { sessions } from "../../../ffi/symbols/session.ts";
 import { adopt, group } from "../../tensor/scope.ts";
 import { type Feeds, splitFeeds } from "./feeds.ts";
 import { Frame } from "./frame.ts";
+import { type RunRefs, type RunSpec, refuseRepeats, type TensorRef } from "./run_spec.ts";
 import type { Fetched } from "./runner.ts";
-import { refuseRepeats, type Step, type StepRefs, type TensorRef } from "./step.ts";
-import type { Port } from "./values.ts";
+import type { RunTensor } from "./values.ts";
 
 const PARTIAL_RUN: Kind = { name: "PartialRun", free: (pointer) => sessions.TF_DeletePRunHandle(pointer) };
 
@@ -19,11 +19,11 @@ const PARTIAL_RUN: Kind = { name: "PartialRun", free: (pointer) => sessions.TF_D
 export class PartialRun implements Disposable {
   readonly #session: Handle;
   readonly #handle: Handle;
-  readonly #resolve: (refs: StepRefs) => Step;
+  readonly #resolve: (refs: RunRefs) => RunSpec;
   readonly #unused: Record<"feed" | "fetch", Set<string>>;
 
   /** @internal */
-  constructor(session: Handle, whole: Step, resolve: (refs: StepRefs) => Step) {
+  constructor(session: Handle, whole: RunSpec, resolve: (refs: RunRefs) => RunSpec) {
     refuseRepeats("fetch", whole.fetches);
     const out = new Slots(1);
     checked("start a partial run", (status) =>
@@ -39,31 +39,31 @@ export class PartialRun implements Disposable {
     this.#session = session;
     this.#handle = Handle.own(out.pointer(0), PARTIAL_RUN);
     this.#resolve = resolve;
-    const names = (ports: readonly Port[]) => new Set(ports.map(({ name }) => name));
+    const names = (ports: readonly RunTensor[]) => new Set(ports.map(({ name }) => name));
     this.#unused = { feed: names(whole.feeds), fetch: names(whole.fetches) };
   }
 
   /** Gives some of the declared feeds, and takes some of the declared fetches. Each can be used once. */
   run(fetches: readonly TensorRef[], feeds: Feeds = {}): Fetched {
     const [refs, values] = splitFeeds(feeds);
-    const step = this.#resolve({ fetches, feeds: refs, targets: [] });
-    refuseRepeats("fetch", step.fetches);
-    this.#checkUnused("feed", step.feeds);
-    this.#checkUnused("fetch", step.fetches);
-    const frame = new Frame(step);
+    const spec = this.#resolve({ fetches, feeds: refs, targets: [] });
+    refuseRepeats("fetch", spec.fetches);
+    this.#checkUnused("feed", spec.feeds);
+    this.#checkUnused("fetch", spec.fetches);
+    const frame = new Frame(spec);
     try {
       frame.feed(values);
       // biome-ignore format: one line for each array and its count.
       sessions.TF_SessionPRun(
         this.#session.pointer, this.#handle.pointer,
-        step.feedArray.address, frame.inputs.address, step.feeds.length,
-        step.fetchArray.address, frame.outputs.address, step.fetches.length,
-        step.targetArray.address, 0,
+        spec.feedArray.address, frame.inputs.address, spec.feeds.length,
+        spec.fetchArray.address, frame.outputs.address, spec.fetches.length,
+        spec.targetArray.address, 0,
         status(),
       );
       const results = frame.take(status());
-      for (const { name } of step.feeds) this.#unused.feed.delete(name);
-      for (const { name } of step.fetches) this.#unused.fetch.delete(name);
+      for (const { name } of spec.feeds) this.#unused.feed.delete(name);
+      for (const { name } of spec.fetches) this.#unused.fetch.delete(name);
       return group(results.map(adopt));
     } finally {
       frame.clear();
@@ -78,7 +78,7 @@ export class PartialRun implements Disposable {
     this.dispose();
   }
 
-  #checkUnused(verb: "feed" | "fetch", ports: readonly Port[]): void {
+  #checkUnused(verb: "feed" | "fetch", ports: readonly RunTensor[]): void {
     const unused = this.#unused[verb];
     const wrong = ports.find(({ name }) => !unused.has(name));
     if (!wrong) return;

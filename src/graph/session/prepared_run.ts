@@ -9,8 +9,8 @@ import {
   RUN_OPTIONS,
   type RunOptions,
 } from "./options.ts";
+import type { RunSpec } from "./run_spec.ts";
 import type { Fetched, Runner } from "./runner.ts";
-import type { Step } from "./step.ts";
 import type { FeedValue } from "./values.ts";
 
 const ATTEMPT = "run the session";
@@ -19,15 +19,15 @@ const MOST_SPARE_FRAMES = 64;
 /** A run whose names were resolved once, by `session.prepare`. It lives as long as its session. */
 export class PreparedRun {
   readonly #runner: Runner;
-  readonly #step: Step;
+  readonly #spec: RunSpec;
   readonly #inlining: Inlining | undefined;
   readonly #spare: Frame[] = [];
 
   /** @internal */
-  constructor(runner: Runner, step: Step, inlining: Inlining | undefined) {
+  constructor(runner: Runner, spec: RunSpec, inlining: Inlining | undefined) {
     this.#inlining = inlining;
     this.#runner = runner;
-    this.#step = step;
+    this.#spec = spec;
   }
 
   /** Runs with one value for each prepared feed, in order. */
@@ -49,9 +49,9 @@ export class PreparedRun {
   }
 
   #frameFor(values: readonly FeedValue[]): Frame {
-    const { feeds } = this.#step;
+    const { feeds } = this.#spec;
     if (Array.isArray(values) && values.length === feeds.length)
-      return this.#spare.pop() ?? new Frame(this.#step, this.#inlining);
+      return this.#spare.pop() ?? new Frame(this.#spec, this.#inlining);
     const found = Array.isArray(values) ? `an array of ${values.length}` : show(values);
     throw invalid(
       `Cannot ${ATTEMPT}: it takes an array with a value for each of [${feeds.map(({ name }) => name).join(", ")}], not ${found}`,

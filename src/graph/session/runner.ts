@@ -13,20 +13,20 @@ import type { Tensor } from "../../tensor/tensor.ts";
 import type { Frame } from "./frame.ts";
 import { interruptible } from "./interrupt.ts";
 import { type AsyncRunOptions, type RunOptions, runOptionBytes, withTimeout } from "./options.ts";
-import type { Step } from "./step.ts";
+import type { RunSpec } from "./run_spec.ts";
 
 /** The fetched tensors, in order. `using` disposes them all. */
 export type Fetched = Tensor[] & Disposable;
 
 export interface SessionObserver extends Observer {
   /** Adds to the options of every run. */
-  amendRun?(step: Step, options: RunOptions | undefined): RunOptions | undefined;
+  amendRun?(spec: RunSpec, options: RunOptions | undefined): RunOptions | undefined;
 }
 
-function observedOptions(step: Step, given: RunOptions | undefined): RunOptions | undefined {
+function observedOptions(spec: RunSpec, given: RunOptions | undefined): RunOptions | undefined {
   let options = given;
   for (const observer of observers as readonly SessionObserver[])
-    options = observer.amendRun?.(step, options) ?? options;
+    options = observer.amendRun?.(spec, options) ?? options;
   return options;
 }
 
@@ -63,7 +63,7 @@ export class Runner {
   }
 
   run(frame: Frame, values: readonly unknown[], given: RunOptions | undefined): Fetched {
-    const options = observedOptions(frame.step, given);
+    const options = observedOptions(frame.spec, given);
     try {
       frame.feed(values);
       const { inlining } = frame;
@@ -71,7 +71,7 @@ export class Runner {
       frame.configure(bytes, options?.onMetadata, inlining?.suitsSync() ?? false);
       const args = frame.args(this.handle.pointer, status());
       const start = performance.now();
-      if (!frame.step.isEmpty) sessions.TF_SessionRun(...args);
+      if (!frame.spec.isEmpty) sessions.TF_SessionRun(...args);
       if (inlining) inlining.lastMs = performance.now() - start;
       const results = frame.take(status());
       for (const result of results) adopt(result);
@@ -89,7 +89,7 @@ export class Runner {
     release?: () => void,
   ): Promise<Fetched> {
     const { signal, timeout } = options;
-    const amended = observedOptions(frame.step, options) ?? options;
+    const amended = observedOptions(frame.spec, options) ?? options;
     const { onMetadata } = amended;
     const deadline = timeout === undefined ? undefined : performance.now() + timeout;
     const bytes = runOptionBytes(amended);
@@ -100,7 +100,7 @@ export class Runner {
     try {
       frame.feed(values);
       const session = this.handle.pointer;
-      if (frame.step.isEmpty) {
+      if (frame.spec.isEmpty) {
         const echoes = frame.take(status());
         frame.clear();
         return Promise.resolve(group(echoes));

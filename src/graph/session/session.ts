@@ -26,8 +26,8 @@ import {
 import { PartialRun } from "./partial_run.ts";
 import { PreparedRun } from "./prepared_run.ts";
 import { checkReachable, type ResetOptions, resetTarget } from "./remote.ts";
+import { type RunRefs, RunSpec, type TargetRef, type TensorRef } from "./run_spec.ts";
 import { type Fetched, Runner } from "./runner.ts";
-import { Step, type StepRefs, type TargetRef, type TensorRef } from "./step.ts";
 
 /** The nodes that a run executes beside those that its fetches need. */
 export interface Targets {
@@ -139,8 +139,8 @@ export class Session implements Disposable {
     options: Targets = {},
   ): PreparedRun {
     checkOptions("prepare a run", options, ["targets"]);
-    const step = this.#step({ fetches, feeds, targets: options.targets ?? [] });
-    return new PreparedRun(this.#runner, step, this.#isPlain ? new Inlining() : undefined);
+    const spec = this.#spec({ fetches, feeds, targets: options.targets ?? [] });
+    return new PreparedRun(this.#runner, spec, this.#isPlain ? new Inlining() : undefined);
   }
 
   /** Starts a run that is fed and fetched in stages. Declare here all that its stages will use. */
@@ -150,8 +150,8 @@ export class Session implements Disposable {
     options: Targets = {},
   ): PartialRun {
     checkOptions("start a partial run", options, ["targets"]);
-    const whole = this.#step({ fetches, feeds, targets: options.targets ?? [] });
-    return new PartialRun(this.#runner.handle, whole, (refs) => this.#step(refs));
+    const whole = this.#spec({ fetches, feeds, targets: options.targets ?? [] });
+    return new PartialRun(this.#runner.handle, whole, (refs) => this.#spec(refs));
   }
 
   /** The devices that it places nodes on. */
@@ -178,14 +178,14 @@ export class Session implements Disposable {
   ): [Frame, unknown[]] {
     const [refs, values] = splitFeeds(feeds);
     return [
-      new Frame(this.#step({ fetches: isOne(fetches) ? [fetches] : fetches, feeds: refs, targets })),
+      new Frame(this.#spec({ fetches: isOne(fetches) ? [fetches] : fetches, feeds: refs, targets })),
       values,
     ];
   }
 
-  #step(refs: StepRefs): Step {
+  #spec(refs: RunRefs): RunSpec {
     this.#runner.handle.pointer; // Throws once it is disposed.
-    return new Step(this.graph, refs);
+    return new RunSpec(this.graph, refs);
   }
 }
 

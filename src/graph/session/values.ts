@@ -19,7 +19,7 @@ import { elementCount, type TensorLike } from "../../tensor/values.ts";
 export type FeedValue = Operand | TensorLike;
 
 /** An output in a graph that is fed or fetched. */
-export interface Port {
+export interface RunTensor {
   /** Such as "x:0". */
   readonly name: string;
   readonly dtype: DType;
@@ -27,7 +27,7 @@ export interface Port {
 }
 
 /** A value as a `TF_Tensor`, for the caller to delete. `TF_SessionRun` would not check its shape. */
-export function feedTensor(port: Port, value: unknown): Pointer {
+export function feedTensor(port: RunTensor, value: unknown): Pointer {
   if (value instanceof Tensor) {
     const eager = eagerValueOf(value, "feed");
     if (value.dtype !== port.dtype)
@@ -51,13 +51,13 @@ export function feedTensor(port: Port, value: unknown): Pointer {
 }
 
 /** Whether a model has already converted the value. Its size is checked, as C would write past a short buffer. */
-function isDataOf({ dtype }: Port, value: unknown): value is TensorData {
+function isDataOf({ dtype }: RunTensor, value: unknown): value is TensorData {
   const data = value as Partial<TensorData> | null | undefined;
   if (data?.dtype !== dtype || !data.shape) return false;
   return data.content?.length === elementCount(data.shape) * (DTYPES[dtype].size || 1);
 }
 
-function checkShape({ name, shape }: Port, given: readonly number[]): void {
+function checkShape({ name, shape }: RunTensor, given: readonly number[]): void {
   if (!shape) return;
   let fits = shape.length === given.length;
   for (let axis = 0; fits && axis < shape.length; axis++)
