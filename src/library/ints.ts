@@ -8,6 +8,7 @@ import { checkRank, isInteger, knownIntegers, tensorOf } from "./operands.ts";
 
 /** One integer of at least `least`. */
 export function intOf(value: unknown, name: string, least = -Infinity): Int {
+  if (Number.isInteger(value) && (value as number) >= least) return value as number;
   if (value instanceof Operand) {
     const scalar = tensorOf(value);
     checkRank(scalar, name, 0);
@@ -29,7 +30,11 @@ export function intsOf(value: unknown, name: string, count: number, least = -Inf
       refuse(`${name} must be a vector of ${count}, but has shape ${showShape(vector.shape)}`);
     return intsOf(staticValues(vector) ?? [...raw.Unpack(vector, { num: count })], name, count, least);
   }
-  const items = ArrayBuffer.isView(value) ? [...(value as Int32Array)] : [value].flat();
+  const items = ArrayBuffer.isView(value)
+    ? [...(value as Int32Array)]
+    : Array.isArray(value)
+      ? value
+      : [value];
   if (items.length !== count) refuse(`${name} must have ${count} values, not ${items.length}`);
   return items.map((item) => intOf(item, name, least));
 }

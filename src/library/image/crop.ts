@@ -1,11 +1,11 @@
 /** Cutting images down, and adding borders of zeros. */
 import { show } from "../../../meta/show.ts";
-import { endpointOf } from "../../graph/endpoints.ts";
 import { type Int, minus, over, plus, smaller, times } from "../../graph/sizes.ts";
 import { raw } from "../../ops/raw.ts";
+import { isEager } from "../../tensor/tensor.ts";
+import { withShape } from "../composite/sparse_tensor.ts";
 import { define, refuse } from "../define.ts";
 import { intOf, intsOf, isKnownTo } from "../ints.ts";
-import { inDType } from "../nn/precision.ts";
 import { integersOf, tensorOf } from "../operands.ts";
 import type { DType, Input, Size, Tensor } from "../types.ts";
 import { asBatch, extentOf, imagesOf } from "./images.ts";
@@ -24,9 +24,12 @@ function marginsBeyond(frame: Int[], offset: Int[], box: Int[]): Int[] {
 
 /** Tells the graph the height and width of a batch, which it cannot infer from sums of unknown sizes. */
 export function withExtent(batch: Tensor, from: Tensor, extent: Int[]): Tensor {
+  if (isEager(batch)) return batch;
   const sizes = [from.dim(0), ...extent, from.dim(3)];
-  endpointOf(batch)?.refineShape(sizes.map((size) => (typeof size === "number" ? size : -1)));
-  return batch;
+  return withShape(
+    batch,
+    sizes.map((size) => (typeof size === "number" ? size : -1)),
+  );
 }
 
 function cropped(batch: Tensor, offset: Int[], size: Int[]): Tensor {
@@ -96,8 +99,9 @@ export const centralCrop: <D extends DType = "float32">(
     refuse(`centralFraction must be over 0 and at most 1, not ${show(fraction)}`);
   return asBatch(imagesOf(image), (batch) => {
     const extent = extentOf(batch);
-    const sizes = integersOf(extent).cast("float64");
-    const margins = raw.Sub(sizes, raw.Mul(sizes, inDType(tensorOf(fraction, "float64"), "float64"))).div(2);
+    const kept = tensorOf(fraction, "float64");
+    const sizes = integersOf(extent).cast(kept.dtype);
+    const margins = sizes.sub(sizes.mul(kept)).div(2);
     const offset = intsOf(margins.cast("int32"), "the margins", 2, 0);
     return cropped(
       batch,

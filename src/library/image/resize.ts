@@ -43,6 +43,8 @@ const METHODS: Record<ResizeMethod, { op?: (batch: Tensor, size: Int[]) => Tenso
   mitchellcubic: { kernel: "mitchellcubic" },
 };
 
+const METHOD_NAMES = Object.keys(METHODS) as ResizeMethod[];
+
 const floats = (sizes: Int[]): Tensor => integersOf(sizes).cast("float32");
 const wholes = (sizes: Tensor, least: number): Int[] => intsOf(sizes.cast("int32").maximum(least), "size", 2);
 
@@ -51,7 +53,7 @@ function resized(
   size: Int[],
   { method = "bilinear", antialias = false }: ResampleOptions,
 ): Tensor {
-  const { op, kernel } = METHODS[oneOf("method", method, Object.keys(METHODS) as ResizeMethod[])];
+  const { op, kernel } = METHODS[oneOf("method", method, METHOD_NAMES)];
   if (op && !(antialias && kernel)) return withExtent(op(batch, size), batch, size);
   const scale = floats(size).div(floats(extentOf(batch)));
   return withExtent(

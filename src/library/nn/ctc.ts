@@ -29,6 +29,16 @@ function entriesOf(labels: unknown, lengths: unknown): [indices: Tensor, values:
   return [indices, raw.GatherNd(dense, indices)];
 }
 
+/** The op refuses a sequence with no labels. Such a one is lent a label, and scored by its one alignment: all blanks. */
+function lossOf(logits: Tensor, indices: Tensor, values: Tensor, lengths: Tensor): Tensor {
+  const shape = integersOf([logits.dim(1), 2 ** 31 - 1]).cast("int64");
+  const [places, labels, isEmpty] = raw.SparseFillEmptyRows(indices, values, shape, 0);
+  const [loss] = raw.CTCLoss(logits, places, labels, lengths);
+  const isStep = raw.Less(upTo(logits.dim(0)).expandDims(1), lengths);
+  const allBlanks = logits.logSoftmax().slice("..., -1").where(isStep, 0).sum(0).neg();
+  return raw.SelectV2(isEmpty, allBlanks, loss);
+}
+
 /** For each sequence of a batch, minus the logarithm of its labels' probability, over all their alignments. */
 export const ctcLoss: <D extends DType = "float32">(
   labels: Input<IndexDType> | SparseTensor<IndexDType>,
@@ -54,8 +64,7 @@ export const ctcLoss: <D extends DType = "float32">(
       .concat(raw.Reshape(int32Of(blank), [1]));
     const [indices, values] = entriesOf(labels, labelLength);
     const renumbered = values.sub(raw.GreaterEqual(values, blank).cast("int32"));
-    const [loss] = raw.CTCLoss(raw.GatherV2(x, order, 2), indices, renumbered, int32Of(logitLength));
-    return inDType(loss, given.dtype);
+    return inDType(lossOf(raw.GatherV2(x, order, 2), indices, renumbered, int32Of(logitLength)), given.dtype);
   },
 );
 

@@ -26,13 +26,14 @@ type Pool<P> = <D extends DType = "float32">(
   options?: DataFormatOptions,
 ) => Tensor<D>;
 
+const OPS = { MAX: [raw.MaxPool, raw.MaxPool3D], AVG: [raw.AvgPool, raw.AvgPool3D] } as const;
 const MODES = ["SAME", "VALID"] as const;
 
 function pooled(type: "MAX" | "AVG", input: Tensor, ksize: number[], window: Window): Tensor {
   const { rank, padding } = window;
   if (type === "AVG") oneOf("padding", padding, MODES);
   if (padding === "SAME" && !areOnes(window.dilations)) refuse('dilations need the padding "VALID"');
-  const op = raw[`${type === "MAX" ? "Max" : "Avg"}Pool${rank === 3 ? "3D" : ""}`];
+  const op = OPS[type][rank === 3 ? 1 : 0];
   const over = (x: Tensor, window: Window) =>
     slide(
       x,

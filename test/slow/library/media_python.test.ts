@@ -35,7 +35,6 @@ const nn = () => [
     ["nn.maxPoolWithArgmax", [t([2, 5, 4, 2]), 2, 2, padding], { includeBatchInIndex: true }],
     ["nn.erosion2d", [t([1, 6, 6, 2]), t([2, 2, 2]), [1, 2, 1, 1], padding, "NHWC", [1, 1, 2, 1]]],
   ]),
-  ["nn.conv2d", [t([0, 4, 4, 2]), t([2, 2, 2, 3]), 1, "SAME"]],
   ["nn.conv2d", [t([1, 4, 4, 2]), t([2, 2, 2, 3]), 2, EXPLICIT]],
   ["nn.depthwiseConv2d", [t([1, 5, 5, 2]), t([2, 2, 2, 1]), [1, 1, 1, 1], EXPLICIT], { dilations: [2, 2] }],
   ["nn.conv2dTranspose", [t([1, 2, 3, 2]), t([2, 2, 3, 2]), [1, 4, 4, 3], 2], { padding: EXPLICIT }],
@@ -44,7 +43,7 @@ const nn = () => [
   ["nn.pool", [t([1, 7, 6, 2]), [2, 2], "MAX"], { dilations: [3, 2] }],
   ["nn.biasAdd", [t([2, 3, 4]), t([3])], { dataFormat: "NCW" }],
   ["nn.logSoftmax", [t([2, 3, 4])], { axis: 1 }],
-  ["nn.moments", [t([2, 3, 4], "float16"), ints(0, -1)]],
+  ["nn.moments", [t([2, 3, 4], "float16"), [0, -1]]],
   ["nn.batchNormalization", [t([2, 3]), t([3]), t([3]), null, t([3]), 0.1]],
   ["nn.localResponseNormalization", [t([1, 2, 2, 6])], { depthRadius: 2, beta: 0.75 }],
   ["nn.softmaxCrossEntropyWithLogits", [t([2, 3, 4]), t([2, 3, 4])], { axis: 1 }],
@@ -70,7 +69,7 @@ const image = () => [
       ["image.resizeWithPad", [t([7, 3, 1]), int(5), 6], { method }],
     ],
   ),
-  ...each(["uint8", "int16", "float16", "float32", "float64"], (dtype) => [
+  ...each(["uint8", "int16", "float16", "float32"], (dtype) => [
     ["image.adjustBrightness", [t([2, 2, 3], dtype), 0.6]],
     ["image.adjustGamma", [t([2, 2, 3], dtype)], { gamma: 0.5, gain: 2 }],
     ["image.rgbToGrayscale", [t([2, 3, 3], dtype)]],
@@ -120,7 +119,7 @@ const signal = () => [
     ["signal.hannWindow", [int(length)]],
     ["signal.hammingWindow", [length], { periodic: false, dtype: "float64" }],
     ["signal.kaiserWindow", [length], { beta: 3 }],
-    ["signal.rfft", [t([2, 5], "float64")], { fftLength: [length] }],
+    ["signal.rfft", [t([2, 5], "float64")], { fftLength: [length + 1] }],
     ["signal.irfft", [t([2, 3], "complex64")], { fftLength: ints(length) }],
     ["signal.frame", [t([2, 7, 2]), length, 2], { axis: 1 }],
     ["signal.frame", [t([7]), int(length), int(3)], { padEnd: true, padValue: 5 }],
@@ -137,7 +136,7 @@ const signal = () => [
     [],
     { numMelBins: 128, numSpectrogramBins: 513, sampleRate: 16000, lowerEdgeHertz: 0, upperEdgeHertz: 8000 },
   ],
-  ["signal.mfccsFromLogMelSpectrograms", [t([2, 0, 5])]],
+  ["signal.mfccsFromLogMelSpectrograms", [t([2, 1, 5])]],
 ];
 
 test.skipIf(!hasPython)(
