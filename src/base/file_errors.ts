@@ -1,5 +1,7 @@
 /** Turns the failures of `node:fs` into errors that read like the rest of the package's. */
+
 import { cannot, TensorFlowError } from "../../ffi/error.ts";
+import { native } from "../../ffi/runtime/native.ts";
 
 type Code = TensorFlowError["code"];
 
@@ -19,7 +21,11 @@ const REASONS: Readonly<Record<string, readonly [Code, string]>> = {
 /** The error to throw when `action`, such as "read a.npy", failed with `cause`. */
 export function fileError(action: string, cause: unknown): TensorFlowError {
   if (cause instanceof TensorFlowError) return cause;
-  const { code: errno = "", message } = cause as NodeJS.ErrnoException;
+  const { code: errno = "", name, message } = cause as NodeJS.ErrnoException;
+  if (name === "NotCapable") {
+    native.checkPermissions();
+    return cannot(action, message, { code: "PERMISSION_DENIED", cause });
+  }
   const [code, reason] = REASONS[errno] ?? ["UNKNOWN", message];
   return cannot(action, reason, { code, cause });
 }

@@ -20,6 +20,7 @@ const COMMANDS: readonly [name: string, summary: string, load: () => Promise<{ c
   ["inspect", "Show what a model or a data file holds", () => import("./commands/inspect.ts")],
   ["cat", "Print records or events as JSON lines", () => import("./commands/cat.ts")],
   ["run", "Run a model", () => import("./commands/run.ts")],
+  ["serve", "Serve a model over HTTP", () => import("./commands/serve.ts")],
   ["optimize", "Freeze a model, and make it smaller", () => import("./commands/optimize.ts")],
   ["server", "Run one task of a cluster", () => import("./commands/server.ts")],
   ["profile", "Measure a model, or a running process", () => import("./commands/profile.ts")],
