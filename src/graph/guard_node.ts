@@ -9,8 +9,9 @@ import { guardFor } from "../ops/guards.ts";
 import type { Call } from "../ops/plan.ts";
 import { settle } from "../ops/settle.ts";
 import { toData } from "../tensor/create.ts";
+import { inputEndpoints, nodeOf } from "./internals.ts";
 import type { Endpoint } from "./node_output.ts";
-import { inputEndpoints, nodeOf, type Operation } from "./operation.ts";
+import type { Operation } from "./operation.ts";
 
 /** Adds a node as it is, with no guard. */
 type Add = (call: Call, inputs: readonly Endpoint[], after?: readonly Operation[]) => Operation;

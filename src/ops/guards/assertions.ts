@@ -5,12 +5,12 @@ import { toData } from "../../tensor/create.ts";
 import type { Call, GivenAttrs } from "../plan.ts";
 import { settle } from "../settle.ts";
 import { type Guard, refusal, type Site } from "./site.ts";
-import { type Argument, literalOf, Term, Value } from "./values.ts";
+import { type Argument, type Int, literalOf, Term, Value } from "./values.ts";
 
 /** These give sizes or axes, whatever they are given. */
-const COUNTS = /^(ShapeN?|Size|Rank|VariableShape|InvertPermutation|Where)$/;
+const COUNTS = /^(ShapeN?|Size|Rank|VariableShape|InvertPermutation|Where|StringSplit(V2)?)$/;
 /** These give only elements of their inputs: of the first, or of all but an axis. */
-const SELECTS = /^(Identity|StridedSlice|Slice|GatherV2|Reshape|Squeeze|ExpandDims|ReverseV2|Unpack)$/;
+const SELECTS = /^(Identity|Cast|StridedSlice|Slice|GatherV2|Reshape|Squeeze|ExpandDims|ReverseV2|Unpack)$/;
 const JOINS = /^(Pack|ConcatV2)$/;
 const DEEPEST = 8;
 
@@ -18,6 +18,18 @@ const DEEPEST = 8;
 export abstract class GraphValue extends Value {
   /** The node that gives it, unless it is fed. */
   abstract producer(): { readonly op: string; readonly inputs: readonly GraphValue[] } | undefined;
+
+  /** A shape may be known in part, as when only the batch size is open. */
+  override at(index: number): Int {
+    const { op, inputs = [] } = this.producer() ?? {};
+    const size = op === "Shape" ? inputs[0]?.dim(index) : undefined;
+    return typeof size === "number" ? size : super.at(index);
+  }
+
+  override source(depth = 0): string | undefined {
+    const { op, inputs = [] } = this.producer() ?? {};
+    return op && SELECTS.test(op) && depth < DEEPEST ? inputs[0]?.source(depth + 1) : op;
+  }
 
   override isCounts(depth = 0): boolean {
     const { op = "", inputs = [] } = this.producer() ?? {};

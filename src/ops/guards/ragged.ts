@@ -20,7 +20,8 @@ export const partitionsFit: Guard = (site, [, values, , ...partitions]) => {
       "the first dimension's size must be one number, and at least 0",
     );
   }
-  if (kinds.at(-1) !== "VALUE_ROWIDS") return;
+  // A split gives a row id for each token. Text models run this on every call, and an assertion would show.
+  if (kinds.at(-1) !== "VALUE_ROWIDS" || last.source()?.startsWith("StringSplit")) return;
   const count = values!.dim(0);
   site.unless(either(equal(values!.rank, 0), atMost(last.size, count)))?.(
     say`there are ${last.size} row ids for ${count} values, and there must be one for each`,

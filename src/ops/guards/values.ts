@@ -29,6 +29,7 @@ export abstract class Value {
   abstract readonly dtype: DType;
   abstract readonly shape: PartialShape;
   #sizes: Value | undefined;
+  #size: Term | undefined;
 
   /** The elements of an integer tensor, if they are known. */
   elements(): Integers | undefined {
@@ -47,6 +48,11 @@ export abstract class Value {
   /** Whether its elements are sizes or axes by the way that they were made, and so not negative. */
   isCounts(): boolean {
     return false;
+  }
+
+  /** In a graph, the op that gave its elements, before any that only selected or cast them. */
+  source(): string | undefined {
+    return undefined;
   }
 
   /**
@@ -71,10 +77,15 @@ export abstract class Value {
   get size(): Int {
     let size = 1;
     for (const one of this.shape ?? [-1]) {
-      if (one < 0) return new Term("Prod", [this.sizes, 0]);
+      if (one < 0) return this.#runTimeSize();
       size *= one;
     }
     return size;
+  }
+
+  #runTimeSize(): Term {
+    this.#size ??= new Term("Prod", [this.sizes, 0]);
+    return this.#size;
   }
 
   /** The size of an axis, which may count from the end. -1 if there is no such axis. */
