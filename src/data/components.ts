@@ -3,10 +3,7 @@
  * the stages that stack and slice then treat as they do any tensor.
  */
 import { invalid } from "../../ffi/error.ts";
-import { checkPartialShape } from "../../meta/attrs.ts";
-import { isDType } from "../../meta/dtypes.ts";
-import { show, showShape } from "../../meta/show.ts";
-import { checkChoice, checkInteger } from "../base/options.ts";
+import { showShape } from "../../meta/show.ts";
 import { raw } from "../ops/raw.ts";
 import type { TensorType } from "../tensor/backing.ts";
 import {
@@ -31,37 +28,6 @@ export type ComponentType = (TensorType & { readonly kind?: undefined }) | Compo
 
 export function typeOf(value: Tensor | Composite): ComponentType {
   return isComposite(value) ? specOf(value) : { dtype: value.dtype, shape: partialShapeOf(value) };
-}
-
-/** From a user's `{ dtype, shape }`, which may also have what `elementSpec` says of a composite. */
-export function checkType(attempt: string, spec: unknown): ComponentType {
-  const refuse = (problem: string): never => {
-    throw invalid(`Cannot ${attempt}: ${problem}`);
-  };
-  const {
-    dtype,
-    kind,
-    shape: sizes = null,
-    raggedRank,
-    rowSplitsDtype = "int64",
-  } = (spec ?? {}) as Record<string, unknown>;
-  if (!isDType(dtype)) return refuse(`the spec must hold { dtype, shape }, not ${show(spec)}`);
-  const shape = checkPartialShape(sizes, (problem) => refuse(`a shape ${problem}`));
-  if (kind === undefined) return { dtype, shape };
-  if (checkChoice(attempt, "kind", kind, ["sparse", "ragged"]) === "sparse")
-    return { kind: "sparse", dtype, shape };
-  return {
-    kind: "ragged",
-    dtype,
-    shape,
-    raggedRank: checkInteger(
-      attempt,
-      "raggedRank",
-      raggedRank ?? shape?.findLastIndex((size) => size < 0),
-      [1],
-    ),
-    rowSplitsDtype: checkChoice(attempt, "rowSplitsDtype", rowSplitsDtype, ["int32", "int64"] as const),
-  };
 }
 
 export function showType({ kind, dtype, shape }: ComponentType): string {

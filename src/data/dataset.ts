@@ -2,7 +2,7 @@ import { invalid, TensorFlowError } from "../../ffi/error.ts";
 import type { Handle } from "../../ffi/handle.ts";
 import { show } from "../../meta/show.ts";
 import { refuseAsync } from "../base/options.ts";
-import type { TensorSpec } from "../function/arguments.ts";
+import type { CompositeTensorSpec, TensorSpec } from "../function/signature.ts";
 import { isComposite } from "../tensor/composite.ts";
 import type { Operand } from "../tensor/operand.ts";
 import { dispose } from "../tensor/scope.ts";
@@ -14,6 +14,7 @@ import { cache, shuffle } from "./buffering.ts";
 import { type CsvElement, type CsvOptions, fromCsv } from "./csv/mod.ts";
 import { applyTo, type Callback } from "./element_function.ts";
 import { fromRecords, fromTextLines, listFiles } from "./files.ts";
+import { fromImageFolder, type ImageFolderOptions } from "./image_folder.ts";
 import { fromTensorSlices, fromTensors, range } from "./in_memory.ts";
 import { interleave } from "./interleaving.ts";
 import { fromIterable } from "./iterable.ts";
@@ -103,7 +104,7 @@ export class Dataset<T = Tensor> implements Disposable {
    * The values of a JS iterable, read as they are needed. Give a function, such as a generator function, for
    * it to have more than one pass. `spec` describes an element; only a synchronous source can do without.
    */
-  static fromIterable<const S extends Structure<TensorSpec>>(
+  static fromIterable<const S extends Structure<TensorSpec | CompositeTensorSpec>>(
     source: Iterables<unknown>,
     options: { spec: S },
   ): Dataset<ElementFromSpec<S>>;
@@ -128,6 +129,21 @@ export class Dataset<T = Tensor> implements Disposable {
     options?: O,
   ): Dataset<CsvElement<O>> {
     return new Dataset(fromCsv(files, options));
+  }
+
+  /**
+   * `[image, label]` for each picture in a folder that has a subfolder for each class. Images are upright,
+   * of one size, and float32 from 0 to 255. `paths` has the files, in their order before any shuffle.
+   */
+  static fromImageFolder(
+    folder: string | URL,
+    options: ImageFolderOptions = {},
+  ): Dataset<[Tensor<"float32">, Tensor]> & {
+    readonly classNames: readonly string[];
+    readonly paths: readonly string[];
+  } {
+    const { pipeline, ...found } = fromImageFolder(folder, options);
+    return Object.assign(new Dataset<[Tensor<"float32">, Tensor]>(pipeline), found);
   }
 
   /** The paths that match now, sorted. */

@@ -1,22 +1,14 @@
 /** The nested structure of a dataset's elements. TensorFlow sees only the flat list of components. */
 import { invalid } from "../../ffi/error.ts";
 import type { DType } from "../../meta/dtypes.ts";
+import { checkSpec } from "../function/signature.ts";
 import type { TensorType } from "../tensor/backing.ts";
 import { type Composite, isComposite } from "../tensor/composite.ts";
 import { asTensor } from "../tensor/convert.ts";
 import { group } from "../tensor/scope.ts";
 import { type IsLeaf, isValueArray, leavesLike, mapLeaves, withLeaves } from "../tensor/structure.ts";
 import type { Tensor } from "../tensor/tensor.ts";
-import {
-  type ComponentType,
-  checkType,
-  decode,
-  encode,
-  reshaped,
-  showType,
-  storedType,
-  typeOf,
-} from "./components.ts";
+import { type ComponentType, decode, encode, reshaped, showType, storedType, typeOf } from "./components.ts";
 
 type Packer = (components: readonly Tensor[]) => unknown;
 
@@ -49,9 +41,12 @@ export class Layout {
   /** From nested `{ dtype, shape }`. */
   static fromSpec(attempt: string, spec: unknown): Layout {
     const types: ComponentType[] = [];
-    const note = (leaf: unknown) => types.push(checkType(attempt, leaf));
+    const refuse = (problem: string): never => {
+      throw invalid(`Cannot ${attempt}: in its spec, ${problem}`);
+    };
+    const note = (leaf: unknown) => types.push(checkSpec(leaf, attempt, refuse));
     const template = mapLeaves(spec, note, (value) => typeof (value as TensorType).dtype === "string");
-    if (types.length === 0) throw invalid(`Cannot ${attempt}: the spec holds no { dtype, shape }`);
+    if (types.length === 0) refuse("there is no { dtype, shape }");
     return new Layout(template, types);
   }
 

@@ -211,3 +211,12 @@ np.save("fields.npy", np.zeros(2, [("a", "f4")]))`,
     expect(failure(() => tf.readNpy(dir.file("fields.npy")))).toContain("structured");
   });
 });
+
+test("thousands of strings, short and long, round-trip, and a wrong option is refused", () => {
+  using dir = scratch();
+  const strings = Array.from({ length: 2500 }, (_, i) => `é😀${i}`.repeat(i % 5));
+  tf.writeNpy(dir.file("a.npy"), strings);
+  using read = tf.readNpy(dir.file("a.npy"));
+  expect(read.toArray()).toEqual(strings);
+  expect(() => tf.writeNpz(dir.file("a.npz"), { read }, { compression: "gzip" })).toThrow("compress");
+});

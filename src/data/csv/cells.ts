@@ -44,11 +44,15 @@ export function isMissing(text: string, { missing }: CsvOptions): boolean {
 
 /** The number that trimmed text spells, if any, with its column's decimal mark for choice. */
 export function numberOf(text: string, { table, index }: Place): string | undefined {
-  return spelledWith(text, table.marks[index] ?? ".") ?? spelled(text);
+  const mark = table.marks[index] ?? ".";
+  return mark === "." && !Number.isNaN(plainNumber(text)) ? text : (spelledWith(text, mark) ?? spelled(text));
 }
 
 /** What the trimmed text of a cell looks like, given the number that it spells. */
 export function kindOf(text: string, number: string | undefined): CellKind {
+  const plain = number === text ? plainNumber(text) : Number.NaN;
+  if (Math.abs(plain) < FLOAT32_EXACT && !text.includes(".")) return "int";
+  if (plain % 1) return "float";
   if (number === undefined) return BOOLEAN.test(text) ? "bool" : "text";
   if (isPadded(number)) return "code";
   if (isFormatted(text)) return "formatted";

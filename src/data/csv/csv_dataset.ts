@@ -84,7 +84,12 @@ const ARRAYS = { int32: Int32Array, int64: BigInt64Array, float32: Float32Array,
 
 function vector(values: CsvValue[], dtype: CsvDType): Tensor {
   if (dtype === "bool") return tensor(values as boolean[]);
-  if (dtype !== "string") return tensor(new ARRAYS[dtype](values as never));
+  if (dtype !== "string") {
+    // V8's constructors take several times as long as this loop.
+    const array = new ARRAYS[dtype](values.length);
+    for (let i = 0; i < values.length; i++) array[i] = values[i] as never;
+    return tensor(array);
+  }
   // To encode one long string is far quicker than many short ones. No cell holds a NUL, but a default may.
   const split = raw.StringSplitV2(tensor([values.join("\0")]), "\0").values;
   return split.size === values.length ? split : tensor(values as string[]);

@@ -25,7 +25,7 @@ export class Merges {
     const rounded = Math.fround(value);
     if (!Number.isFinite(rounded)) return;
     const other = this.#seen.get(rounded);
-    if (other !== undefined && !differ(other, text)) return;
+    if (other === text || (other !== undefined && !differ(other, text))) return;
     if (this.#seen.size === MEMORY) this.#seen.clear();
     this.#seen.set(rounded, text);
     this.#distinct++;

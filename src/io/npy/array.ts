@@ -8,7 +8,7 @@ import type { Tensor } from "../../tensor/tensor.ts";
 import { elementCount } from "../../tensor/values.ts";
 import { type Header, MAX_RANK, readHeader, writeHeader } from "./header.ts";
 import { checkSize, type Refuse } from "./source.ts";
-import { fromBytesField, fromUnicodeField, packStrings, stringTensor } from "./strings.ts";
+import { packStrings, unpackStrings } from "./strings.ts";
 
 /** NumPy's kind and size for each dtype that both have. */
 const TYPE_CODES: Partial<Record<DType, string>> = {
@@ -60,10 +60,7 @@ export function decodeArray(bytes: Uint8Array, refuse: Refuse): Tensor {
     const { dtype } = layout;
     if (dtype === "bool") return fromBytes(content.map(Math.sign), { dtype, shape });
     if (dtype !== "string") return fromBytes(content, { dtype, shape });
-    return stringTensor(shape, (i) => {
-      const field = content.subarray(i * layout.size, (i + 1) * layout.size);
-      return layout.wordSize === 4 ? fromUnicodeField(field, refuse) : fromBytesField(field);
-    });
+    return unpackStrings(content, { shape, size: layout.size, isText: layout.wordSize === 4 }, refuse);
   });
 }
 

@@ -15,28 +15,45 @@ const STRINGS_AT_ONCE = 1024;
 
 const asBuffer = (bytes: Uint8Array) => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
 
-/** The string in one `S` element. */
-export function fromBytesField(field: Uint8Array): Uint8Array {
-  return field.subarray(0, field.findLastIndex((byte) => byte !== 0) + 1);
+/** Where the string in the element at `start` ends, and its padding begins. */
+function endOfField(content: Uint8Array, start: number, size: number): number {
+  let end = start + size;
+  while (end > start && content[end - 1] === 0) end--;
+  return end;
 }
 
-/** The UTF-8 of one little-endian `U` element. */
-export function fromUnicodeField(field: Uint8Array, refuse: Refuse): Uint8Array {
-  const end = fromBytesField(field).length;
+/** The text of the little-endian characters that start before `end`. */
+function fromUtf32(content: Uint8Array, start: number, end: number, refuse: Refuse): string {
   let text = "";
-  for (let at = 0; at < end; at += 4) {
-    const point = int32At(field, at) >>> 0;
+  for (let at = start; at < end; at += 4) {
+    const point = int32At(content, at) >>> 0;
     if (point > 0x10ffff || (point >= 0xd800 && point < 0xe000)) {
       refuse("DATA_LOSS", `a string holds 0x${point.toString(16)}, which is not a Unicode character`);
     }
     text += String.fromCodePoint(point);
   }
-  return Buffer.from(text);
+  return text;
 }
 
 /** Fills a tensor a few strings at a time: all of them, as JS objects, would take many times its size. */
-export function stringTensor(shape: readonly number[], stringAt: (index: number) => Uint8Array): Tensor {
+export function unpackStrings(
+  content: Uint8Array,
+  { shape, size, isText }: { shape: readonly number[]; size: number; isText: boolean },
+  refuse: Refuse,
+): Tensor {
   const count = shape.includes(0) ? 0 : elementCount(shape);
+  // UTF-8 is never longer than UTF-32.
+  const utf8 = Buffer.alloc(isText ? Math.min(count, STRINGS_AT_ONCE) * size : 0);
+  const stringAt = (index: number): Uint8Array => {
+    const [start, end] = [index * size, endOfField(content, index * size, size)];
+    if (!isText) return content.subarray(start, end);
+    const slot = (index % STRINGS_AT_ONCE) * size;
+    return new Uint8Array(
+      utf8.buffer,
+      utf8.byteOffset + slot,
+      utf8.write(fromUtf32(content, start, end, refuse), slot),
+    );
+  };
   const tensor = allocateHost("string", shape);
   try {
     for (let start = 0; start < count; start += STRINGS_AT_ONCE) {
