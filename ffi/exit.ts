@@ -28,11 +28,20 @@ function isWorker(): boolean {
   return "WorkerGlobalScope" in globalThis || !process.getBuiltinModule("node:worker_threads").isMainThread;
 }
 
+/**
+ * A worker hears nothing when it is terminated or the process ends, and its calls may outlive it. So it registers
+ * the handler beforehand, and again and again: a kernel's first run registers the destructors of its own statics.
+ */
+function stayLastHandler(delayMs = 2): void {
+  skipDestructorsAtExit();
+  const again = () => stayLastHandler(Math.min(1.1 * delayMs, 1000));
+  process.getBuiltinModule("node:timers").setTimeout(again, delayMs).unref();
+}
+
 /** Makes every way of exiting safe while `isBusy`. */
 export function guardExit(isBusy: () => boolean): void {
-  // A worker hears nothing when it is terminated or the process ends, and its calls may outlive it.
   if (isWorker()) {
-    skipDestructorsAtExit();
+    if (process.platform === "linux") stayLastHandler();
     return;
   }
   const guard = (status: number) => {
