@@ -75,3 +75,10 @@ function asyncError(scope: string): Error {
     `Cannot run ${scope}: it is synchronous, and the function is async. Await outside it, and free tensors across await with \`using\``,
   );
 }
+
+/** Refuses the arguments after those that a function takes, as they would be ignored. */
+export function refuseStray(attempt: string, taken: readonly unknown[], stray: readonly unknown[]): void {
+  const extra = stray.find((value) => value !== undefined);
+  if (extra === undefined || isMapCall([...taken, ...stray])) return;
+  checkOptions(attempt, extra, []);
+}
