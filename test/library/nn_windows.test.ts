@@ -74,9 +74,22 @@ describe("convolutions", () => {
     expect(shapes.slice(0, 6)).toEqual(["5,5,4", "9,9,2", "9,9,2", "4,6,2", "5,5,2", "9,9,2"]);
   });
 
+  test("an empty result has the right shape, with oneDNN too", () => {
+    expect(nn.conv2d(noise(0, 4, 4, 2), noise(2, 2, 2, 3), 2, "SAME").shape).toEqual([0, 2, 2, 3]);
+    expect(nn.conv1d(noise(1, 2, 1), noise(3, 1, 4), 1, "VALID").shape).toEqual([1, 0, 4]);
+    expect(nn.depthwiseConv2d(noise(0, 4, 4, 2), noise(2, 2, 2, 3), 1, "VALID").shape).toEqual([0, 3, 3, 6]);
+    expect(tf.image.ssim(noise(0, 11, 11, 1), noise(0, 11, 11, 1), 1).shape).toEqual([0]);
+  });
+
   test("a mistake names the function", () => {
     const [x, filters] = [noise(1, 4, 4, 3), noise(2, 2, 2, 1)];
     expectError(() => nn.conv2d(x, filters, 1, "SAME"), "INVALID_ARGUMENT", /tf.nn.conv2d: .*3 channels/);
+    expectError(
+      () => nn.conv2dTranspose(x, filters, [1, 9, 9, 2], 2),
+      "INVALID_ARGUMENT",
+      /1, 5, 5, 1, not 1, 4, 4, 3/,
+    );
+    expectError(() => nn.ctcLoss([[7]], noise(3, 1, 3), [1], [3]), "INVALID_ARGUMENT", /tf.nn.ctcLoss: .*7/);
     expectError(() => nn.conv2d(x, filters, 0, "SAME"), "INVALID_ARGUMENT", /strides must be at least 1/);
     expectError(() => nn.maxPool2d(x, 2, 2, "same"), "INVALID_ARGUMENT", /tf.nn.maxPool2d: padding/);
   });

@@ -1,11 +1,13 @@
 /** Changing the sample rate, by a windowed sinc with a filter for each phase between two samples. */
-import { dimsOf, larger, minus, over, overUp, plus, product, times, vector } from "../../graph/sizes.ts";
+import { larger, minus, over, overUp, plus, times } from "../../graph/sizes.ts";
 import { raw } from "../../ops/raw.ts";
 import { tidy } from "../../tensor/scope.ts";
 import { define, refuse } from "../define.ts";
 import { intOf } from "../ints.ts";
+import { alongLastAxis } from "../last_axis.ts";
 import { conv1d } from "../nn/convolution.ts";
-import { axesOf, checkRank, isFloat, knownRank, tensorOf } from "../operands.ts";
+import { withOneBatchAxis } from "../nn/layout.ts";
+import { checkRank, isFloat, tensorOf } from "../operands.ts";
 import { commonDivisor } from "../signal/frames.ts";
 import { positions, withLengths } from "../signal/lengths.ts";
 import { float64Of, kaiser } from "../signal/windows.ts";
@@ -89,15 +91,8 @@ export const resample: <D extends FloatDType = "float32">(
   if (from === to) return x;
   if (Math.max(from / to, to / from) > GREATEST_RATIO)
     refuse(`${from} Hz and ${to} Hz are over ${GREATEST_RATIO} times apart`);
-  const rank = knownRank(x);
-  const swap = (y: Tensor) => (rank === 1 ? y : y.transpose([...axesOf(rank - 2), rank - 1, rank - 2]));
-  const signals = swap(x);
-  const outer = dimsOf(signals).slice(0, -1);
   const divisor = commonDivisor(from, to);
-  const rows = resampleRows(
-    raw.Reshape(signals, [product(vector(...outer)), signals.dim(-1)]),
-    to / divisor,
-    from / divisor,
+  return alongLastAxis(x, x.rank === 1 ? -1 : -2, (signals) =>
+    withOneBatchAxis(signals, 1, (rows) => resampleRows(rows, to / divisor, from / divisor)),
   );
-  return swap(raw.Reshape(rows, [...outer, rows.dim(1)]));
 });

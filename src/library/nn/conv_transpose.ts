@@ -1,5 +1,5 @@
 /** Transposed convolutions: the gradient of a convolution with respect to its input. */
-import { type Int, minus, over, plus, product, times } from "../../graph/sizes.ts";
+import { type Int, minus, plus, product, staticShape, times } from "../../graph/sizes.ts";
 import { raw } from "../../ops/raw.ts";
 import { define, refuse } from "../define.ts";
 import { intsOf } from "../ints.ts";
@@ -16,10 +16,10 @@ import {
 import { inKernelOrder, inLayout } from "./layout.ts";
 import {
   areOnes,
-  extentOf,
   marginsOf,
   type Padding,
   type PerAxis,
+  placesOf,
   reachOf,
   spatial,
   type Window,
@@ -52,12 +52,6 @@ function transposed(x: Tensor, filters: Tensor, shape: Int[], window: Window): T
   const spreadOut = spread(x, spatial(strides));
   const paddings = margins.map(([before, after], i) => {
     const padded = plus(extent[i]!, plus(before!, after!));
-    const [wanted, found] = [
-      plus(over(minus(padded, reach[i]!), strides[i + 1]!), 1),
-      extentOf(x, window)[i],
-    ];
-    if (typeof wanted === "number" && typeof found === "number" && wanted !== found)
-      refuse(`an output of size ${extent[i]} needs an input of size ${wanted}, not ${found}`);
     return [minus(reach[i]!, 1), minus(padded, spreadOut.dim(i + 1))];
   });
   const axes = axesOf(extent.length);
@@ -65,6 +59,21 @@ function transposed(x: Tensor, filters: Tensor, shape: Int[], window: Window): T
   const plain: Window = { ...window, strides: strides.map(() => 1), padding: "VALID" };
   const whole = convolve(raw.Pad(spreadOut, [[0, 0], ...paddings, [0, 0]]), mirrored, plain);
   return raw.Slice(whole, [0, ...margins.map(([before]) => before), 0], shape);
+}
+
+/** oneDNN's own refusal names no size. */
+function checkFit(x: Tensor, filters: Tensor, shape: Int[], window: Window): void {
+  const [found, weights] = [staticShape(x), staticShape(filters)];
+  if (!found || !weights || shape.some((size) => typeof size !== "number")) return;
+  const wanted = [
+    shape[0],
+    ...placesOf(spatial(shape), reachOf(weights.slice(0, -2), window), window),
+    weights.at(-1),
+  ];
+  if (wanted.some((size, axis) => size !== found[axis]))
+    refuse(
+      `with these filters and this outputShape, the input's batch, spatial sizes and channels must be ${wanted.join(", ")}, not ${found.join(", ")}`,
+    );
 }
 
 /** Puts `stride - 1` zeros between neighbours. */
@@ -91,9 +100,10 @@ const convTranspose = (rank: number): ConvTranspose =>
       const shape = inKernelOrder(intsOf(outputShape, "outputShape", rank + 2, 0), window, 1);
       const groups = groupCount(shape.at(-1), filters);
       const each = [...shape.slice(0, -1), groups === 1 ? shape.at(-1)! : filters.dim(-2)];
-      return inLayout(x, window, (x) =>
-        inGroups(groups, x, filters, (x, part) => transposed(x, part, each, window)),
-      );
+      return inLayout(x, window, (x) => {
+        checkFit(x, filters, shape, window);
+        return inGroups(groups, x, filters, (x, part) => transposed(x, part, each, window));
+      });
     },
   );
 

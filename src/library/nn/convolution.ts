@@ -1,6 +1,6 @@
 /** Convolutions in one to three dimensions. */
 import { showShape } from "../../../meta/show.ts";
-import type { Int } from "../../graph/sizes.ts";
+import { type Int, staticShape, times } from "../../graph/sizes.ts";
 import { raw } from "../../ops/raw.ts";
 import { partialShapeOf } from "../../tensor/tensor.ts";
 import { define, refuse } from "../define.ts";
@@ -11,6 +11,8 @@ import {
   type Kernel,
   type Padding,
   type PerAxis,
+  placesOf,
+  reachOf,
   slide,
   slideByPhases,
   spatial,
@@ -77,9 +79,30 @@ export function inGroups(
   );
 }
 
+/** The result, where it is known to have no elements. oneDNN would give it the input's shape, and stray values. */
+function emptyResult(x: Tensor, filters: Tensor, window: Window, channels: () => Int): Tensor | undefined {
+  const [shape, weights] = [staticShape(x), staticShape(filters)];
+  if (!shape || !weights) return undefined;
+  if (
+    shape[0]! > 0 &&
+    weights.every((size, i) => i >= weights.length - 2 || size * window.dilations[i + 1]! <= shape[i + 1]!)
+  )
+    return undefined;
+  const places = placesOf(spatial(shape), reachOf(weights.slice(0, -2), window), window) as number[];
+  if (places.some((count) => count < 0))
+    refuse(
+      `the filters, of shape ${showShape(weights)}, reach beyond the input, of shape ${showShape(shape)}`,
+    );
+  if (shape[0]! > 0 && !places.includes(0)) return undefined;
+  // Made from both operands, so that each has a gradient of zeros.
+  return raw.Reshape(x.flatten().concat(filters.flatten()).slice(":0"), [shape[0], ...places, channels()]);
+}
+
 /** Convolves tensors in the kernel's layout. */
 export function convolve(x: Tensor, filters: Tensor, window: Window): Tensor {
   const groups = groupCount(partialShapeOf(x)?.at(-1), filters);
+  const empty = emptyResult(x, filters, window, () => filters.dim(-1));
+  if (empty) return empty;
   if (groups > 1 && window.rank < 3 && filters.shape[2] === 1 && x.dtype !== "int32")
     return convolveEach(x, raw.Reshape(filters, [...filterExtent(filters, window), groups, -1]), window);
   const op = window.rank === 3 ? raw.Conv3D : raw.Conv2D;
@@ -88,6 +111,8 @@ export function convolve(x: Tensor, filters: Tensor, window: Window): Tensor {
 }
 
 function convolveEach(x: Tensor, filters: Tensor, window: Window): Tensor {
+  const empty = emptyResult(x, filters, window, () => times(filters.dim(2), filters.dim(3)));
+  if (empty) return empty;
   const kernel: Kernel = (x, attrs) => raw.DepthwiseConv2dNative(x, filters, attrs);
   const sizes = () => filterExtent(filters, window);
   // The kernel takes one stride for both axes.

@@ -1,10 +1,11 @@
 /** Connectionist temporal classification: labels for a sequence, with no alignment between the two. */
-import { type Int, minus, plus } from "../../graph/sizes.ts";
+import { minus, plus } from "../../graph/sizes.ts";
 import { raw } from "../../ops/raw.ts";
 import { SparseTensor, sparseOf } from "../composite/sparse_tensor.ts";
 import { define, refuse } from "../define.ts";
 import { intOf, isKnownTo } from "../ints.ts";
 import { checkRank, integersOf, tensorOf } from "../operands.ts";
+import { positions } from "../signal/lengths.ts";
 import type { DType, IndexDType, Input, Results, Tensor } from "../types.ts";
 import { inDType, widened } from "./precision.ts";
 
@@ -17,7 +18,6 @@ export interface CtcLossOptions {
 }
 
 const int32Of = (value: unknown): Tensor => inDType(integersOf(value), "int32");
-const upTo = (count: Int): Tensor => raw.Range(0, count, 1, { Tidx: "int32" });
 
 /** The places and the values of the labels that count. */
 function entriesOf(labels: unknown, lengths: unknown): [indices: Tensor, values: Tensor] {
@@ -25,7 +25,9 @@ function entriesOf(labels: unknown, lengths: unknown): [indices: Tensor, values:
   if (lengths == null) refuse("dense labels need a labelLength");
   const dense = int32Of(labels);
   checkRank(dense, "the labels", 2);
-  const indices = raw.Where(upTo(dense.dim(1)).less(int32Of(lengths).expandDims(1) as Tensor<"int32">));
+  const indices = raw.Where(
+    positions(dense.dim(1), "int32").less(int32Of(lengths).expandDims(1) as Tensor<"int32">),
+  );
   return [indices, raw.GatherNd(dense, indices)];
 }
 
@@ -34,7 +36,7 @@ function lossOf(logits: Tensor, indices: Tensor, values: Tensor, lengths: Tensor
   const shape = integersOf([logits.dim(1), 2 ** 31 - 1]).cast("int64");
   const [places, labels, isEmpty] = raw.SparseFillEmptyRows(indices, values, shape, 0);
   const [loss] = raw.CTCLoss(logits, places, labels, lengths);
-  const isStep = raw.Less(upTo(logits.dim(0)).expandDims(1), lengths);
+  const isStep = raw.Less(positions(logits.dim(0), "int32").expandDims(1), lengths);
   const allBlanks = logits.logSoftmax().slice("..., -1").where(isStep, 0).sum(0).neg();
   return raw.SelectV2(isEmpty, allBlanks, loss);
 }
@@ -58,12 +60,14 @@ export const ctcLoss: <D extends DType = "float32">(
     const index = intOf(blankIndex ?? 0, "blankIndex");
     const blank = isKnownTo(index, (at) => at < 0) ? plus(classes, index) : index;
     // The op takes the last class for the blank.
-    const others = upTo(minus(classes, 1));
+    const others = positions(minus(classes, 1), "int32");
     const order = others
       .add(raw.GreaterEqual(others, blank).cast("int32"))
       .concat(raw.Reshape(int32Of(blank), [1]));
     const [indices, values] = entriesOf(labels, labelLength);
-    const renumbered = values.sub(raw.GreaterEqual(values, blank).cast("int32"));
+    // Unlike the op, a lookup refuses a label that is no class.
+    const all = positions(classes, "int32");
+    const renumbered = raw.GatherV2(all.sub(raw.GreaterEqual(all, blank).cast("int32")), values, 0);
     return inDType(lossOf(raw.GatherV2(x, order, 2), indices, renumbered, int32Of(logitLength)), given.dtype);
   },
 );

@@ -7,6 +7,7 @@ import { RaggedTensor } from "../composite/ragged_tensor.ts";
 import { SparseTensor } from "../composite/sparse_tensor.ts";
 import { define, refuse } from "../define.ts";
 import { axesOf, integersOf, knownRank, oneOf, tensorOf } from "../operands.ts";
+import { positions } from "../signal/lengths.ts";
 import type { DType, FloatDType, IndexDType, Input, Tensor } from "../types.ts";
 import { inDType, widened } from "./precision.ts";
 
@@ -38,7 +39,7 @@ function fromShards(given: unknown[], ids: Tensor): Tensor {
   const parts = divide(flat.sub(raw.GatherV2(starts, shardOf, 0))).map((own, i) =>
     raw.GatherV2(shards[i], own, 0),
   );
-  const rows = raw.DynamicStitch(divide(raw.Range(0, flat.dim(0), 1, { Tidx: "int32" })), parts);
+  const rows = raw.DynamicStitch(divide(positions(flat.dim(0), "int32")), parts);
   return raw.Reshape(rows, join(shapeOf(ids), rowShape(parts[0]!)));
 }
 

@@ -91,6 +91,13 @@ export function marginsOf(
   });
 }
 
+/** How many places the window takes along each spatial axis of an input with these sizes. */
+export function placesOf(sizes: readonly Int[], reach: readonly Int[], window: Window): Int[] {
+  return marginsOf(sizes, reach, window).map(([before, after], i) =>
+    plus(over(minus(plus(sizes[i]!, plus(before!, after!)), reach[i]!), window.strides[i + 1]!), 1),
+  );
+}
+
 /** The spatial sizes of a tensor in the kernel's layout. */
 export const extentOf = (x: Tensor, { strides }: Window): Int[] =>
   spatial(strides).map((_, i) => x.dim(i + 1));

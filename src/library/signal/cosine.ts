@@ -3,7 +3,8 @@ import { minus, times } from "../../graph/sizes.ts";
 import { raw } from "../../ops/raw.ts";
 import { define, refuse } from "../define.ts";
 import { intOf, isKnownTo } from "../ints.ts";
-import { axesOf, axisIn, integersOf, knownRank, oneOf, tensorOf } from "../operands.ts";
+import { alongLastAxis } from "../last_axis.ts";
+import { checkRank, integersOf, oneOf, tensorOf } from "../operands.ts";
 import type { Input, Size, Tensor } from "../types.ts";
 import { complexDType, type RealDType } from "./fourier.ts";
 import { positions, withLengths } from "./lengths.ts";
@@ -53,19 +54,11 @@ const transform = (name: string, types: readonly DctType[]): Dct =>
   define<Dct>(name, ["type", "n", "axis", "norm"], (input, { type = 2, n, axis = -1, norm = null } = {}) => {
     const own = types[oneOf("type", type, [1, 2, 3, 4]) - 1]!;
     if (oneOf("norm", norm, [null, "ortho"]) && type === 1) refuse('type 1 has no norm "ortho"');
-    const given = tensorOf(input);
-    const last = knownRank(given) - 1;
-    const at = axisIn(axis, last + 1);
-    const swap = (x: Tensor) =>
-      at === last
-        ? x
-        : x.transpose(
-            axesOf(last + 1)
-              .with(at, last)
-              .with(last, at),
-          );
-    const x = n == null ? swap(given) : withLengths(swap(given), [intOf(n, "n", 1)]);
-    return swap(cosineTransform(x, own, norm === "ortho"));
+    const x = tensorOf(input);
+    checkRank(x, "the input", 1, Infinity);
+    return alongLastAxis(x, axis, (rows) =>
+      cosineTransform(n == null ? rows : withLengths(rows, [intOf(n, "n", 1)]), own, norm === "ortho"),
+    );
   });
 
 /** The discrete cosine transform of type 1, 2, 3 or 4. */
