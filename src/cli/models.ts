@@ -20,10 +20,6 @@ function formatOf(path: string, { tags }: Flags): ReturnType<typeof identify>["f
   throw new UsageError(`--tags is for a SavedModel, and ${path} is not one.`);
 }
 
-export function isFrozen(path: string, flags: Flags): boolean {
-  return formatOf(path, flags).kind === "graph_def";
-}
-
 /** Describes a model without loading it. */
 export function inspectModel(path: string, { tags }: Flags): ModelInfo {
   formatOf(path, { tags });

@@ -45,8 +45,7 @@ export interface GraphOutline {
   readonly ops: ReadonlyMap<string, number>;
 }
 
-export function outlineGraph(given: Uint8Array | { bytes: Uint8Array }): GraphOutline {
-  const bytes = given instanceof Uint8Array ? given : given.bytes;
+export function outlineGraph(bytes: Uint8Array): GraphOutline {
   const graph = viewOf("GraphDef", bytes);
   const nodes = graph.messages("node").map((node) => new NodeOutline(node));
   const functions = graph.message("library").messages("function");

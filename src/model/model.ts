@@ -9,7 +9,6 @@ import type { Operand } from "../tensor/operand.ts";
 import type { TensorLike } from "../tensor/values.ts";
 import type { HasVariables } from "../variable/stateful.ts";
 import type { Variable } from "../variable/variable.ts";
-import type { MetaGraph } from "./formats/saved_model/meta_graph.ts";
 import type { ModelGraph } from "./graph/load_graph.ts";
 import type { EagerRunner, ModelFunction, Runner } from "./run/runner.ts";
 import { type ModelOutputs, SignatureRunner } from "./run/signature_runner.ts";
@@ -20,7 +19,7 @@ export type ModelInputs = Readonly<Record<string, Operand | Composite | TensorLi
 
 /** The options of `Model.run`. */
 export interface ModelRunOptions {
-  /** By default `serving_default`, or the only one. */
+  /** By default the only one, or else `serving_default`. */
   signature?: string;
   /** The outputs to compute. By default, all. */
   outputs?: readonly string[];
@@ -47,9 +46,7 @@ const ASYNC_OPTIONS = [...RUN_OPTIONS, "signal", "timeout"];
 const ATTEMPT = "run the model";
 
 /** The parts of a model that has not been disposed. */
-export let partsOf: (
-  model: Model,
-) => ModelParts & { wirings: readonly ModelSignature[]; metaGraph?: MetaGraph };
+export let partsOf: (model: Model) => ModelParts;
 
 /** A loaded model, whatever its format. `loadModel` makes one. */
 export class Model implements HasVariables, Disposable {
@@ -61,10 +58,7 @@ export class Model implements HasVariables, Disposable {
   #functions: Readonly<Record<string, ModelFunction>> | undefined;
 
   static {
-    partsOf = (model) => {
-      const parts = model.#liveParts();
-      return { ...parts, wirings: parts.signatures, metaGraph: parts.graph?.metaGraph };
-    };
+    partsOf = (model) => model.#liveParts();
   }
 
   /** @internal */

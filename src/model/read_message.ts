@@ -3,7 +3,7 @@ import { cannot, restate, TensorFlowError } from "../../ffi/error.ts";
 import { encode, parseText } from "../../meta/protos/mod.ts";
 import { sniff } from "../io/sniff.ts";
 import { refuseForeign } from "./formats/foreign.ts";
-import { type ModelFile, openModelFile } from "./model_file.ts";
+import type { ModelFile } from "./model_file.ts";
 
 type Name = "SavedModel" | "GraphDef";
 
@@ -22,11 +22,6 @@ export function messageIn(file: ModelFile, name: Name): Uint8Array {
   refuseForeign(file.path, format);
   if (format !== "text") return bytes;
   return blaming(file.path, () => encode(name, parseText(name, new TextDecoder().decode(bytes)) as never));
-}
-
-export function readMessage<T>(file: string, name: Name, read: (message: { bytes: Uint8Array }) => T): T {
-  const bytes = messageIn(openModelFile(file), name);
-  return blaming(file, () => read({ bytes }));
 }
 
 /** Runs code that decodes part of a file, and names the file in its errors. */

@@ -44,9 +44,6 @@ export interface ModelSignature {
   readonly targets: readonly string[];
 }
 
-export type Wiring = ModelSignature;
-export type Port = NamedTensor;
-
 export const DEFAULT_SIGNATURE = "serving_default";
 
 /** The signature that is run when none is named. A TF1 Hub module calls it "default". */

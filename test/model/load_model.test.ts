@@ -125,6 +125,21 @@ describe("a model stays in its session", () => {
   });
 });
 
+test("a function that takes no options refuses some, and still suits map", () => {
+  using dir = scratch();
+  writeGraph(dir.file("graph.pb"), scaling(2).nodes);
+  const prefix = tf.writeCheckpoint(dir.file("weights"), { w: 1 });
+  const calls = [
+    [tf.asset, dir.file("graph.pb")],
+    [tf.inspectGraphModel, dir.file("graph.pb")],
+    [tf.readCheckpoint, prefix],
+    [tf.writeCheckpoint, prefix, { w: 2 }],
+  ];
+  for (const [fn, ...args] of calls)
+    expectError(() => fn(...args, { fast: true }), "INVALID_ARGUMENT", /"fast"/);
+  expect([prefix].map(tf.readCheckpoint)[0].get("w").item()).toBe(1);
+});
+
 test("saveModel traces a function once, in the form that it is told", () => {
   using dir = scratch();
   const inputs = { b: { dtype: "float32", shape: [] }, a: { dtype: "float32", shape: [] } };

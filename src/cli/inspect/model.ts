@@ -3,10 +3,11 @@
 import { decode } from "../../../meta/protos/mod.ts";
 import type { ModelInfo, Signature, SignatureTensor } from "../../../mod.ts";
 import { escapeLine } from "../../base/escape.ts";
-import { readGraph } from "../../model/formats/frozen/load.ts";
-import { chooseMetaGraph, readSavedModel } from "../../model/formats/saved_model/meta_graph.ts";
+import { identify } from "../../model/formats/registry.ts";
+import { openModelFile } from "../../model/model_file.ts";
 import { blaming } from "../../model/read_message.ts";
 import { DEFAULT_SIGNATURE, type NamedTensor } from "../../model/signature.ts";
+import { UsageError } from "../command.ts";
 import { section } from "../describe_op.ts";
 import { toDot } from "../dot/mod.ts";
 import { chooseSignature, inspectModel, showSpecShape } from "../models.ts";
@@ -16,7 +17,7 @@ export const inspect: Inspector = (path, { tags, signature }) => {
   const whole = inspectModel(path, { tags });
   const only = signature !== undefined && { [signature]: chooseSignature(whole.signatures, signature) };
   const info = { ...whole, signatures: only || whole.signatures };
-  return { json: () => info, text: () => describe(info), dot: () => draw(info) };
+  return { json: () => info, text: () => describe(info), dot: () => draw(path, info) };
 };
 
 function describe(info: ModelInfo): string[] {
@@ -77,25 +78,24 @@ function portRows({ inputs, outputs }: Signature): string[][] {
   return [...rows("input", inputs), ...rows("output", outputs)];
 }
 
-/** A frozen graph is drawn whole. Of a SavedModel: the default signature, or else all of them. */
-function draw({ kind, path, tags, signatures }: ModelInfo): string {
-  if (kind === "graph_def")
-    return toDot(blaming(path, () => decode("GraphDef", readGraph(path).outline.bytes)));
-  const { file, graph, signatures: saved } = chooseMetaGraph(readSavedModel(path), tags);
+/** A graph that lists no signatures is drawn whole. Of another: the default signature, or else all of them. */
+function draw(path: string, { tags, signatures }: ModelInfo): string {
+  const { format, file } = identify(openModelFile(path));
+  if (!format.graph) throw new UsageError(`--dot draws a model's graph, and ${path} holds none.`);
+  const { outline, signatures: saved } = format.graph(file, { tags });
+  const graph = blaming(file.path, () => decode("GraphDef", outline.bytes));
+  if (!saved) return toDot(graph);
   const names = Object.hasOwn(signatures, DEFAULT_SIGNATURE) ? [DEFAULT_SIGNATURE] : Object.keys(signatures);
   const drawn = saved.filter(({ name }) => names.includes(name));
   const labelled = ({ name, tensor, dtype, shape }: NamedTensor) => ({
     tensor,
     label: [name, `${dtype} ${showSpecShape(shape)}`],
   });
-  return toDot(
-    blaming(file, () => decode("GraphDef", graph.bytes)),
-    {
-      inputs: drawn.flatMap(({ inputs }) => inputs.map(labelled)),
-      outputs: drawn.flatMap(({ outputs, targets }) => [
-        ...outputs.map(labelled),
-        ...targets.map((tensor) => ({ tensor, label: [tensor] })),
-      ]),
-    },
-  );
+  return toDot(graph, {
+    inputs: drawn.flatMap(({ inputs }) => inputs.map(labelled)),
+    outputs: drawn.flatMap(({ outputs, targets }) => [
+      ...outputs.map(labelled),
+      ...targets.map((tensor) => ({ tensor, label: [tensor] })),
+    ]),
+  });
 }

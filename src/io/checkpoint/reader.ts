@@ -5,6 +5,7 @@ import { invalid, TensorFlowError } from "../../../ffi/error.ts";
 import type { DType } from "../../../meta/dtypes.ts";
 import { show } from "../../../meta/show.ts";
 import { didYouMean } from "../../../meta/suggest.ts";
+import { refuseStray } from "../../base/options.ts";
 import { localPath } from "../../base/paths.ts";
 import { group } from "../../tensor/scope.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
@@ -143,6 +144,7 @@ function advice(name: string, names: string[]): string {
  * console.log(reader.list(), reader.get("bias").toArray());
  * ```
  */
-export function readCheckpoint(path: string | URL): CheckpointReader {
+export function readCheckpoint(path: string | URL, ...stray: []): CheckpointReader {
+  refuseStray("read a checkpoint", [path], stray);
   return new CheckpointReader(path);
 }

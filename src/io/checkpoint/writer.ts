@@ -6,6 +6,7 @@ import { invalid } from "../../../ffi/error.ts";
 import { DTYPES } from "../../../meta/dtypes.ts";
 import { show } from "../../../meta/show.ts";
 import { fileError } from "../../base/file_errors.ts";
+import { refuseStray } from "../../base/options.ts";
 import { localPath } from "../../base/paths.ts";
 import { raw } from "../../ops/raw.ts";
 import { eagerly } from "../../ops/state.ts";
@@ -31,7 +32,8 @@ export type NamedTensors =
  * tf.writeCheckpoint("weights/step-1", { kernel: new tf.Variable([[1], [2]]), step: 1n });
  * ```
  */
-export function writeCheckpoint(prefix: string | URL, tensors: NamedTensors): string {
+export function writeCheckpoint(prefix: string | URL, tensors: NamedTensors, ...stray: []): string {
+  refuseStray("write a checkpoint", [prefix, tensors], stray);
   const path = localPath(prefix, "write a checkpoint");
   const attempt = `write the checkpoint ${path}`;
   if (/(^|[/\\])\.{0,2}$/.test(path)) {

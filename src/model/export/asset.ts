@@ -2,6 +2,7 @@
 
 import { resolve } from "node:path";
 import { invalid, TensorFlowError } from "../../../ffi/error.ts";
+import { refuseStray } from "../../base/options.ts";
 import { localPath } from "../../base/paths.ts";
 import { statIfAny } from "../../io/checkpoint/files.ts";
 import { eagerly } from "../../ops/state.ts";
@@ -19,7 +20,8 @@ import { setOrigin } from "../origins.ts";
  * tf.saveModel("model", { signatures: { labels: { fn: () => tf.ops.ReadFile(labels), inputs: {} } } });
  * ```
  */
-export function asset(file: string | URL): Tensor<"string"> {
+export function asset(file: string | URL, ...stray: []): Tensor<"string"> {
+  refuseStray("make an asset", [file], stray);
   const path = resolve(localPath(file, "make an asset"));
   const stats = statIfAny(path);
   if (!stats)

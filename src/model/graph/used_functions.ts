@@ -1,7 +1,7 @@
 /** A SavedModel holds every function of every object, and a session pays for each, called or not. */
 import { cannot } from "../../../ffi/error.ts";
 import { create, decode, type FunctionDef, type GraphDef, type NodeDef } from "../../../meta/protos/mod.ts";
-import { functionsOf } from "../../graphdef/nodes.ts";
+import { calleesOf } from "../../graphdef/nodes.ts";
 import { viewOf } from "../message_view.ts";
 
 /** The functions that these nodes call, directly or not. `find` gives `undefined` for an op. */
@@ -11,7 +11,7 @@ export function calledBy(
   found: Map<string, FunctionDef> = new Map(),
 ): Map<string, FunctionDef> {
   const visit = (body: readonly NodeDef[]) => {
-    for (const name of body.flatMap((node) => [node.op, ...functionsOf(node)])) {
+    for (const name of body.flatMap(calleesOf)) {
       const fn = found.has(name) ? undefined : find(name);
       if (fn) found.set(name, fn);
     }

@@ -1,7 +1,7 @@
 /** Frozen graphs: a GraphDef with its weights as constants. */
 import { Buffer } from "node:buffer";
 import { cannot, restate } from "../../../../ffi/error.ts";
-import { checkOptions } from "../../../base/options.ts";
+import { checkOptions, refuseStray } from "../../../base/options.ts";
 import { Graph } from "../../../graph/graph.ts";
 import type { SessionOptions } from "../../../graph/session/options.ts";
 import { sniff } from "../../../io/sniff.ts";
@@ -60,6 +60,8 @@ export const frozenGraph: ModelFormat<GraphModelOptions> = {
     );
   },
 
+  graph: (file) => ({ outline: outlineOf(file) }),
+
   inspect(file) {
     const outline = outlineOf(file);
     const ops = describeOps(outline);
@@ -85,8 +87,8 @@ export function loadGraphModel(path: string | URL, options: GraphModelOptions = 
 }
 
 /** `inspectModel`, for a frozen graph only. Its likely inputs and outputs are the signature `serving_default`. */
-export function inspectGraphModel(path: string | URL, options: Record<string, never> = {}): ModelInfo {
-  checkOptions("inspect a graph", options, []);
+export function inspectGraphModel(path: string | URL, ...stray: []): ModelInfo {
+  refuseStray("inspect a graph", [path], stray);
   return frozenGraph.inspect(openModelFile(path), {});
 }
 

@@ -40,6 +40,11 @@ export const savedModel: ModelFormat<SavedModelOptions> = {
     });
   },
 
+  graph(file, { tags }) {
+    const { graph, signatures } = chooseMetaGraph(readMetaGraphs(file), tags);
+    return { outline: graph, signatures };
+  },
+
   inspect(file, options) {
     const model = readMetaGraphs(file);
     const { tagSets } = model;

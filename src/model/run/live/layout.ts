@@ -1,13 +1,11 @@
 /** Where a model's state is in its graph, and which of its objects each part is. */
 import { decode, type GraphDef, type NodeDef, type SavedObjectGraph } from "../../../../meta/protos/mod.ts";
-import { Graph } from "../../../graph/graph.ts";
 import { byName, dataInputs } from "../../../graphdef/nodes.ts";
 import { inOrder } from "../../../graphdef/order.ts";
 import { producerOf } from "../../../graphdef/tensor_names.ts";
 import type { MetaGraph } from "../../formats/saved_model/meta_graph.ts";
 import type { ModelGraph } from "../../graph/load_graph.ts";
 import { repair } from "../../graph/repairs.ts";
-import { outlineGraph } from "../../graph_outline.ts";
 
 export class Layout {
   readonly graph: GraphDef;
@@ -21,22 +19,7 @@ export class Layout {
   /** What loading runs, one node for each table or asset. */
   readonly #initializers: readonly string[];
 
-  constructor(given: ModelGraph | Graph, saved?: MetaGraph) {
-    const { outline, initializers, assets, metaGraph }: ModelGraph =
-      given instanceof Graph
-        ? {
-            file: "",
-            outline: saved?.graph ?? outlineGraph(given.toBytes()),
-            initializers: saved?.initializers ?? [],
-            metaGraph: saved,
-            assets: new Map(
-              saved?.assets.map(({ node, filename }) => [
-                node,
-                saved.folder.child(`assets/${filename}`).path,
-              ]),
-            ),
-          }
-        : given;
+  constructor({ outline, initializers, assets, metaGraph }: ModelGraph) {
     this.graph = decode("GraphDef", outline.bytes);
     repair(this.graph);
     this.nodes = byName(this.graph.node);
