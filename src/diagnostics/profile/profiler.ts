@@ -7,8 +7,8 @@ import type { ProgramCall, ProgramObserver } from "../../function/execute.ts";
 import type { AsyncCallObserver, EndedCall } from "../../function/execute_async.ts";
 import type { Program } from "../../function/program.ts";
 import { type RunOptions, runOptionBytes } from "../../graph/session/options.ts";
+import type { RunSpec } from "../../graph/session/run_spec.ts";
 import type { SessionObserver } from "../../graph/session/runner.ts";
-import type { Step } from "../../graph/session/step.ts";
 import { eagerExecutor } from "../../ops/eager_executor.ts";
 import { observe } from "../../ops/observers.ts";
 import type { Call } from "../../ops/plan.ts";
@@ -42,7 +42,7 @@ export function startRecording(): () => ProfileData {
 class Profiler implements ProgramObserver, AsyncCallObserver, SessionObserver {
   readonly recordings = new Set<Recording>();
   readonly #unobserve = observe(this);
-  readonly #readers = new WeakMap<Step, StepReader>();
+  readonly #readers = new WeakMap<RunSpec, StepReader>();
   /** `null` for a program that is timed as a whole. */
   readonly #timers = new Map<Program, NodeTimer | null>();
   #isMuted = false;
@@ -110,10 +110,10 @@ class Profiler implements ProgramObserver, AsyncCallObserver, SessionObserver {
     }
   }
 
-  amendRun(step: Step, options: RunOptions = {}): RunOptions | undefined {
+  amendRun(spec: RunSpec, options: RunOptions = {}): RunOptions | undefined {
     if (this.#isMuted) return undefined;
-    const reader = this.#readers.get(step) ?? new StepReader();
-    this.#readers.set(step, reader);
+    const reader = this.#readers.get(spec) ?? new StepReader();
+    this.#readers.set(spec, reader);
     return {
       ...options,
       options: reader.runOptions(runOptionBytes(options)),
