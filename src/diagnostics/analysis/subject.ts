@@ -8,9 +8,7 @@ import { checkChoice } from "../../base/options.ts";
 import { Graph } from "../../graph/graph.ts";
 import { readGraphDef } from "../../graph/graph_def.ts";
 import { graphSignature } from "../../model/formats/frozen/graph_signature.ts";
-import { readGraph } from "../../model/formats/frozen/load.ts";
 import { identify } from "../../model/formats/registry.ts";
-import { chooseMetaGraph, readSavedModel } from "../../model/formats/saved_model/meta_graph.ts";
 import { outlineGraph } from "../../model/graph_outline.ts";
 import { Model, partsOf } from "../../model/model.ts";
 import { openModelFile } from "../../model/model_file.ts";
@@ -44,8 +42,8 @@ export function subjectOf(source: Analyzable, options: AnalyzeOptions): Subject 
     throw invalid(`Cannot ${ATTEMPT}: inputs must be an object of shapes by name, not ${show(inputs)}`);
   if (outputs !== undefined && !(Array.isArray(outputs) && outputs.length > 0))
     throw invalid(`Cannot ${ATTEMPT}: outputs must be an array of one or more names, not ${show(outputs)}`);
-  const { bytes, signatures } = read(source, options);
-  const chosen = findSignature(signatures, signature);
+  const { bytes, signatures } = contentsOf(source, options.tags);
+  const chosen = findSignature(signatures ?? [guessSignature(source, bytes, outputs)], signature);
   const named = (what: string, ports: readonly NamedTensor[], name: string): NamedTensor => {
     const port = ports.find((port) => port.name === name) ?? ports.find((port) => port.tensor === name);
     if (!port)
@@ -71,28 +69,31 @@ export function subjectOf(source: Analyzable, options: AnalyzeOptions): Subject 
   };
 }
 
-function read(
-  source: Analyzable,
-  { outputs, tags }: AnalyzeOptions,
-): { bytes: Uint8Array; signatures: readonly ModelSignature[] } {
+type Contents = { bytes: Uint8Array; signatures?: readonly ModelSignature[] | undefined };
+
+function contentsOf(source: Analyzable, tags: AnalyzeOptions["tags"]): Contents {
+  if (source instanceof Graph) return { bytes: source.toBytes() };
+  if (source instanceof Uint8Array) return { bytes: readGraphDef(source).bytes };
   if (source instanceof Model) {
     const { graph, signatures } = partsOf(source);
     if (graph) return { bytes: graph.outline.bytes, signatures };
-    const reason = "the model was not stored as a graph. Analyze what tf.saveModel writes of it";
-    throw cannot(ATTEMPT, reason, { code: "UNIMPLEMENTED" });
-  }
-  const isPath = typeof source === "string" || source instanceof URL;
-  if (isPath && identify(openModelFile(source)).format.kind === "saved_model") {
-    const { graph, signatures } = chooseMetaGraph(readSavedModel(source), tags);
-    return { bytes: graph.bytes, signatures };
-  }
-  if (!(isPath || source instanceof Graph || source instanceof Uint8Array))
+  } else if (typeof source === "string" || source instanceof URL) {
+    const { format, file } = identify(openModelFile(source));
+    const stored = format.graph?.(file, { tags });
+    if (stored) return { bytes: stored.outline.bytes, signatures: stored.signatures };
+  } else {
     throw invalid(`Cannot ${ATTEMPT}: it takes a Graph, a Model, bytes or a path, not ${show(source)}`);
-  const bytes = isPath
-    ? readGraph(source).outline.bytes
-    : source instanceof Graph
-      ? source.toBytes()
-      : readGraphDef(source).bytes;
+  }
+  const reason = "the model was not stored as a graph. Analyze what tf.saveModel writes of it";
+  throw cannot(ATTEMPT, reason, { code: "UNIMPLEMENTED" });
+}
+
+/** For a graph that lists no signature. */
+function guessSignature(
+  source: Analyzable,
+  bytes: Uint8Array,
+  outputs: AnalyzeOptions["outputs"],
+): ModelSignature {
   using imported = source instanceof Graph ? undefined : Graph.from(bytes);
   const outline = outlineGraph(bytes);
   // The graph of a function marks its own inputs and results.
@@ -103,11 +104,11 @@ function read(
       ? { inputs: marked("_Arg").map(({ name }) => name), outputs: outputs ?? results }
       : { outputs };
   const chosen = graphSignature({ graph: imported ?? (source as Graph), outline }, named);
-  if (chosen.outputs.length > 0) return { bytes, signatures: [chosen] };
+  if (chosen.outputs.length > 0) return chosen;
   // A graph that only has effects, such as a training step, is analysed whole.
   const inputs = marked("Placeholder").map(({ name }) => name);
   const whole = graphSignature({ graph: imported ?? (source as Graph), outline }, { inputs, outputs: [] });
-  return { bytes, signatures: [{ ...whole, targets: outline.nodes.map(({ name }) => name) }] };
+  return { ...whole, targets: outline.nodes.map(({ name }) => name) };
 }
 
 /** All that is known of an input, from the graph and from the caller. */

@@ -1,14 +1,13 @@
 /** The nodes of a model's files. */
-import { decode } from "../../../meta/protos/mod.ts";
-import type { NodeDef } from "../../../meta/protos/types.ts";
-import { readGraph } from "../../model/formats/frozen/load.ts";
-import { chooseMetaGraph, readSavedModel } from "../../model/formats/saved_model/meta_graph.ts";
+import { decode, type NodeDef } from "../../../meta/protos/mod.ts";
+import { identify } from "../../model/formats/registry.ts";
 import type { ModelInfo } from "../../model/inspect.ts";
+import { openModelFile } from "../../model/model_file.ts";
 
-/** Those of the graph, then those of each function. */
-export function nodeLists({ kind, path, tags }: ModelInfo): NodeDef[][] {
-  const { bytes } =
-    kind === "graph_def" ? readGraph(path).outline : chooseMetaGraph(readSavedModel(path), tags).graph;
-  const { node, library } = decode("GraphDef", bytes);
+/** Those of the graph, then those of each function. A format that stores no graph has none. */
+export function nodeLists({ path, tags }: ModelInfo): NodeDef[][] {
+  const { format, file } = identify(openModelFile(path));
+  if (!format.graph) return [];
+  const { node, library } = decode("GraphDef", format.graph(file, { tags }).outline.bytes);
   return [node, ...(library?.function ?? []).map(({ node_def }) => node_def)];
 }
