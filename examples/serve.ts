@@ -45,7 +45,7 @@ console.log(`Listening on ${new URL(server.url!).origin}`);
 // Requests in progress are answered first, and slow clients get five seconds.
 for (const signal of ["SIGINT", "SIGTERM"]) {
   process.once(signal, () => {
-    server.close().then(handler.dispose);
+    handler.drain().then(() => server.close());
     setTimeout(() => process.exit(), 5000).unref();
   });
 }

@@ -27,6 +27,7 @@ interface RouterOptions {
   readonly maxActive: number;
 }
 
+const shuttingDown = () => new HttpError(503, "The server is shutting down");
 const showing = (value: () => object): Action => ({ show: () => jsonResponse(JSON.stringify(value())) });
 
 export class Router {
@@ -34,7 +35,8 @@ export class Router {
   readonly #options: RouterOptions;
   readonly #bodies: BodyBudget;
   readonly #metrics = new ServerMetrics();
-  #active = 0;
+  readonly #active = new Set<Promise<Response>>();
+  #isDraining = false;
   #isClosed = false;
 
   constructor(source: ModelSource, options: RouterOptions) {
@@ -45,7 +47,7 @@ export class Router {
 
   async handle(request: Request): Promise<Response> {
     try {
-      if (this.#isClosed) throw new HttpError(503, "The server is shutting down");
+      if (this.#isClosed) throw shuttingDown();
       const { pathname } = new URL(request.url);
       const action = this.#route(pathname);
       const allowed = "show" in action ? ["GET", "HEAD"] : ["POST"];
@@ -53,12 +55,20 @@ export class Router {
         throw new HttpError(405, `${pathname} takes ${allowed[0]}`, { allow: allowed.join(", ") });
       if ("show" in action) return await this.#source.ready.then(action.show);
       const start = performance.now();
-      const response = await this.#call(request, action.protocol).catch(errorResponse);
+      const answer = this.#call(request, action.protocol).catch(errorResponse);
+      this.#active.add(answer);
+      const response = await answer;
+      this.#active.delete(answer);
       this.#metrics.count(action.api, response.status, (performance.now() - start) / 1000);
       return response;
     } catch (error) {
       return errorResponse(error instanceof URIError ? badRequest("The path has a stray %") : error);
     }
+  }
+
+  async drain(): Promise<void> {
+    this.#isDraining = true;
+    await Promise.all(this.#active);
   }
 
   close(): void {
@@ -67,24 +77,17 @@ export class Router {
   }
 
   async #call(request: Request, protocol: Protocol): Promise<Response> {
-    if (this.#active >= this.#options.maxActive) throw overloaded();
+    if (this.#active.size >= this.#options.maxActive) throw overloaded();
     // A request stays with the version that it found.
     const servable = this.#source.current;
     using _ = servable.hold();
-    this.#active++;
-    try {
-      using body = await this.#bodies.read(request);
-      await this.#source.ready;
-      const exchange = protocol(body.text, servable);
-      using inputs = exchange.inputs;
-      using outputs = await servable.run(exchange.signature, inputs, request.signal);
-      this.#metrics.batchSizes.add(callsSharing(outputs));
-      return jsonResponse(exchange.answer(outputs), 200, { "x-batch-size": `${callsSharing(outputs)}` });
-    } catch (error) {
-      throw request.signal.aborted ? new HttpError(499, "The client went away") : error;
-    } finally {
-      this.#active--;
-    }
+    using body = await this.#bodies.read(request);
+    await this.#source.ready;
+    const exchange = protocol(body.text, servable);
+    using inputs = exchange.inputs;
+    using outputs = await servable.run(exchange.signature, inputs);
+    this.#metrics.batchSizes.add(callsSharing(outputs));
+    return jsonResponse(exchange.answer(outputs), 200, { "x-batch-size": `${callsSharing(outputs)}` });
   }
 
   #route(path: string): Action {
@@ -93,9 +96,10 @@ export class Router {
       return this.#modelAction(decodeURIComponent(name), version, (wantsMetadata ?? method)?.toLowerCase());
     const { current } = this.#source;
     if (path === "/") return showing(() => ({ signatures: current.model.signatures }));
+    if (HEALTH_PATHS.includes(path) && this.#isDraining) throw shuttingDown();
     if (HEALTH_PATHS.includes(path)) return showing(() => ({ status: "ok" }));
     if (METRICS_PATHS.includes(path)) {
-      const text = () => this.#metrics.text({ active: this.#active, version: current.version });
+      const text = () => this.#metrics.text({ active: this.#active.size, version: current.version });
       return {
         show: () =>
           new Response(text(), { headers: { "content-type": "text/plain; version=0.0.4; charset=utf-8" } }),

@@ -58,9 +58,9 @@ export class Servable {
     return findSignature(this.signatures, name);
   }
 
-  run(signature: ModelSignature, inputs: ModelInputs, signal?: AbortSignal): Promise<ModelOutputs> {
+  run(signature: ModelSignature, inputs: ModelInputs): Promise<ModelOutputs> {
     const runner = this.#stateful.has(signature) ? this.model : this.#batched;
-    return runner.runAsync(inputs, { signature: signature.name, signal });
+    return runner.runAsync(inputs, { signature: signature.name });
   }
 
   /** TensorFlow optimises a signature on its first run. This pays for that before any client does. */

@@ -27,6 +27,8 @@ export interface ModelHandler extends Disposable {
   (request: Request): Promise<Response>;
   /** Settles when the model has been warmed up. Earlier requests wait for that. */
   readonly ready: Promise<void>;
+  /** Fails health checks from now on, and settles when the calls now in progress are answered. Await it before closing the port. */
+  drain(): Promise<void>;
   dispose(): void;
 }
 
@@ -59,6 +61,7 @@ export function serveModel(model: Model | string | URL, options: ServeOptions = 
   const dispose = () => router.close();
   return Object.assign((request: Request) => router.handle(request), {
     ready: source.ready,
+    drain: () => router.drain(),
     dispose,
     [Symbol.dispose]: dispose,
   });

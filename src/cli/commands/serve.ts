@@ -72,7 +72,11 @@ Example:
     const server = await listen(handler, host, port);
     print(`Listening on ${server.url?.replace(/\/$/, "")}`);
     await stopped;
-    const isLate = await Promise.race([server.close(), sleep(GRACE_MS, true, { ref: false })]);
+    // Closing first would, under Deno, cut off a body that is still arriving.
+    const isLate = await Promise.race([
+      handler.drain().then(() => server.close()),
+      sleep(GRACE_MS, true, { ref: false }),
+    ]);
     if (isLate) process.exit(1);
   },
 };
