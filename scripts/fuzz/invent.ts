@@ -10,12 +10,17 @@ export const NAMES = ["a", "b", "1"];
 const USUAL: readonly DType[] = ["float32", "int32", "int64", "string", "quint8", "qint32"];
 const SCALAR_NAMES =
   /^(lr|l1|l2|rho|alpha|beta|epsilon|momentum|num_|min|max|alg|axis|index|size|count|step|tag)|_(min|max|size|power|decay)$/;
+/** By the op's name, then a space and the input's. */
 const HANDLE_KINDS: readonly [RegExp, Operand["within"]][] = [
   [/Table/, "table"],
   [/TensorArray/, "array"],
   [/TensorList/, "list"],
   [/CSR|SparseMatrix/, "matrix"],
-  [/^Write\w*Summary/, "writer"],
+  [/ writer$/, "writer"],
+  [/ queue_handle$|^Queue/, "queue"],
+  [/^Reader/, "reader"],
+  [/ (iterator|resource_handle)$/, "iterator"],
+  [/^ResourceAccumulator(?!Take)/, "accumulator"],
   [/^Optional/, "optional"],
 ];
 
@@ -45,7 +50,7 @@ export function invent(def: OpDef, random: Random): Trial {
   function operand(arg: ArgDef): Operand {
     const dtype = (arg.dtype ?? [chosen.get((arg.typeAttr ?? arg.typeListAttr)!)].flat()[0]) as DType;
     if (dtype === "resource" || dtype === "variant") {
-      const kind = HANDLE_KINDS.find(([pattern]) => pattern.test(def.name))?.[1];
+      const kind = HANDLE_KINDS.find(([pattern]) => pattern.test(`${def.name} ${arg.name}`))?.[1];
       const within = kind ?? (dtype === "resource" ? "variable" : "dataset");
       if (/^(Stateful|Rng)/.test(def.name)) return { dtype: "int64", shape: [3], values: [1], within };
       const held = (chosen.get("dtype") ?? chosen.get("T") ?? "float32") as DType;

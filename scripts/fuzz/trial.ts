@@ -36,6 +36,22 @@ const HANDLES = {
     first("CreateSummaryFileWriter", [handle, "logs", 1, 1, ""]);
     return handle;
   },
+  /** Closed, so that nothing waits for more. */
+  queue(x: tf.Tensor) {
+    const handle = first("FIFOQueueV2", [], { component_types: [x.dtype], shapes: [x.shape] });
+    first("QueueEnqueueV2", [handle, [x]]);
+    first("QueueCloseV2", [handle]);
+    return handle;
+  },
+  iterator(x: tf.Tensor) {
+    const element = { output_types: [x.dtype], output_shapes: [x.shape] };
+    const handle = first("AnonymousIteratorV3", [], element);
+    first("MakeIterator", [first("TensorDataset", [[x]], { output_shapes: [x.shape] }), handle]);
+    return handle;
+  },
+  reader: () => first("TextLineReaderV2", []),
+  accumulator: (x: tf.Tensor) =>
+    first("ResourceConditionalAccumulator", [], { dtype: x.dtype, shape: x.shape }),
   dataset: (x: tf.Tensor) => first("TensorDataset", [[x]], { output_shapes: [x.shape] }),
 };
 

@@ -5,7 +5,7 @@
 import { opDefBytes } from "../../meta/registry.ts";
 import * as checks from "./guards/checks.ts";
 import * as ragged from "./guards/ragged.ts";
-import { allOf, guardsOf, type Rules, sameLengths, upTo } from "./guards/rules.ts";
+import { allOf, guardsOf, type Rules, sameLengths, single, upTo } from "./guards/rules.ts";
 import type { Guard } from "./guards/site.ts";
 import * as matrices from "./guards/sparse_matrices.ts";
 import * as variables from "./guards/variables.ts";
@@ -42,12 +42,14 @@ const OPS: Readonly<Record<string, Rules>> = {
   DepthwiseConv2dNativeBackpropFilter: { shapes: "____ * ____" },
   DepthwiseConv2dNativeBackpropInput: { shapes: "* ____ ____" },
   Dequantize: { check: checks.scaledRange },
+  DeserializeIterator: { shapes: "* _" },
   DestroyResourceOp: { check: variables.forgetDTypes },
   EncodePng: { check: checks.hasPixels(0) },
   FakeQuantWithMinMaxVarsPerChannel: { check: checks.hasChannels },
   FractionalMaxPoolGrad: { shapes: "b__c bhwc bhwc" },
   FusedPadConv2D: { shapes: "____ __ ____" },
   FusedResizeAndPadConv2D: { shapes: "____ _ __ ____" },
+  ImportEvent: { single: ["event"] },
   LoadAndRemapMatrix: { shapes: "* * _ _" },
   LookupTableExportV2: { check: checks.tableMatches },
   LRNGrad: { shapes: "____ ____ ____" },
@@ -90,7 +92,10 @@ const OPS: Readonly<Record<string, Rules>> = {
   UnicodeDecodeWithOffsets: { check: checks.int64Splits },
   UniformQuantizedConvolution: { filled: ["rhs"] },
   UniformQuantizedConvolutionHybrid: { filled: ["rhs"] },
-  WriteImageSummary: { check: checks.hasPixels(3) },
+  WriteAudioSummary: { single: ["sample_rate"], check: checks.hasFrames },
+  WriteGraphSummary: { single: ["tensor"] },
+  WriteImageSummary: { shapes: "* * * ____", check: checks.hasPixels(3) },
+  WriteSummary: { single: ["summary_metadata"] },
   XlaDynamicSlice: { shapes: "* _ _" },
   XlaReplicaId: { check: checks.unusable },
 };
@@ -111,6 +116,11 @@ const FAMILIES: readonly (readonly [names: RegExp, guard: Guard])[] = [
   [/^MaxPool\w*V2$/, windows.perAxis(["ksize", "strides"], 1)],
   [/AvgPool(3D)?Grad$/, windows.perAxis(["orig_input_shape", "orig_input_tensor_shape"], 0)],
   [/AvgPool(3D)?Grad$/, windows.gradFitsPool],
+  [/^Write\w*Summary$/, allOf([single("step"), single("tag")])!],
+  [/AccumulatorApplyGradient$/, single("local_step")],
+  [/AccumulatorSetGlobalStep$/, single("new_global_step")],
+  [/AccumulatorTakeGradient$/, single("num_required")],
+  [/^ReaderReadUpTo/, single("num_records")],
   [/^I?RFFT([23]D)?$/, checks.hasFftLength],
   [/^(Experimental)?(ThreadPoolHandle|PrivateThreadPoolDataset)$/, upTo("num_threads", MOST_THREADS)],
   [

@@ -108,11 +108,17 @@ export const ops: Ops = new Proxy(target, {
  * const [sum] = tf.call("AddV2", { x: 1, y: 2 });
  * ```
  */
-export const call: Call = ((name: string, inputs: unknown = [], attrs?: unknown): Output[] => {
+export const call: Call = ((
+  name: string,
+  inputs: unknown = [],
+  attrs?: unknown,
+  stray?: unknown,
+): Output[] => {
   const plan = planFor(name);
   const { def } = plan;
   const args = Array.isArray(inputs) ? inputs : inputsInOrder(def, inputs);
   if (args.length > def.inputs.length) throw arityError(def, `was given ${args.length} inputs`);
+  if (stray !== undefined) throw arityError(def, `${show(stray)} follows the attrs`);
   const result = dispatch(plan, args, checkGiven(def, attrs));
   if (def.outputs.length > 1) return result as Output[];
   return tuple(result === undefined ? [] : [result as Output], def.outputs);

@@ -330,6 +330,24 @@ describe("a mistake that would abort is an error", () => {
     );
   });
 
+  test("a summary's step and tag are scalars", () => {
+    using writer = ops.SummaryWriter();
+    refuses(() => ops.WriteScalarSummary(writer, [1, 2], "a", 1), /step has shape \[2\]/);
+    refuses(() => ops.WriteHistogramSummary(writer, 1, ["a", "b"], [1]), /tag has shape \[2\]/);
+    refuses(() => ops.WriteAudioSummary(writer, 1, "a", [1, 2], 8000), /rank 2 or 3/);
+  });
+
+  test("so are the settings of readers and accumulators, and an event", () => {
+    using reader = ops.TextLineReaderV2();
+    using queue = ops.FIFOQueueV2({ component_types: ["string"] });
+    using sum = ops.ResourceConditionalAccumulator({ dtype: "float32", shape: [] });
+    refuses(() => ops.ReaderReadUpToV2(reader, queue, [1, 2]), /num_records has shape/);
+    refuses(() => ops.ResourceAccumulatorApplyGradient(sum, [1, 2], 1), /local_step has shape/);
+    refuses(() => ops.ResourceAccumulatorSetGlobalStep(sum, [1, 2]), /new_global_step has shape/);
+    refuses(() => ops.ImportEvent(ops.SummaryWriter(), ["", ""]), /event has shape/);
+    refuses(() => ops.DeserializeIterator(reader, list()), /serialized has shape \[\], and must have rank 1/);
+  });
+
   test("what only a graph's kernel aborts on", () => {
     const dequantize = (size, min) =>
       reached("Dequantize", "unknown-ranks")(filled("qint8", size), min, 1, { mode: "SCALED" });

@@ -10,6 +10,7 @@ import type { AttrValue } from "../../../meta/op_def.ts";
 import type * as proto from "../../../meta/protos/mod.ts";
 import { decode, encode, enumName } from "../../../meta/protos/mod.ts";
 import { opDef, opDefBytes } from "../../../meta/registry.ts";
+import { checkOptions } from "../../base/options.ts";
 
 /** One implementation of an op. */
 export interface Kernel {
@@ -93,8 +94,10 @@ function toValue(attr: proto.AttrValue | undefined): AttrValue | undefined {
  * tf.apiDef("top_k_v2").inputOrder; // ["input", "k"]
  * ```
  */
-export function apiDef(name: string, { overrides = "" }: { overrides?: string } = {}): ApiDef {
+export function apiDef(name: string, options: { overrides?: string } = {}): ApiDef {
   const op = opDef(name).name;
+  checkOptions(`get the ApiDef of ${op}`, options, ["overrides"]);
+  const { overrides = "" } = options;
   if (typeof overrides !== "string")
     throw invalid(`Cannot get the ApiDef of ${op}: overrides must be text`, op);
   const def = decode("ApiDef", mergedApiDef(op, overrides));

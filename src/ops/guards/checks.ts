@@ -29,6 +29,13 @@ export function hasPixels(at: number): Guard {
   };
 }
 
+export const hasFrames: Guard = (site, inputs) => {
+  const clips = inputs[3]!;
+  site.unless(either(equal(clips.rank, 2), equal(clips.rank, 3)))?.(
+    wrongShape("tensor", clips, "rank 2 or 3"),
+  );
+};
+
 /** For an op that kills the process whenever its kernel runs. */
 export function never(problem: string): Guard {
   return (site) => site.unless(NEVER)?.(problem);
