@@ -28,7 +28,7 @@ export function* readText(path: string, encoding?: string): Generator<string> {
   let afterReturn = false;
   const refuse = (before: string, found: string): never => {
     const advice = "Save the file as UTF-8, or name its encoding with { encoding }";
-    throw fault(path, line + countLines(before), `${found} ${decoder?.encoding} text. ${advice}`);
+    throw fault(path, line + countLines(before), `${found} text. ${advice}`);
   };
   for (const bytes of readBytes(path)) {
     decoder ??= decoderFor(bytes);
@@ -37,12 +37,12 @@ export function* readText(path: string, encoding?: string): Generator<string> {
       raw = (decoder ?? new TextDecoder()).decode(bytes, { stream: bytes.length > 0 });
     } catch {
       const lossy = new TextDecoder(decoder?.encoding as "utf-8").decode(bytes);
-      refuse(/^\ufffd*[^\ufffd]*/.exec(lossy)![0], "its bytes are not");
+      refuse(/^\ufffd*[^\ufffd]*/.exec(lossy)![0], `its bytes are not ${decoder?.encoding}`);
     }
     // A CRLF may be split between two chunks.
     const text = (afterReturn && raw[0] === "\n" ? raw.slice(1) : raw).replace(/\r\n?/g, "\n");
     if (raw) afterReturn = raw.endsWith("\r");
-    if (text.includes("\0")) refuse(text.split("\0")[0]!, "it has a NUL character, so it is not");
+    if (text.includes("\0")) refuse(text.split("\0")[0]!, "it has a NUL character, so it is not plain");
     line += countLines(text);
     yield text;
   }

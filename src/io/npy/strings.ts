@@ -22,19 +22,6 @@ function endOfField(content: Uint8Array, start: number, size: number): number {
   return end;
 }
 
-/** The text of the little-endian characters that start before `end`. */
-function fromUtf32(content: Uint8Array, start: number, end: number, refuse: Refuse): string {
-  let text = "";
-  for (let at = start; at < end; at += 4) {
-    const point = int32At(content, at) >>> 0;
-    if (point > 0x10ffff || (point >= 0xd800 && point < 0xe000)) {
-      refuse("DATA_LOSS", `a string holds 0x${point.toString(16)}, which is not a Unicode character`);
-    }
-    text += String.fromCodePoint(point);
-  }
-  return text;
-}
-
 /** Fills a tensor a few strings at a time: all of them, as JS objects, would take many times its size. */
 export function unpackStrings(
   content: Uint8Array,
@@ -48,11 +35,15 @@ export function unpackStrings(
     const [start, end] = [index * size, endOfField(content, index * size, size)];
     if (!isText) return content.subarray(start, end);
     const slot = (index % STRINGS_AT_ONCE) * size;
-    return new Uint8Array(
-      utf8.buffer,
-      utf8.byteOffset + slot,
-      utf8.write(fromUtf32(content, start, end, refuse), slot),
-    );
+    let filled = slot;
+    for (let at = start; at < end; at += 4) {
+      const point = int32At(content, at) >>> 0;
+      if (point > 0x10ffff || (point >= 0xd800 && point < 0xe000))
+        refuse("DATA_LOSS", `a string holds 0x${point.toString(16)}, which is not a Unicode character`);
+      if (point < 0x80) utf8[filled++] = point;
+      else filled += utf8.write(String.fromCodePoint(point), filled);
+    }
+    return new Uint8Array(utf8.buffer, utf8.byteOffset + slot, filled - slot);
   };
   const tensor = allocateHost("string", shape);
   try {
