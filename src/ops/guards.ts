@@ -5,7 +5,7 @@
 import { opDefBytes } from "../../meta/registry.ts";
 import * as checks from "./guards/checks.ts";
 import * as ragged from "./guards/ragged.ts";
-import { allOf, guardsOf, type Rules, sameLengths, single, upTo } from "./guards/rules.ts";
+import { allOf, atLeast, guardsOf, type Rules, sameLengths, single, upTo } from "./guards/rules.ts";
 import type { Guard } from "./guards/site.ts";
 import * as matrices from "./guards/sparse_matrices.ts";
 import * as variables from "./guards/variables.ts";
@@ -120,7 +120,7 @@ const FAMILIES: readonly (readonly [names: RegExp, guard: Guard])[] = [
   [/AccumulatorApplyGradient$/, single("local_step")],
   [/AccumulatorSetGlobalStep$/, single("new_global_step")],
   [/AccumulatorTakeGradient$/, single("num_required")],
-  [/^ReaderReadUpTo/, single("num_records")],
+  [/^ReaderReadUpTo/, allOf([single("num_records"), atLeast("num_records", 0)])!],
   [/^I?RFFT([23]D)?$/, checks.hasFftLength],
   [/^(Experimental)?(ThreadPoolHandle|PrivateThreadPoolDataset)$/, upTo("num_threads", MOST_THREADS)],
   [

@@ -342,6 +342,7 @@ describe("a mistake that would abort is an error", () => {
     using queue = ops.FIFOQueueV2({ component_types: ["string"] });
     using sum = ops.ResourceConditionalAccumulator({ dtype: "float32", shape: [] });
     refuses(() => ops.ReaderReadUpToV2(reader, queue, [1, 2]), /num_records has shape/);
+    refuses(() => ops.ReaderReadUpToV2(reader, queue, -1), /num_records has the value -1/);
     refuses(() => ops.ResourceAccumulatorApplyGradient(sum, [1, 2], 1), /local_step has shape/);
     refuses(() => ops.ResourceAccumulatorSetGlobalStep(sum, [1, 2]), /new_global_step has shape/);
     refuses(() => ops.ImportEvent(ops.SummaryWriter(), ["", ""]), /event has shape/);
@@ -363,6 +364,13 @@ describe("a mistake that would abort is an error", () => {
     refuses(
       () => ops.LoadAndRemapMatrix("a", "b", [0], [[0]], [0], { num_rows: 1, num_cols: 1 }),
       /col_remapping/,
+    );
+  });
+
+  test("a ragged gradient of strings", () => {
+    refuses(
+      () => ops.RaggedTensorToVariantGradient(list(), [0, 1], [1], { Tvalues: "string" }),
+      /no gradient/,
     );
   });
 

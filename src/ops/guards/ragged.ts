@@ -39,6 +39,7 @@ export const gradientHasRows: Guard = (site, [rows, splits, shape]) => {
   site.unless(less(0, shape!.size))?.(wrongShape("dense_values_shape", shape!, "at least one element"));
   const isDense = equal(splits!.rank, 0);
   const { Tvalues } = site.call.attrs;
+  if (Tvalues === "string") refuse(site, "Tvalues is string, and strings have no gradient");
   const attrs = { input_ragged_rank: 0, output_ragged_rank: rows!.shape?.length, Tvalues };
   if (isDense === true && site.failureOf("RaggedTensorFromVariant", [rows!], attrs))
     refuse(site, "encoded_ragged_grad is not the gradient of a ragged tensor");
