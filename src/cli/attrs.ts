@@ -2,9 +2,9 @@
 import { isDType } from "../../meta/dtypes.ts";
 import { type AttrDef, type AttrKind, attrKey, type OpDef } from "../../meta/op_def.ts";
 import { Tensor, tensor } from "../../mod.ts";
+import { type Json, parseJson, toNumber } from "../base/json.ts";
 import { UsageError } from "./command.ts";
 import { parseInput } from "./inputs.ts";
-import { type Json, parseJson, toNumber } from "./json.ts";
 
 const EXPECTED: Record<AttrKind, string> = {
   string: "text",

@@ -1,8 +1,8 @@
 /** An op's definition, laid out for reading. */
 import { shortestFloat32 } from "../../meta/attr_value.ts";
 import { type ArgDef, type AttrDef, attrKey, inferredAttrs, isList, type OpDef } from "../../meta/op_def.ts";
+import { stringifyJson } from "../base/json.ts";
 import { table } from "../base/table.ts";
-import { stringifyJson } from "./json.ts";
 
 /** Such as `TopKV2(input, k) -> values, indices`. */
 export function signatureOf({ name, inputs, outputs }: OpDef): string {

@@ -4,12 +4,12 @@ import { extname } from "node:path";
 import { TensorFlowError } from "../../ffi/error.ts";
 import type { DType } from "../../meta/dtypes.ts";
 import { type Tensor, tensor } from "../../mod.ts";
+import { type Json, parseJson, toNumber } from "../base/json.ts";
 import { decodeText } from "../base/text_encoding.ts";
 import { readNpy, readNpz } from "../io/npy/mod.ts";
 import { readBounded } from "../io/npy/source.ts";
+import { type Input, inputFromJson, loneOutput } from "../io/tensor_json.ts";
 import { UsageError } from "./command.ts";
-import { type Json, parseJson, toNumber } from "./json.ts";
-import { type Input, inputFromJson, loneOutput } from "./tensor_json.ts";
 
 /** Where an input goes. */
 export interface Slot {

@@ -8,10 +8,10 @@ import type { Tensor } from "../../mod.ts";
 import { writeFileAtomic } from "../base/atomic.ts";
 import { escapeLine } from "../base/escape.ts";
 import { fileError } from "../base/file_errors.ts";
+import { stringifyJson } from "../base/json.ts";
 import { writeNpy, writeNpz } from "../io/npy/mod.ts";
+import { tensorToJson } from "../io/tensor_json.ts";
 import { extensionOf } from "./inputs.ts";
-import { stringifyJson } from "./json.ts";
-import { tensorToJson } from "./tensor_json.ts";
 import { print } from "./terminal.ts";
 
 /** Results by name. A list output is one entry. */

@@ -2,11 +2,11 @@ import { describe, expect, test } from "bun:test";
 import { Buffer } from "node:buffer";
 import fc from "fast-check";
 import * as tf from "../../mod.ts";
+import { parseJson, stringifyJson } from "../../src/base/json.ts";
 import { decodeText } from "../../src/base/text_encoding.ts";
 import { parseAttrs } from "../../src/cli/attrs.ts";
 import { parseInput } from "../../src/cli/inputs.ts";
-import { parseJson, stringifyJson } from "../../src/cli/json.ts";
-import { tensorToJson } from "../../src/cli/tensor_json.ts";
+import { tensorToJson } from "../../src/io/tensor_json.ts";
 
 const read = (text) => parseInput(text, { name: "x" });
 const contents = (x) => [

@@ -1,12 +1,12 @@
 /** `tfi cat`: streams records or events as JSON lines. */
 import { Buffer } from "node:buffer";
+import { stringifyJson } from "../../base/json.ts";
 import { readEvents } from "../../io/events/mod.ts";
 import { readRecords } from "../../io/records/mod.ts";
 import { expandPattern } from "../../io/records/paths.ts";
 import { countFlag } from "../arguments.ts";
 import { type Command, UsageError } from "../command.ts";
 import { holdsEvents, recordsAt, statOf } from "../data_kind.ts";
-import { stringifyJson } from "../json.ts";
 import { parseRecord, recordToJson } from "../record_json.ts";
 import { print } from "../terminal.ts";
 

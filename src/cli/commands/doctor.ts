@@ -7,11 +7,11 @@ import { installAdvice } from "../../../ffi/locate.ts";
 import { native } from "../../../ffi/runtime/native.ts";
 import { devices, ops, version } from "../../../mod.ts";
 import manifest from "../../../package.json" with { type: "json" };
+import { stringifyJson } from "../../base/json.ts";
 import { table } from "../../base/table.ts";
 import { buildInfo } from "../../context/build_info.ts";
 import { expectAtMost } from "../arguments.ts";
 import type { Command } from "../command.ts";
-import { stringifyJson } from "../json.ts";
 import { print } from "../terminal.ts";
 
 const options = { json: { type: "boolean" } } as const;

@@ -1,9 +1,9 @@
 /** `tfi inspect`: shows what a file holds. */
 import { loadOpLibrary } from "../../../mod.ts";
+import { stringifyJson } from "../../base/json.ts";
 import { countFlag, expectAtMost } from "../arguments.ts";
 import { type Command, UsageError } from "../command.ts";
 import { inspectorFor } from "../inspect/mod.ts";
-import { stringifyJson } from "../json.ts";
 import { print } from "../terminal.ts";
 
 const options = {

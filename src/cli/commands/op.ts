@@ -1,11 +1,11 @@
 /** `tfi op`: runs one op. */
 import { isList, type OpDef } from "../../../meta/op_def.ts";
 import { call, loadOpLibrary, opDef, type Tensor, tidy } from "../../../mod.ts";
+import type { Input } from "../../io/tensor_json.ts";
 import { parseAttrs } from "../attrs.ts";
 import { type Command, UsageError } from "../command.ts";
 import { parseInput, parseInputList } from "../inputs.ts";
 import { emitOutputs } from "../outputs.ts";
-import type { Input } from "../tensor_json.ts";
 
 const options = {
   attr: { type: "string", short: "a", multiple: true },

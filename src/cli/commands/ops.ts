@@ -3,10 +3,10 @@ import { TensorFlowError } from "../../../ffi/error.ts";
 import type { OpDef } from "../../../meta/op_def.ts";
 import { didYouMean, fold } from "../../../meta/suggest.ts";
 import { type Kernel, loadOpLibrary, opDef, opKernels, opNames } from "../../../mod.ts";
+import { stringifyJson } from "../../base/json.ts";
 import { expectAtMost } from "../arguments.ts";
 import type { Command } from "../command.ts";
 import { describeOp, section, signatureOf } from "../describe_op.ts";
-import { stringifyJson } from "../json.ts";
 import { print } from "../terminal.ts";
 
 const options = {

@@ -15,6 +15,7 @@ import {
 } from "../../../mod.ts";
 import { writeFileAtomic } from "../../base/atomic.ts";
 import { escapeLine } from "../../base/escape.ts";
+import { stringifyJson } from "../../base/json.ts";
 import { table } from "../../base/table.ts";
 import { madeUpExample } from "../../diagnostics/profile/made_up_example.ts";
 import { guesses, madeUpInputs } from "../../diagnostics/profile/made_up_inputs.ts";
@@ -29,7 +30,6 @@ import { entriesUnder, touches } from "../../model/optimize/own_files.ts";
 import { portNames } from "../../model/optimize/ports.ts";
 import { expectAtMost } from "../arguments.ts";
 import { type Command, UsageError } from "../command.ts";
-import { stringifyJson } from "../json.ts";
 import { parseModelInputs } from "../model_inputs.ts";
 import { chooseSignature, inspectModel, loadModel } from "../models.ts";
 import { print, printError } from "../terminal.ts";

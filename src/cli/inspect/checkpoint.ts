@@ -4,9 +4,9 @@ import { inspect as display } from "node:util";
 import { showShape } from "../../../meta/show.ts";
 import { escapeLine } from "../../base/escape.ts";
 import { readCheckpoint } from "../../io/checkpoint/mod.ts";
+import { tensorToJson } from "../../io/tensor_json.ts";
 import { elementCount } from "../../tensor/values.ts";
 import { section } from "../describe_op.ts";
-import { tensorToJson } from "../tensor_json.ts";
 import { plural, showBytes } from "../wording.ts";
 import type { Inspector, Report } from "./inspector.ts";
 

@@ -1,10 +1,10 @@
 /** The count, the features and the first few of a file of records. */
 import { isUtf8 } from "node:buffer";
 import type { Feature } from "../../../meta/protos/mod.ts";
+import { stringifyJson } from "../../base/json.ts";
 import { readRecords } from "../../io/records/mod.ts";
 import { recordsAt } from "../data_kind.ts";
 import { section } from "../describe_op.ts";
-import { stringifyJson } from "../json.ts";
 import { contentOf, type ParsedRecord, parseRecord, recordToJson } from "../record_json.ts";
 import { clip, plural, showBytes, showRange } from "../wording.ts";
 import { faultOf, type Inspector } from "./inspector.ts";
