@@ -1,0 +1,1 @@
+export { type AttentionInputs, type AttentionOptions, MultiHeadAttention } from "../attention.ts";

@@ -1,0 +1,1 @@
+export { LSTM, type LSTMInputs, type LSTMOptions, type LSTMState } from "../lstm.ts";
