@@ -13,14 +13,7 @@ import { readHost } from "./host.ts";
 import { AS_TENSOR, Operand } from "./operand.ts";
 import { viewBytes, viewOf } from "./shared_memory.ts";
 import { noteUnknownSize, publicShape } from "./unknown_sizes.ts";
-import {
-  type AnyDepth,
-  type DataOf,
-  type ElementOf,
-  elementCount,
-  type LikelyElement,
-  type Nested,
-} from "./values.ts";
+import { type ArrayResult, type DataOf, elementCount, type ItemResult, type Typed } from "./values.ts";
 
 const INSPECT: unique symbol = Symbol.for("nodejs.util.inspect.custom");
 
@@ -96,7 +89,8 @@ export class Tensor<D extends DType = DType> extends Operand<D> implements Dispo
    * The elements as nested arrays, or the element of a scalar. Strings are decoded as UTF-8. The checker does not
    * know the rank, so the result passes for any depth, and is of numbers where the dtype is not known either.
    */
-  toArray<T extends Nested<ElementOf<D> | LikelyElement<D>> = AnyDepth<LikelyElement<D>>>(): T {
+  toArray<T, E extends DType = DType>(this: Typed<E>): ArrayResult<T, E>;
+  toArray(): unknown {
     eagerValueOf(this, "read");
     if (elementCount(this.shape.filter(Boolean)) > LIMITS.arrayElements) {
       throw new TensorFlowError(
@@ -104,18 +98,19 @@ export class Tensor<D extends DType = DType> extends Operand<D> implements Dispo
         `Cannot read ${showShape(this.shape)} into arrays: the most is ${LIMITS.arrayElements} elements. Use data()`,
       );
     }
-    return nest(decodeElements(dataOf(this).content, this.dtype), this.shape) as T;
+    return nest(decodeElements(dataOf(this).content, this.dtype), this.shape);
   }
 
   /** The only element. Where the checker does not know the dtype it is a number, unless you say: `item<string>()`. */
-  item<T extends ElementOf<D> | LikelyElement<D> = LikelyElement<D>>(): T {
+  item<T, E extends DType = DType>(this: Typed<E>): ItemResult<T, E>;
+  item(): unknown {
     eagerValueOf(this, "read");
     if (this.size !== 1) {
       throw invalid(
         `Cannot read the only element: shape ${showShape(this.shape)} has ${this.size}. Use toArray()`,
       );
     }
-    return decodeElements(dataOf(this).content, this.dtype)[0] as T;
+    return decodeElements(dataOf(this).content, this.dtype)[0];
   }
 
   /** A flat copy of the elements. Narrow floats are widened to float32, and complex parts are interleaved. */

@@ -45,11 +45,19 @@ export type ElementOf<D extends DType> = D extends "int64" | "uint64"
           : number;
 
 /** The type of an element, which is taken for a number where nothing is known of the dtype. */
-export type LikelyElement<D extends DType> = DType extends D ? number : ElementOf<D>;
+type LikelyElement<D extends DType> = DType extends D ? number : ElementOf<D>;
+
+/** The type `T` that the caller asks for or assigns to, if that is `Possible`, and else the `Likely` one. */
+type Asked<T, Possible, Likely> = [T] extends [Possible] ? T : Likely;
 
 /** Nested arrays of a depth that only the caller knows: they can be indexed, and pass for a value too. */
-export type AnyDepth<T> = T & Rows<T>;
+type AnyDepth<T> = T & Rows<T>;
 interface Rows<T> extends Array<AnyDepth<T>> {}
+
+/** `toArray` and `item` take the dtype from `this`. Their signatures are then all alike, so a union's can be called. */
+export type Typed<D extends DType> = { readonly dtype: D };
+export type ArrayResult<T, D extends DType> = Asked<T, Nested<ElementOf<D>>, AnyDepth<LikelyElement<D>>>;
+export type ItemResult<T, D extends DType> = Asked<T, ElementOf<D>, LikelyElement<D>>;
 
 interface ArraysByDType
   extends Record<"float16" | "bfloat16" | "float32" | "complex64" | Float8DType, Float32Array> {

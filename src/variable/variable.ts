@@ -15,7 +15,13 @@ import { formatTensor } from "../tensor/format.ts";
 import { AS_TENSOR, Operand } from "../tensor/operand.ts";
 import { outsideTidy, tidy } from "../tensor/scope.ts";
 import { backingOf, eagerValueOf, partialShapeOf, retain, type Tensor } from "../tensor/tensor.ts";
-import { type DataOf, type ElementOf, elementCount, type Nested } from "../tensor/values.ts";
+import {
+  type ArrayResult,
+  type DataOf,
+  elementCount,
+  type ItemResult,
+  type Typed,
+} from "../tensor/values.ts";
 import { checkRows } from "./rows.ts";
 
 const INSPECT: unique symbol = Symbol.for("nodejs.util.inspect.custom");
@@ -202,13 +208,15 @@ export class Variable<D extends DType = DType> extends Operand<D> implements Dis
   }
 
   /** As `Tensor.toArray`, of the value now. */
-  toArray(): Nested<ElementOf<D>> {
+  toArray<T, E extends DType = DType>(this: Typed<E>): ArrayResult<T, E>;
+  toArray(): unknown {
     using value = this.read();
     return value.toArray();
   }
 
   /** As `Tensor.item`, of the value now. */
-  item(): ElementOf<D> {
+  item<T, E extends DType = DType>(this: Typed<E>): ItemResult<T, E>;
+  item(): unknown {
     using value = this.read();
     return value.item();
   }

@@ -199,3 +199,5 @@ export const cast = [wide.item() as bigint, wide.toArray() as boolean[][]];
 export const anyDType: Tensor = f32;
 // @ts-expect-error: they are numbers
 export const notWords: string[] = f32.toArray();
+export const mixed = [f32, i32.cast("int64")].map((x) => x.item());
+export const product: number = wide.item() * f32.item() + Math.abs(wide.item());
