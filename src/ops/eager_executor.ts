@@ -10,6 +10,7 @@ import { awaitRemoteOp, isInCluster, settleClusterFailure } from "../context/rem
 import { EagerValue } from "../tensor/eager_value.ts";
 import { backingOf, eagerValueOf, Tensor } from "../tensor/tensor.ts";
 import { noteElement } from "./dataset_elements.ts";
+import { mendEmpty } from "./empty_convolution.ts";
 import { wrapOps } from "./kernel_cache.ts";
 import { eagerLiteral } from "./literals.ts";
 import { observed, observers } from "./observers.ts";
@@ -85,6 +86,7 @@ function run(call: Call, inputs: readonly Tensor[]): Tensor[] {
   }
   if (outputTypes[0] === "resource") describeResource(call, inputs, outputs[0]!);
   else if (outputTypes[0] === "variant") noteElement(call, outputs[0]!);
+  else if (prepared.isConvolution && !isPending) outputs[0] = mendEmpty(call, inputs, outputs[0]!);
   return outputs;
 }
 

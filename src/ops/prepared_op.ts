@@ -7,6 +7,7 @@ import { eager } from "../../ffi/symbols/eager.ts";
 import type { Attrs } from "../../meta/op_def.ts";
 import { context, contextEpoch } from "../context/context.ts";
 import { currentDevice, devices, eagerDevice } from "../context/devices.ts";
+import { CONVOLUTIONS } from "./empty_convolution.ts";
 import { placeKernel, type WrappedKernels } from "./kernel_cache.ts";
 import { type EncodedAttrs, encodedAttrs } from "./native_attrs.ts";
 import { unshared } from "./own_resources.ts";
@@ -36,6 +37,7 @@ export class PreparedOp extends Handle {
   readonly wrapper: WrappedKernels | undefined;
   /** Whether it makes a resource under a name of its own, and so runs only once. */
   readonly namesResource: boolean;
+  readonly isConvolution: boolean;
   readonly #call: Call;
   readonly #epoch = contextEpoch();
   readonly #name: Uint8Array;
@@ -65,6 +67,7 @@ export class PreparedOp extends Handle {
     this.#name = name;
     this.#attrs = drops === 0 ? encoded : encodedAttrs(actual, laterSeeds(actual, drops));
     this.wrapper = wrapper;
+    this.isConvolution = CONVOLUTIONS.has(def.name);
     this.namesResource = isNamed;
   }
 

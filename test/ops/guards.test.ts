@@ -117,3 +117,14 @@ test("a setting that is read as a scalar must be one", () => {
   refuses(() => ops.QuantizeAndDequantizeV3([1], [], 1, 8), /input_min has shape \[0\]/);
   refuses(() => ops.SparseCrossHashed([[[0, 0]]], [["a"]], [[1, 1]], [], [], true, [1, 2]), /num_buckets/);
 });
+
+test("a convolution with no elements has the right shape", () => {
+  const valid = (rank, more) => ({ strides: new Array(rank).fill(1), padding: "VALID", ...more });
+  expect(ops.Conv2D(ones(1, 2, 2, 1), ones(3, 1, 1, 5), valid(4)).shape).toEqual([1, 0, 2, 5]);
+  expect(ops.Conv3D(ones(1, 2, 2, 2, 1), ones(3, 3, 3, 1, 5), valid(5)).shape).toEqual([1, 0, 0, 0, 5]);
+  expect(ops.DepthwiseConv2dNative(ones(1, 2, 2, 2), ones(3, 3, 2, 5), valid(4)).shape).toEqual([
+    1, 0, 0, 10,
+  ]);
+  const strided = valid(4, { strides: [1, 2, 2, 1], padding: "SAME" });
+  expect(ops.Conv2D(ops.Fill([0, 3, 4, 1], 1), ones(2, 2, 1, 5), strided).shape).toEqual([0, 2, 2, 5]);
+});
