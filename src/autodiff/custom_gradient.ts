@@ -1,7 +1,7 @@
 import { invalid } from "../../ffi/error.ts";
 import { Handle } from "../../ffi/handle.ts";
 import { show } from "../../meta/show.ts";
-import { callSync, refuseAsync } from "../base/options.ts";
+import { callSync, refuseAsync, refuseStray } from "../base/options.ts";
 import { raw } from "../ops/raw.ts";
 import { inMode, mode } from "../ops/state.ts";
 import { asTensor } from "../tensor/convert.ts";
@@ -42,7 +42,9 @@ export interface WithGradient<Y> {
  */
 export function customGradient<Args extends unknown[], Y>(
   f: (...args: Args) => WithGradient<Y> | readonly [Y, WithGradient<Y>["gradient"]],
+  ...extra: []
 ): (...args: Like<Args> & unknown[]) => Y {
+  refuseStray("run customGradient", [f], extra);
   refuseAsync("customGradient", f);
   return (...given) => {
     const made: Tensor[] = [];

@@ -1,7 +1,7 @@
 import { invalid, TensorFlowError } from "../../ffi/error.ts";
 import { DTYPES, type DType } from "../../meta/dtypes.ts";
 import { show, showShape } from "../../meta/show.ts";
-import { callSync, checkOptions } from "../base/options.ts";
+import { callSync, checkOptions, refuseStray } from "../base/options.ts";
 import { raw } from "../ops/raw.ts";
 import type { Composite } from "../tensor/composite.ts";
 import { asTensor, compatibleShapes } from "../tensor/convert.ts";
@@ -69,7 +69,8 @@ export class GradientTape implements Disposable {
   }
 
   /** Follows tensors or Variables through the ops that are recorded from now on. */
-  watch(sources: Differentiable): void {
+  watch(sources: Differentiable, ...extra: []): void {
+    refuseStray("watch tensors", [sources], extra);
     for (const source of sourceTensors(sources, "watch")) this.#live.watch(source);
   }
 
@@ -79,7 +80,8 @@ export class GradientTape implements Disposable {
   }
 
   /** Runs `callback`, and records its ops. */
-  record<T>(callback: () => T): T {
+  record<T>(callback: () => T, ...extra: []): T {
+    refuseStray("record on a tape", [callback], extra);
     try {
       return this.#live.during(() => callSync("tape.record", callback));
     } finally {
@@ -89,7 +91,8 @@ export class GradientTape implements Disposable {
   }
 
   /** Inside `record`, runs `callback` without recording it. */
-  pause<T>(callback: () => T): T {
+  pause<T>(callback: () => T, ...extra: []): T {
+    refuseStray("pause a tape", [callback], extra);
     return this.#live.paused(() => callSync("tape.pause", callback));
   }
 
@@ -107,7 +110,13 @@ export class GradientTape implements Disposable {
     sources: S,
     options?: GradientOptions & { sparse?: false },
   ): GradientOf<S>;
-  gradient(target: Differentiable, sources: Differentiable, options: GradientOptions = {}): unknown {
+  gradient(
+    target: Differentiable,
+    sources: Differentiable,
+    options: GradientOptions = {},
+    ...extra: []
+  ): unknown {
+    refuseStray("take a gradient", [target, sources, options], extra);
     checkOptions("take a gradient", options, ["upstream", "sparse"]);
     const tape = this.#live;
     const compute = () => {

@@ -1,9 +1,11 @@
 /** Whole Jacobians, a row at a time. */
+
 import { invalid } from "../../ffi/error.ts";
 import { showShape } from "../../meta/show.ts";
-import { refuseAsync } from "../base/options.ts";
+import { refuseAsync, refuseStray } from "../base/options.ts";
 import { staticShape } from "../graph/sizes.ts";
 import { raw } from "../ops/raw.ts";
+import { isComposite } from "../tensor/composite.ts";
 import { asTensor } from "../tensor/convert.ts";
 import type { Operand } from "../tensor/operand.ts";
 import { tidy } from "../tensor/scope.ts";
@@ -29,10 +31,15 @@ export function jacobian<X = Tensor, Y = Tensor>(f: (x: X) => Y): (x: Like<X>) =
 export function jacobian<X = Tensor, Y = Tensor>(f: (x: X) => Y, x: NoInfer<Like<X>>): JacobianOf<X, Y>;
 export function jacobian(f: (x: never) => unknown, ...point: unknown[]): unknown {
   refuseAsync("jacobian", f);
+  refuseStray("run jacobian", [f, point[0]], point.slice(1));
   const jacobianAt = (x: unknown) =>
     tidy(() => {
       using tape = new GradientTape({ persistent: true, watchVariables: false });
       const { at, value } = recorded(tape, f, x);
+      if (leavesOf([at, value], isComposite).some(isComposite))
+        throw invalid(
+          "Cannot take a Jacobian: it takes dense tensors. Differentiate by a sparse or ragged one's values",
+        );
       const sources = leavesOf(at) as Tensor[];
       const ofResult = (y: unknown) =>
         disposable(withLeaves(at, jacobianRows(tape, asTensor(y, "differentiate"), sources)));

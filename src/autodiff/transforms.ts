@@ -1,7 +1,7 @@
 /** Functions from functions to their derivatives. */
 
 import type { DType } from "../../meta/dtypes.ts";
-import { refuseAsync } from "../base/options.ts";
+import { refuseAsync, refuseStray } from "../base/options.ts";
 import { tuple } from "../ops/dispatch.ts";
 import { raw } from "../ops/raw.ts";
 import type { Composite } from "../tensor/composite.ts";
@@ -72,7 +72,9 @@ function owned<T>(value: T): T {
  */
 export function valueAndGrad<X = Tensor, Rest extends unknown[] = [], Y = Tensor>(
   f: (x: X, ...rest: Rest) => Y,
+  ...extra: []
 ): (x: Like<X>, ...rest: Rest) => Pair<Y, "grad", GradientOf<X>> {
+  refuseStray("run valueAndGrad", [f], extra);
   refuseAsync("valueAndGrad", f);
   return (x, ...rest) =>
     tidy(() => {
@@ -94,7 +96,9 @@ export function valueAndGrad<X = Tensor, Rest extends unknown[] = [], Y = Tensor
  */
 export function grad<X = Tensor, Rest extends unknown[] = []>(
   f: (x: X, ...rest: Rest) => unknown,
+  ...extra: []
 ): (x: Like<X>, ...rest: Rest) => GradientOf<X> {
+  refuseStray("run grad", [f], extra);
   refuseAsync("grad", f);
   const both = valueAndGrad(f);
   return (x, ...rest) => tidy(() => both(x, ...rest).grad);
@@ -115,7 +119,9 @@ export type Pullback<X> = ((upstream?: unknown) => GradientOf<X>) & Disposable;
 export function vjp<X = Tensor, Y = Tensor>(
   f: (x: X) => Y,
   x: NoInfer<Like<X>>,
+  ...extra: []
 ): Pair<Y, "pullback", Pullback<X>> {
+  refuseStray("run vjp", [f, x], extra);
   refuseAsync("vjp", f);
   const tape = new GradientTape({ persistent: true, watchVariables: false });
   try {
@@ -154,7 +160,9 @@ export function jvp<X = Tensor, Y = Tensor>(
   f: (x: X) => Y,
   x: NoInfer<Like<X>>,
   direction: NoInfer<Like<X>>,
+  ...extra: []
 ): Pair<Y, "tangent", Y> {
+  refuseStray("run jvp", [f, x, direction], extra);
   refuseAsync("jvp", f);
   return tidy(() => {
     using inner = new GradientTape({ watchVariables: false });
@@ -182,6 +190,8 @@ export function jvp<X = Tensor, Y = Tensor>(
 /** The same values, which no gradient flows back through. */
 export function stopGradient<const X extends Structure<Operand | Composite | TensorLike>>(
   x: X,
+  ...extra: []
 ): X extends Structure<Operand | Composite> ? GradientOf<X, never> : Tensor {
+  refuseStray("run stopGradient", [x], extra);
   return disposable(mapLeaves(x, (leaf) => raw.StopGradient(leaf), isValueArray)) as never;
 }

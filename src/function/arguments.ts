@@ -15,8 +15,6 @@ import { Tensor } from "../tensor/tensor.ts";
 import { isTypedArray } from "../tensor/values.ts";
 import { typeOf, type ValueType } from "./value_type.ts";
 
-export type { TensorSpec } from "./signature.ts";
-
 /** One call's arguments. The tensors that were made for it belong to the innermost `tidy`. */
 export interface Bound {
   /** Equal for the calls that one trace can serve. */

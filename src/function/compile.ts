@@ -1,5 +1,5 @@
 import type { Like } from "../autodiff/transforms.ts";
-import { checkChoice, checkOptions, refuseAsync } from "../base/options.ts";
+import { checkChoice, checkOptions, refuseAsync, refuseStray } from "../base/options.ts";
 import { RUN_OP } from "../ops/dispatch.ts";
 import { tidy } from "../tensor/scope.ts";
 import type { Structure } from "../tensor/structure.ts";
@@ -43,7 +43,9 @@ export interface Compiled<Args extends unknown[], Result> extends Disposable {
 export function compile<Args extends unknown[], Result>(
   f: (...args: Args) => Result,
   options: CompileOptions = {},
+  ...extra: []
 ): Compiled<Args, Result> {
+  refuseStray("compile a function", [f, options], extra);
   refuseAsync("compile", f);
   const name = f.name || "an anonymous function";
   checkOptions(`compile ${name}`, options, ["xla", "signature"]);

@@ -3,7 +3,7 @@
 import { invalid } from "../../ffi/error.ts";
 import type { DType } from "../../meta/dtypes.ts";
 import { show, showShape } from "../../meta/show.ts";
-import { callSync, checkOptions, refuseAsync } from "../base/options.ts";
+import { callSync, checkOptions, refuseAsync, refuseStray } from "../base/options.ts";
 import { raw } from "../ops/raw.ts";
 import type { Input } from "../ops/types.ts";
 import type { Composite } from "../tensor/composite.ts";
@@ -88,7 +88,9 @@ export function cond<T>(
   condition: Input<"bool">,
   whenTrue: () => T,
   whenFalse: () => unknown,
+  ...extra: []
 ): Tensorized<T> {
+  refuseStray("run cond", [condition, whenTrue, whenFalse], extra);
   return tidy(() =>
     choose(scalarOf(condition, "run cond", ["bool"]), [whenTrue, whenFalse], "cond"),
   ) as Tensorized<T>;
@@ -106,7 +108,9 @@ export function switchCase<T>(
   index: Input<"int32" | "int64">,
   branches: readonly (() => T)[],
   options: { default?: () => T } = {},
+  ...extra: []
 ): Tensorized<T> {
+  refuseStray("run switchCase", [index, branches, options], extra);
   checkOptions("run switchCase", options, ["default"]);
   if (!Array.isArray(branches) || branches.length === 0) {
     throw invalid(

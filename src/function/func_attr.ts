@@ -103,6 +103,9 @@ class OpWithFunctions {
         : cachedSharedCaptures(members, embeds);
       if (currentBuilder()) this.#held.push(shared);
       members.forEach((use, i) => void this.#place(use, shared, i));
+      // Left to itself, a While claims that its state keeps the shapes that it starts with.
+      if (/^(Stateless)?While$/.test(this.#def.name))
+        this.#attrs.output_shapes ??= this.#types.input!.map(({ shape }) => shape);
       if (!embeds) this.#append(list, shared.traced.program.captures);
     }
   }

@@ -1,6 +1,6 @@
 import { invalid } from "../../ffi/error.ts";
 import { show, showShape } from "../../meta/show.ts";
-import { callSync, refuseAsync } from "../base/options.ts";
+import { callSync, refuseAsync, refuseStray } from "../base/options.ts";
 import { currentBuilder } from "../graph/builder.ts";
 import { raw } from "../ops/raw.ts";
 import { isComposite } from "../tensor/composite.ts";
@@ -50,7 +50,9 @@ export function scan<const Carry, const Inputs, Output>(
   step: (carry: State<Carry>, row: Tensorized<Inputs>) => readonly [unknown, Output],
   initial: Carry,
   inputs: Inputs,
+  ...extra: []
 ): [State<Carry>, Tensorized<Output>] & Disposable {
+  refuseStray("run scan", [step, initial, inputs], extra);
   refuseAsync("scan", step);
   return tidy(() => {
     refuseComposites({ initial, inputs });

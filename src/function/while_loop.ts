@@ -1,6 +1,13 @@
 import { invalid } from "../../ffi/error.ts";
 import type { DType } from "../../meta/dtypes.ts";
-import { callSync, checkChoice, checkInteger, checkOptions, refuseAsync } from "../base/options.ts";
+import {
+  callSync,
+  checkChoice,
+  checkInteger,
+  checkOptions,
+  refuseAsync,
+  refuseStray,
+} from "../base/options.ts";
 import { currentBuilder } from "../graph/builder.ts";
 import { constant } from "../graph/constants.ts";
 import { raw } from "../ops/raw.ts";
@@ -85,7 +92,9 @@ export function whileLoop(
   body: (...state: never[]) => unknown,
   state: unknown,
   options: LoopOptions = {},
+  ...extra: []
 ): unknown {
+  refuseStray("run whileLoop", [condition, body, state, options], extra);
   const name = "whileLoop";
   for (const callback of [condition, body]) refuseAsync(name, callback);
   checkOptions(`run ${name}`, options, ["maxIterations", "spread"]);

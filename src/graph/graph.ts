@@ -3,7 +3,7 @@ import type { Handle } from "../../ffi/handle.ts";
 import { checkPartialShape } from "../../meta/attrs.ts";
 import { decode, formatText } from "../../meta/protos/mod.ts";
 import { show } from "../../meta/show.ts";
-import { callSync } from "../base/options.ts";
+import { callSync, refuseStray } from "../base/options.ts";
 import { inMode, mode } from "../ops/state.ts";
 import { adopt } from "../tensor/scope.ts";
 import type { Tensor } from "../tensor/tensor.ts";
@@ -45,7 +45,8 @@ export class Graph implements Disposable {
   }
 
   /** Reads a GraphDef from bytes or a file. Binary and text are told apart by content. */
-  static from(source: GraphSource): Graph {
+  static from(source: GraphSource, ...extra: []): Graph {
+    refuseStray("import a graph", [source], extra);
     const graph = new Graph();
     try {
       graph.import(source);
@@ -67,14 +68,16 @@ export class Graph implements Disposable {
   }
 
   /** Runs `callback`, in which ops add nodes to this graph and give symbolic tensors. */
-  build<T>(callback: () => T): T {
+  build<T>(callback: () => T, ...extra: []): T {
+    refuseStray("build a graph", [callback], extra);
     // A tape outside has no business with these nodes. One that was started inside this graph goes on.
     const recorders = this.#live && mode.executor === this.#builder ? mode.recorders : [];
     return inMode({ executor: this.#builder, recorders }, () => callSync("graph.build", callback));
   }
 
   /** Like `build`, but gives the nodes that were added: the way to hold on to an op with no output. */
-  collect(callback: () => unknown): Operation[] {
+  collect(callback: () => unknown, ...extra: []): Operation[] {
+    refuseStray("collect nodes", [callback], extra);
     return this.build(() => collectNodes(callback));
   }
 
@@ -94,7 +97,8 @@ export class Graph implements Disposable {
   }
 
   /** Adds to what is known of a tensor's shape. `null` or -1 is an unknown size. */
-  setShape(tensor: NodeLike, shape: readonly (number | null)[] | null): void {
+  setShape(tensor: NodeLike, shape: readonly (number | null)[] | null, ...extra: []): void {
+    refuseStray("set a shape", [tensor, shape], extra);
     const output = outputOf(this.#live.graph, tensor);
     output.refineShape(
       checkPartialShape(shape, (problem) => {
@@ -140,12 +144,14 @@ export class Graph implements Disposable {
   }
 
   /** The binary GraphDef. */
-  toBytes(): Uint8Array {
+  toBytes(...extra: []): Uint8Array {
+    refuseStray("serialize a graph", [], extra);
     return graphDefOf(this.#live);
   }
 
   /** The GraphDef as text, as a `.pbtxt` file holds it. */
-  toText(): string {
+  toText(...extra: []): string {
+    refuseStray("serialize a graph", [], extra);
     return formatText("GraphDef", decode("GraphDef", this.toBytes()));
   }
 

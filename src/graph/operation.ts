@@ -11,7 +11,7 @@ import { addControlInput, type Consumer, consumersOf, controlEdges, updateInput 
 import { operationOf, outputOf } from "./endpoints.ts";
 import type { Graph } from "./graph.ts";
 import type { GraphState } from "./graph_state.ts";
-import { inputEndpoints, NODE, type Node, nodeOf, pointerOf } from "./internals.ts";
+import { inputEndpoints, NODE, type Node, pointerOf } from "./internals.ts";
 import { attrOf, attrsOf, clearAttr, setAttr } from "./node_attrs.ts";
 import { Endpoint } from "./node_output.ts";
 import type { NodeLike } from "./scopes.ts";
@@ -140,5 +140,3 @@ export class Operation {
     return this.toString();
   }
 }
-
-export { inputEndpoints, nodeOf };

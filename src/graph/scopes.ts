@@ -1,7 +1,7 @@
 /** Scopes that shape the nodes added inside them. In eager code they only run their callback. */
 import { invalid } from "../../ffi/error.ts";
 import { show } from "../../meta/show.ts";
-import { callSync } from "../base/options.ts";
+import { callSync, refuseStray } from "../base/options.ts";
 import type { Tensor } from "../tensor/tensor.ts";
 import { checkNodeName, currentBuilder, type GraphBuilder, type NodeScope } from "./builder.ts";
 import { operationOf } from "./endpoints.ts";
@@ -35,7 +35,8 @@ function scoped<T>(
  * graph.build(() => tf.nameScope("layer", () => tf.constant(1))).name; // "layer/Const:0"
  * ```
  */
-export function nameScope<T>(name: string, callback: () => T): T {
+export function nameScope<T>(name: string, callback: () => T, ...extra: []): T {
+  refuseStray("open a name scope", [name, callback], extra);
   checkNodeName(name, "open a name scope");
   return scoped("nameScope", callback, ({ state, scope }) => ({
     prefix: `${state.uniqueName(scope.prefix + name.replace(/\/$/, ""))}/`,
@@ -43,7 +44,12 @@ export function nameScope<T>(name: string, callback: () => T): T {
 }
 
 /** Makes the nodes that `callback` adds wait for `nodes`. `null` lifts the scopes around it. */
-export function controlDependencies<T>(nodes: readonly NodeLike[] | null, callback: () => T): T {
+export function controlDependencies<T>(
+  nodes: readonly NodeLike[] | null,
+  callback: () => T,
+  ...extra: []
+): T {
+  refuseStray("set control dependencies", [nodes, callback], extra);
   if (nodes !== null && !Array.isArray(nodes)) {
     throw invalid(`Cannot set control dependencies: they go in an array, not ${show(nodes)}`);
   }
@@ -55,7 +61,8 @@ export function controlDependencies<T>(nodes: readonly NodeLike[] | null, callba
 }
 
 /** Places the nodes that `callback` adds on the same device as `node`. */
-export function colocateWith<T>(node: NodeLike, callback: () => T): T {
+export function colocateWith<T>(node: NodeLike, callback: () => T, ...extra: []): T {
+  refuseStray("colocate nodes", [node, callback], extra);
   return scoped("colocateWith", callback, ({ state, scope }) => ({
     colocated: [...scope.colocated, operationOf(state.graph, node)],
   }));

@@ -3,7 +3,7 @@ import { checkPartialShape } from "../../meta/attrs.ts";
 import { DTYPES, type DType } from "../../meta/dtypes.ts";
 import type { PartialShape } from "../../meta/op_def.ts";
 import { show, showShape } from "../../meta/show.ts";
-import { checkOptions } from "../base/options.ts";
+import { checkOptions, refuseStray } from "../base/options.ts";
 import { currentBuilder } from "../graph/builder.ts";
 import { raw } from "../ops/raw.ts";
 import { sliceArguments } from "../ops/slice.ts";
@@ -57,8 +57,9 @@ export class Variable<D extends DType = DType> extends Operand<D> implements Dis
   readonly #contents: HandleContents & { trainable: boolean };
 
   /** The initial value is copied, and is computed at once even inside a compiled function. */
-  constructor(initial: Input<D> | (() => Input<D>), options: VariableOptions<D> = {}) {
+  constructor(initial: Input<D> | (() => Input<D>), options: VariableOptions<D> = {}, ...extra: []) {
     super();
+    refuseStray("create a Variable", [initial, options], extra);
     const attempt = "create a Variable";
     checkOptions(attempt, options, ["name", "dtype", "trainable", "shape"]);
     using value = tidy(() => {
@@ -147,22 +148,26 @@ export class Variable<D extends DType = DType> extends Operand<D> implements Dis
   }
 
   /** Reads some rows and not the rest. Its gradient is sparse. `gather` on axis 0 does the same. */
-  sparseRead(indices: Input): Tensor<D> {
+  sparseRead(indices: Input, ...extra: []): Tensor<D> {
+    refuseStray("read rows", [indices], extra);
     return raw.ResourceGather(this.handle, indices, { dtype: this.dtype }) as Tensor<D>;
   }
 
   /** Replaces its value. */
-  assign(value: Input<D>): this {
+  assign(value: Input<D>, ...extra: []): this {
+    refuseStray("run assign", [value], extra);
     return this.#update("assign to", raw.AssignVariableOp, value);
   }
 
   /** Adds to its value, in place. */
-  assignAdd(value: Input<D>): this {
+  assignAdd(value: Input<D>, ...extra: []): this {
+    refuseStray("run assignAdd", [value], extra);
     return this.#update("add to", raw.AssignAddVariableOp, value);
   }
 
   /** Subtracts from its value, in place. */
-  assignSub(value: Input<D>): this {
+  assignSub(value: Input<D>, ...extra: []): this {
+    refuseStray("run assignSub", [value], extra);
     return this.#update("subtract from", raw.AssignSubVariableOp, value);
   }
 
@@ -175,7 +180,8 @@ export class Variable<D extends DType = DType> extends Operand<D> implements Dis
    * v.assignSlice(":, 1", 0).toArray(); // [[1, 0], [3, 0]]
    * ```
    */
-  assignSlice(spec: string, value: Input<D>): this {
+  assignSlice(spec: string, value: Input<D>, ...extra: []): this {
+    refuseStray("run assignSlice", [spec, value], extra);
     const attempt = `assign to a slice of the Variable ${show(this.name)}`;
     const { handle } = this;
     try {
@@ -193,17 +199,20 @@ export class Variable<D extends DType = DType> extends Operand<D> implements Dis
   }
 
   /** Sets row `indices[i]` to `updates[i]`. */
-  scatterUpdate(indices: Input, updates: Input<D>): this {
+  scatterUpdate(indices: Input, updates: Input<D>, ...extra: []): this {
+    refuseStray("run scatterUpdate", [indices, updates], extra);
     return this.#scatter(raw.ResourceScatterUpdate, indices, updates);
   }
 
   /** Adds `updates[i]` to row `indices[i]`, as often as the row is named. */
-  scatterAdd(indices: Input, updates: Input<D>): this {
+  scatterAdd(indices: Input, updates: Input<D>, ...extra: []): this {
+    refuseStray("run scatterAdd", [indices, updates], extra);
     return this.#scatter(raw.ResourceScatterAdd, indices, updates);
   }
 
   /** Subtracts `updates` from the rows at `indices`. */
-  scatterSub(indices: Input, updates: Input<D>): this {
+  scatterSub(indices: Input, updates: Input<D>, ...extra: []): this {
+    refuseStray("run scatterSub", [indices, updates], extra);
     return this.#scatter(raw.ResourceScatterSub, indices, updates);
   }
 
@@ -276,8 +285,11 @@ export class Variable<D extends DType = DType> extends Operand<D> implements Dis
 
   static {
     Object.defineProperty(Variable.prototype, "gather", {
-      value(this: Variable, indices: Input, axis = 0): Tensor {
-        return axis === 0 ? this.sparseRead(indices) : raw.GatherV2(this, indices, axis);
+      value(this: Variable, indices: Input, ...rest: unknown[]): Tensor {
+        const readsRows = rest.length <= 1 && (rest[0] ?? 0) === 0;
+        return readsRows
+          ? this.sparseRead(indices)
+          : Reflect.apply(Operand.prototype.gather, this, [indices, ...rest]);
       },
     });
   }

@@ -102,5 +102,27 @@ test("no public class can be made to crash by its constructor", () => {
     }
   }
   expectError(() => new tf.Operation(), "INVALID_ARGUMENT", "graph.operation(name)");
+  using graph = new tf.Graph();
+  expectError(() => tf.Session.adopt(8, graph), "INVALID_ARGUMENT", "new tf.Session(graph)");
   expectError(() => new tf.GraphFunction(), "INVALID_ARGUMENT", "graph.toFunction");
+});
+
+test("an argument that would be ignored is refused", () => {
+  using v = new tf.Variable([1, 2]);
+  using tape = new tf.GradientTape();
+  const calls = [
+    () => tf.scan((sum) => [sum, null], 0, [1], { reverse: true }),
+    () => tf.grad((x) => x, 1),
+    () =>
+      tf.cond(
+        true,
+        () => 1,
+        () => 2,
+        "name",
+      ),
+    () => tape.watch(t(1), t(2)),
+    () => v.assign([3, 4], { validateShape: false }),
+  ];
+  for (const call of calls) expectError(call, "INVALID_ARGUMENT", /takes (no options|none)/);
+  expect([t(1), t(2)].map(tf.stopGradient).map((x) => x.item())).toEqual([1, 2]);
 });

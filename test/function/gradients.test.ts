@@ -168,3 +168,11 @@ test("a raw While reaches a captured Variable, keeps custom gradients, and runs 
     ]).toEqual([1.5, 2]);
   }
 });
+
+test("a raw While whose state grows has its gradient", () => {
+  using cond = tf.compile((y) => ops.Size(y).less(4));
+  using body = tf.compile((y) => y.concat(y.square()));
+  const f = (x) => ops.While([x], { cond, body })[0].sum();
+  using compiled = tf.compile(f);
+  expect([f, compiled].map((run) => tf.grad(run)([2]).toArray())).toEqual([[41], [41]]);
+});

@@ -37,3 +37,12 @@ test("a scatter checks its rows against the size that a variable has now", () =>
   expectError(() => v.scatterUpdate([0, 2], [9, 9]), "INVALID_ARGUMENT", "indices[1] = 2 is not in [0, 2)");
   expect(v.toArray()).toEqual([1, 5]);
 });
+
+test("gather takes the options that a tensor's does", () => {
+  using v = new tf.Variable([
+    [1, 2],
+    [3, 4],
+  ]);
+  expect(v.gather([1, 0], 1, { batchDims: 1 }).toArray()).toEqual([2, 3]);
+  expectError(() => v.gather([0], 0, { batch: 1 }), "INVALID_ARGUMENT", "unknown option");
+});

@@ -3,6 +3,7 @@ import { Handle, type Kind } from "../../../ffi/handle.ts";
 import { Slots } from "../../../ffi/memory.ts";
 import { checked, status } from "../../../ffi/status.ts";
 import { sessions } from "../../../ffi/symbols/session.ts";
+import { refuseStray } from "../../base/options.ts";
 import { adopt, group } from "../../tensor/scope.ts";
 import { type Feeds, splitFeeds } from "./feeds.ts";
 import { Frame } from "./frame.ts";
@@ -44,7 +45,8 @@ export class PartialRun implements Disposable {
   }
 
   /** Gives some of the declared feeds, and takes some of the declared fetches. Each can be used once. */
-  run(fetches: readonly TensorRef[], feeds: Feeds = {}): Fetched {
+  run(fetches: readonly TensorRef[], feeds: Feeds = {}, ...extra: []): Fetched {
+    refuseStray("continue a partial run", [fetches, feeds], extra);
     const [refs, values] = splitFeeds(feeds);
     const spec = this.#resolve({ fetches, feeds: refs, targets: [] });
     refuseRepeats("fetch", spec.fetches);

@@ -1,6 +1,5 @@
 import { invalid } from "../../../ffi/error.ts";
 import { relieve } from "../../../ffi/reclaim.ts";
-import type { Pointer } from "../../../ffi/runtime/native.ts";
 import { checked } from "../../../ffi/status.ts";
 import { sessions } from "../../../ffi/symbols/session.ts";
 import { show } from "../../../meta/show.ts";
@@ -37,9 +36,6 @@ export interface Targets {
 const CREATE = "create a session";
 const RUN = "run the session";
 
-/** The `TF_Session` that `adopt` is handing to the constructor. */
-let adopted: Pointer | undefined;
-
 /**
  * Runs a graph, and holds the state of its variables, tables and queues. It keeps the graph alive, and
  * sees the nodes that are added later.
@@ -63,29 +59,23 @@ export class Session implements Disposable {
   readonly #isPlain: boolean;
 
   constructor(graph: Graph, options: SessionOptions = {}) {
-    const given = adopted;
-    adopted = undefined;
     if (!(graph instanceof Graph)) throw invalid(`Cannot ${CREATE}: it takes a Graph, not ${show(graph)}`);
     checkOptions(CREATE, options, SESSION_OPTIONS);
     const maxPending = maxPendingOf(CREATE, options);
     const parent = graphHandle(graph);
-    if (!given && isRemote(options.target)) checkReachable(CREATE, options);
+    if (isRemote(options.target)) checkReachable(CREATE, options);
     relieve();
-    const pointer =
-      given ??
-      withSessionOptions(CREATE, options, (native) =>
-        checked(CREATE, (status) => sessions.TF_NewSession(parent.pointer, native, status)),
-      );
+    const pointer = withSessionOptions(CREATE, options, (native) =>
+      checked(CREATE, (status) => sessions.TF_NewSession(parent.pointer, native, status)),
+    );
     this.graph = graph;
     this.#isPlain = options.config === undefined && !options.target;
     this.#runner = new Runner(pointer, parent, maxPending);
   }
 
-  /** @internal Takes over a `TF_Session` made on `graph` with `options`. Check `maxPendingOf` them first. */
-  static adopt(pointer: Pointer, graph: Graph, options: SessionOptions = {}): Session {
-    adopted = pointer;
-    const { config, target, maxPending } = options;
-    return new Session(graph, { config, target, maxPending });
+  /** @internal No pointer is public, so there is none that it could take. */
+  static adopt(..._: unknown[]): never {
+    throw invalid("Cannot adopt a native session: call new tf.Session(graph) instead");
   }
 
   /**

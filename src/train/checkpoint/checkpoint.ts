@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { invalid, TensorFlowError } from "../../../ffi/error.ts";
-import { checkChoice, checkInteger, checkOptions } from "../../base/options.ts";
+import { checkChoice, checkInteger, checkOptions, refuseStray } from "../../base/options.ts";
 import { localPath } from "../../base/paths.ts";
 import { currentBuilder } from "../../graph/builder.ts";
 import { readCheckpoint } from "../../io/checkpoint/reader.ts";
@@ -77,7 +77,8 @@ export class Checkpoint {
   }
 
   /** Writes `ckpt-<number>`, by default one above the directory's highest, and gives its prefix. */
-  save(number?: number | bigint | Tensor | Variable): string {
+  save(number?: number | bigint | Tensor | Variable, ...extra: []): string {
+    refuseStray("save a checkpoint", [number], extra);
     const attempt = "save a checkpoint";
     const folder = this.#folder(attempt);
     const contents = this.#contents(attempt);

@@ -1,4 +1,4 @@
-import { checkOptions } from "../../base/options.ts";
+import { checkOptions, refuseStray } from "../../base/options.ts";
 import type { Dataset } from "../../data/dataset.ts";
 import { Batches } from "./batches.ts";
 import type { CompiledStep } from "./compiled_step.ts";
@@ -20,7 +20,9 @@ export async function evaluate<X, Y, P, Metric extends string = never>(
   model: Predictor<X, P>,
   dataset: Dataset<readonly [X, Y]>,
   options: EvaluateOptions<Y, P, Metric>,
+  ...extra: []
 ): Promise<Scores<Metric>> {
+  refuseStray("evaluate a model", [model, dataset, options], extra);
   const attempt = "evaluate a model";
   checkOptions(attempt, options, TASK_OPTIONS);
   await using evaluation = new Evaluation(new Task(attempt, model, options), dataset);

@@ -1,6 +1,6 @@
 import { invalid, TensorFlowError } from "../../../ffi/error.ts";
 import { show } from "../../../meta/show.ts";
-import { checkChoice, checkInteger, checkOptions } from "../../base/options.ts";
+import { checkChoice, checkInteger, checkOptions, refuseStray } from "../../base/options.ts";
 import type { Dataset } from "../../data/dataset.ts";
 import { MultiDevice } from "../../distribute/parallel/multi_device.ts";
 import { MultiWorker } from "../../distribute/parallel/multi_worker.ts";
@@ -51,7 +51,9 @@ export async function fit<X, Y, P, Metric extends string = never>(
   model: Predictor<X, P>,
   dataset: Dataset<readonly [X, Y]>,
   options: FitOptions<X, Y, P, Metric>,
+  ...extra: []
 ): Promise<Epoch<Metric>[]> {
+  refuseStray("fit a model", [model, dataset, options], extra);
   checkOptions(ATTEMPT, options, [...OPTIONS, ...TASK_OPTIONS]);
   const { epochs = 1, stepsPerEpoch: steps, checkpoint, onEpoch, fastForward = true, verbose } = options;
   checkInteger(ATTEMPT, "epochs", epochs);

@@ -3,7 +3,7 @@ import type { DType } from "../../../meta/dtypes.ts";
 import { show, showShape } from "../../../meta/show.ts";
 import { GradientTape } from "../../autodiff/gradient_tape.ts";
 import type { IndexedSlices } from "../../autodiff/indexed_slices.ts";
-import { refuseAsync } from "../../base/options.ts";
+import { refuseAsync, refuseStray } from "../../base/options.ts";
 import { castTo } from "../../ops/cast.ts";
 import { eagerly, mode } from "../../ops/state.ts";
 import type { Input } from "../../ops/types.ts";
@@ -84,7 +84,9 @@ export abstract class Optimizer implements HasVariables, Disposable {
   apply(
     gradients: readonly (Input | IndexedSlices | null | undefined)[],
     variables: readonly Variable[],
+    ...extra: []
   ): void {
+    refuseStray("apply gradients", [gradients, variables], extra);
     tidy(() => {
       const pairs = pairGradients(gradients, variables);
       const grads = this.#clip(pairs.map(({ grad }) => grad));
@@ -106,7 +108,8 @@ export abstract class Optimizer implements HasVariables, Disposable {
   }
 
   /** Takes one step down the loss, and gives it as it was before. By default, trains all that it reads. */
-  minimize<T extends Tensor>(loss: () => T, variables?: readonly Variable[] | HasVariables): T {
+  minimize<T extends Tensor>(loss: () => T, variables?: readonly Variable[] | HasVariables, ...extra: []): T {
+    refuseStray("minimize a loss", [loss, variables], extra);
     const attempt = "minimize a loss";
     refuseAsync("minimize", loss);
     const listed = hasVariables(variables) ? [...variables.namedVariables().values()] : variables;

@@ -2,7 +2,7 @@
 
 import { invalid } from "../../../ffi/error.ts";
 import { show } from "../../../meta/show.ts";
-import { checkInteger } from "../../base/options.ts";
+import { checkInteger, refuseStray } from "../../base/options.ts";
 import { castTo } from "../../ops/cast.ts";
 import { raw } from "../../ops/raw.ts";
 import type { Input } from "../../ops/types.ts";
@@ -84,7 +84,8 @@ export function cosine(
  * tf.optimizers.schedules.piecewise([100, 200], [0.1, 0.01, 0.001])(101).item(); // 0.01
  * ```
  */
-export function piecewise(boundaries: readonly number[], rates: readonly number[]): Curve {
+export function piecewise(boundaries: readonly number[], rates: readonly number[], ...extra: []): Curve {
+  refuseStray("make a piecewise schedule", [boundaries, rates], extra);
   const attempt = "create a piecewise schedule";
   if (!Array.isArray(boundaries) || !Array.isArray(rates) || rates.length !== boundaries.length + 1) {
     throw invalid(

@@ -1,1 +1,0 @@
-export type { RunSpec as Step } from "./run_spec.ts";
