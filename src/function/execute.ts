@@ -7,14 +7,11 @@
  */
 
 import { cannot, TensorFlowError } from "../../ffi/error.ts";
-import { cString } from "../../ffi/memory.ts";
-import { status, takeFailure } from "../../ffi/status.ts";
-import { functions } from "../../ffi/symbols/function.ts";
 import { opDef } from "../../meta/registry.ts";
-import { context } from "../context/context.ts";
 import { currentDevice, isSoftPlacement } from "../context/devices.ts";
 import { perform } from "../ops/dispatch.ts";
 import { eagerExecutor } from "../ops/eager_executor.ts";
+import { removeWrapper, wrapOps } from "../ops/kernel_cache.ts";
 import { type Observer, observed, observers } from "../ops/observers.ts";
 import type { Call } from "../ops/plan.ts";
 import { soleDevice } from "../ops/prepared_op.ts";
@@ -96,7 +93,6 @@ function isSmall({ trace }: Program): boolean {
 
 class InlineCall implements Disposable {
   readonly #call: Call | undefined;
-  readonly #device = soleDevice();
 
   constructor(program: Program, inputs: readonly Tensor[]) {
     if (!isSmall(program)) return;
@@ -112,21 +108,18 @@ class InlineCall implements Disposable {
   /** `undefined` for a program that is better off in the thread pool. */
   run(inputs: readonly Tensor[]): Tensor[] | undefined {
     if (!this.#call) return undefined;
-    functions.TFE_ContextSetRunEagerOpAsFunction(context(), 1, status());
+    wrapOps(true);
     try {
       return perform(this.#call, inputs);
     } finally {
-      functions.TFE_ContextSetRunEagerOpAsFunction(context(), 0, status());
+      wrapOps(false);
     }
   }
 
   /** The context keeps the kernel under the name of its wrapper. Others that share the wrapper are rebuilt. */
   [Symbol.dispose](): void {
     if (!this.#call?.prepared) return;
-    const { inputTypes, outputTypes, prepared } = this.#call;
-    prepared[Symbol.dispose]();
-    const wrapper = `__wrapped__StatefulPartitionedCall_Tin_${inputTypes.length}_Tout_${outputTypes.length}_device_${this.#device}`;
-    functions.TFE_ContextRemoveFunction(context(), cString(wrapper), status());
-    takeFailure(); // One of those others may have removed it already.
+    this.#call.prepared[Symbol.dispose]();
+    removeWrapper(this.#call);
   }
 }

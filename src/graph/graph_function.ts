@@ -11,6 +11,7 @@ import type { AttrDef, Attrs, FunctionRef, OpDef } from "../../meta/op_def.ts";
 import { show } from "../../meta/show.ts";
 import { WireReader } from "../../meta/wire.ts";
 import { checkOptions } from "../base/options.ts";
+import { guardFunctionDef } from "../graphdef/guards/mod.ts";
 import { dispatch } from "../ops/dispatch.ts";
 import { Plan } from "../ops/plan.ts";
 import { AS_FUNCTION } from "../ops/settle.ts";
@@ -77,7 +78,7 @@ export class GraphFunction implements Disposable {
         `Cannot ${attempt}: it takes the bytes of a FunctionDef, not ${bytes?.length === 0 ? "no bytes" : show(bytes)}`,
       );
     }
-    return importFunction(bytes, (options.calls ?? []).map(nativeOf), attempt);
+    return importFunction(guardFunctionDef(bytes), (options.calls ?? []).map(nativeOf), attempt);
   }
 
   /** The serialized FunctionDef. */

@@ -5,7 +5,7 @@ import { checked } from "../../ffi/status.ts";
 import { functions } from "../../ffi/symbols/function.ts";
 import { imports } from "../../ffi/symbols/graph_import.ts";
 import { decode, type Messages } from "../../meta/protos/mod.ts";
-import { GraphFunction, nativeOf } from "./graph_function.ts";
+import { type GraphFunction, importFunction, nativeOf } from "./graph_function.ts";
 import type { GraphState } from "./graph_state.ts";
 
 interface Definition {
@@ -56,7 +56,11 @@ export function functionsOf(state: GraphState): GraphFunction[] {
       made.set(name, undefined); // A function may call itself.
       made.set(
         name,
-        GraphFunction.from(found.bytes, { calls: [...new Set(namesIn(found.def))].flatMap(make) }),
+        importFunction(
+          found.bytes,
+          [...new Set(namesIn(found.def))].flatMap(make).map(nativeOf),
+          `copy the function ${name}`,
+        ),
       );
     }
     const fn = made.get(name);

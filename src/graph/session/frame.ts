@@ -7,6 +7,7 @@ import { takeFailure } from "../../../ffi/status.ts";
 import { core } from "../../../ffi/symbols/core.ts";
 import { host } from "../../../ffi/symbols/tensor.ts";
 import { decode } from "../../../meta/protos/mod.ts";
+import { tidyMessage } from "../../ops/op_errors.ts";
 import { takeHostTensor } from "../../tensor/create.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
 import { type Inlining, inlineRunOptions, probeRunOptions } from "./inlining.ts";
@@ -81,7 +82,8 @@ export class Frame {
   /** The results of the run that wrote `status`, which no `tidy` owns. Throws if it failed. */
   take(status: Pointer): Tensor[] {
     const failure = takeFailure(status);
-    if (failure) throw new TensorFlowError(failure.code, `Cannot run the session: ${failure.message}`);
+    if (failure)
+      throw new TensorFlowError(failure.code, `Cannot run the session: ${tidyMessage(failure.message)}`);
     const results: Tensor[] = [];
     try {
       let output = 0;
