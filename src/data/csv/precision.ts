@@ -1,4 +1,5 @@
 /** Notices where float32 would make one value of two that a column tells apart. */
+import { plainNumber } from "./numbers.ts";
 
 /** From here on float32 has no room even for whole numbers. */
 export const FLOAT32_EXACT: number = 2 ** 24;
@@ -21,7 +22,7 @@ export class Merges {
 
   /** Takes a number with a decimal point and no separators. */
   add(text: string): void {
-    const value = Number(text);
+    const value = plainNumber(text) || Number(text);
     const rounded = Math.fround(value);
     if (!Number.isFinite(rounded)) return;
     const other = this.#seen.get(rounded);

@@ -49,7 +49,8 @@ export function* parseRows(
     for (let index = 0; index < data.length; index++) {
       if (errors[0]?.row === index) throw fault(path, line, quoteProblem(errors[0].code));
       const cells = data[index]!;
-      let [length, breaks] = [0, 0];
+      let length = 0;
+      let breaks = 0;
       for (const cell of cells) {
         length += cell.length + 1;
         if (quoted) breaks += countLines(cell);

@@ -102,12 +102,15 @@ function* withoutEnd(rows: Iterable<Row>, path: string, { footer = 0, totals }: 
     const advice = 'Pass { totals: "skip" } to leave it out, or { totals: "keep" } if it is data';
     throw fault(path, line, `${show(label)} looks like the label of a row of totals. ${advice}`);
   };
+  // A ring of the footer's rows and the one before them.
   const held: Row[] = [];
+  let count = 0;
   for (const row of rows) {
-    const next = held.push(row) > footer + 1 ? held.shift() : undefined;
+    const next = held[count % (footer + 1)];
+    held[count++ % (footer + 1)] = row;
     if (next && (!next.cells.some(maySaySubtotal) || isData(next, SUBTOTAL))) yield next;
   }
-  const last = held.length > footer ? held[0] : undefined;
+  const last = held[count % (footer + 1)];
   if (last && isData(last, TOTAL) && isData(last, SUBTOTAL)) yield last;
 }
 
