@@ -115,27 +115,19 @@ describe("in a compiled function", () => {
   });
 
   test("a Pad beside a fused convolution gives the eager result", () => {
-    const block = (x) => {
-      const y = ops.BiasAdd(
-        ops.Conv2D(x, tf.ones([1, 1, 3, 4]), { ...step, padding: "VALID" }),
-        [1, 2, 3, 4],
+    const convolve = (x, sizes) =>
+      ops.BiasAdd(
+        ops.Conv2D(x, tf.ones([1, 1, ...sizes]), { ...step, padding: "VALID" }),
+        tf.ones([sizes[1]]),
       );
-      return ops
-        .Relu(
-          ops.AddV2(
-            y,
-            ops.Pad(x, [
-              [0, 0],
-              [0, 0],
-              [0, 0],
-              [0, 1],
-            ]),
-          ),
-        )
-        .neg();
+    // biome-ignore format: a pair for each axis.
+    const widen = (x) => ops.Pad(x, [[0, 0], [0, 0], [0, 0], [0, 2]]);
+    const block = (x) => {
+      const beside = ops.Relu(ops.AddV2(convolve(ops.Square(x), [2, 4]), widen(ops.Abs(x))));
+      return ops.ConcatV2([beside, ops.Relu(ops.AddV2(convolve(widen(x), [4, 2]), x))], 3);
     };
     using run = tf.compile(block);
-    const x = tf.ones([1, 2, 2, 3]);
+    const x = tf.ones([1, 4, 4, 2]);
     expect(run(x).toArray()).toEqual(block(x).toArray());
     expect(
       tf
