@@ -4,8 +4,8 @@ import { Handle } from "../../ffi/handle.ts";
 import { relieve } from "../../ffi/reclaim.ts";
 import { native } from "../../ffi/runtime/native.ts";
 import { fileError } from "../base/file_errors.ts";
+import { Inflater } from "./inflater.ts";
 import { confirmReplacements } from "./replacements.ts";
-import { ZlibStream } from "./zlib_stream.ts";
 
 /** Enough for a record's header, and for any format's mark. */
 const HEAD_BYTES = 12;
@@ -96,7 +96,7 @@ export class InflatedSource implements ByteSource {
   fault: ByteSource["fault"];
   readonly #file: ByteSource;
   readonly #compression: string;
-  readonly #stream: ZlibStream;
+  readonly #stream: Inflater;
   readonly #window = new Uint8Array(WINDOW_BYTES);
   #input: Uint8Array = new Uint8Array();
   #atStreamEnd = false;
@@ -104,7 +104,7 @@ export class InflatedSource implements ByteSource {
   constructor(file: ByteSource, compression: "gzip" | "zlib") {
     this.#file = file;
     this.#compression = compression;
-    this.#stream = new ZlibStream("inflate", compression);
+    this.#stream = new Inflater(compression);
   }
 
   read(target: Uint8Array): number {

@@ -5,8 +5,8 @@ import { fileError } from "../../base/file_errors.ts";
 import { checkChoice, checkOptions } from "../../base/options.ts";
 import { localPath } from "../../base/paths.ts";
 import { StagedFile } from "../../base/staged_file.ts";
+import { Deflater } from "../deflater.ts";
 import { confirmReplacements, replaceOnTrial, undoReplacements } from "../replacements.ts";
-import { FLUSH, type Flush, ZlibStream } from "../zlib_stream.ts";
 import { maskedCrc32c } from "./crc32c.ts";
 import {
   COMPRESSIONS,
@@ -41,7 +41,7 @@ export class RecordWriter implements Disposable {
   /** The path that it was given. */
   readonly path: string;
   readonly #file: StagedFile;
-  readonly #deflate: { stream: ZlibStream; output: Uint8Array } | undefined;
+  readonly #deflater: Deflater | undefined;
   readonly #buffer = new Uint8Array(BUFFER_BYTES);
   readonly #view = new DataView(this.#buffer.buffer);
   #used = 0;
@@ -63,10 +63,7 @@ export class RecordWriter implements Disposable {
     } catch (cause) {
       throw fileError(`write ${path}`, cause);
     }
-    if (compression !== "none") {
-      const stream = new ZlibStream("deflate", compression);
-      this.#deflate = { stream, output: new Uint8Array(BUFFER_BYTES) };
-    }
+    if (compression !== "none") this.#deflater = new Deflater(compression);
     RecordWriter.#closeAtExit(this);
   }
 
@@ -89,7 +86,7 @@ export class RecordWriter implements Disposable {
   /** Makes the records so far readable at the path. A compressed file lacks its ending until `close`. */
   flush(): this {
     return this.#guarded(() => {
-      this.#drain(FLUSH.sync);
+      this.#drain();
       this.#file.publish();
     });
   }
@@ -98,7 +95,7 @@ export class RecordWriter implements Disposable {
   close(): void {
     if (this.#closed) return;
     this.#guarded(() => {
-      this.#drain(FLUSH.finish);
+      this.#drain(true);
       this.#file.publish();
     });
     this.#release();
@@ -126,7 +123,7 @@ export class RecordWriter implements Disposable {
       this.#used += bytes.length;
     } else {
       this.#drain();
-      this.#emit(bytes, FLUSH.none);
+      this.#emit(bytes, false);
     }
     this.#putInt32(maskedCrc32c(bytes));
   }
@@ -136,24 +133,13 @@ export class RecordWriter implements Disposable {
     this.#used += 4;
   }
 
-  #drain(flush: Flush = FLUSH.none): void {
-    this.#emit(this.#buffer.subarray(0, this.#used), flush);
+  #drain(isLast = false): void {
+    this.#emit(this.#buffer.subarray(0, this.#used), isLast);
     this.#used = 0;
   }
 
-  #emit(bytes: Uint8Array, flush: Flush): void {
-    if (!this.#deflate) {
-      this.#file.write(bytes);
-      return;
-    }
-    const { stream, output } = this.#deflate;
-    for (let input = bytes, full = true; full || input.length > 0; ) {
-      const { read, written, fault } = stream.step(input, output, flush);
-      if (fault !== undefined) throw new Error(fault);
-      this.#file.write(output.subarray(0, written));
-      input = input.subarray(read);
-      full = written === output.length;
-    }
+  #emit(bytes: Uint8Array, isLast: boolean): void {
+    this.#file.write(this.#deflater?.add(bytes, isLast) ?? bytes);
   }
 
   /** After a failure the file may end inside a record, so the writer is given up. */
