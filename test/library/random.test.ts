@@ -65,6 +65,12 @@ describe("a seed", () => {
   });
 });
 
+test("a Poisson rate of NaN is refused, eagerly and compiled", () => {
+  using draw = tf.compile((rate) => random.statelessPoisson([1], [1, 2], rate));
+  expect(() => random.poisson([1], NaN)).toThrow("the rates must be finite");
+  expect(() => draw(tf.tensor(NaN))).toThrow("the rates must be finite");
+});
+
 describe("a Generator", () => {
   test("gives Python's numbers", () => {
     using generator = new random.Generator(1);

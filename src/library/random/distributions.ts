@@ -3,8 +3,9 @@ import type { DType } from "../../../meta/dtypes.ts";
 import { raw } from "../../ops/raw.ts";
 import { checkDType } from "../../tensor/create.ts";
 import { tidy } from "../../tensor/scope.ts";
+import { ensure } from "../composite/checks.ts";
 import { refuse } from "../define.ts";
-import { isInteger, tensorOf } from "../operands.ts";
+import { isFloat, isInteger, tensorOf } from "../operands.ts";
 import type { Input, Tensor } from "../types.ts";
 import type { KeyCounter } from "./seeds.ts";
 
@@ -109,4 +110,13 @@ export function drawGamma(
   const rates = tensorOf(beta ?? 1, shapes.dtype);
   const drawn = draw(AddV2(shapes, raw.ZerosLike(rates)));
   return raw.Maximum(SMALLEST_NORMAL[shapes.dtype] ?? 2 ** -126, raw.RealDiv(drawn, rates));
+}
+
+/** The Poisson kernels never return from a rate of NaN, and in a graph they may run before the check. */
+export function poissonRates(lam: unknown): Tensor {
+  const rates = tensorOf(lam);
+  if (!isFloat(rates.dtype)) return rates;
+  const isUsable = raw.IsFinite(rates);
+  ensure(isUsable, "the rates must be finite");
+  return raw.SelectV2(isUsable, rates, 0);
 }

@@ -1,7 +1,7 @@
 /** Random functions that give other numbers at each call. */
 import { raw } from "../../ops/raw.ts";
 import { define, defineDirect } from "../define.ts";
-import { integersOf, tensorOf } from "../operands.ts";
+import { integersOf } from "../operands.ts";
 import type { DType, FloatDType, IndexDType, Input, Size, Sizes, Tensor } from "../types.ts";
 import {
   drawGamma,
@@ -9,6 +9,7 @@ import {
   drawUniform,
   type GammaOptions,
   type NormalOptions,
+  poissonRates,
   statefulSampler,
   type UniformOptions,
 } from "./distributions.ts";
@@ -73,7 +74,7 @@ export const poisson: <D extends FloatDType | IndexDType = "float32">(
   lam: Input,
   options?: { dtype?: D } & SeedOptions,
 ) => Tensor<D> = define("random.poisson", ["dtype", "seed"], (shape, lam, options = {}) =>
-  raw.RandomPoissonV2(integersOf(shape), tensorOf(lam), {
+  raw.RandomPoissonV2(integersOf(shape), poissonRates(lam), {
     dtype: options.dtype ?? "float32",
     ...opSeeds(options.seed),
   }),

@@ -1,7 +1,7 @@
 /** Random functions whose results depend on nothing but their arguments. */
 import { raw } from "../../ops/raw.ts";
 import { define } from "../define.ts";
-import { integersOf, tensorOf } from "../operands.ts";
+import { integersOf } from "../operands.ts";
 import type { FloatDType, IndexDType, Input, Size, Sizes, Tensor } from "../types.ts";
 import {
   counterSampler,
@@ -10,6 +10,7 @@ import {
   drawUniform,
   type GammaOptions,
   type NormalOptions,
+  poissonRates,
   type UniformOptions,
 } from "./distributions.ts";
 import { type Algorithm, keyCounterOf, seedPair, wideningIntegers } from "./seeds.ts";
@@ -78,7 +79,7 @@ export const statelessPoisson: <D extends FloatDType | IndexDType = "int32">(
   lam: Input,
   options?: { dtype?: D },
 ) => Tensor<D> = define("random.statelessPoisson", ["dtype"], (shape, seed, lam, options = {}) =>
-  raw.StatelessRandomPoisson(integersOf(shape), seedPair(seed), tensorOf(lam), {
+  raw.StatelessRandomPoisson(integersOf(shape), seedPair(seed), poissonRates(lam), {
     dtype: options.dtype ?? "int32",
   }),
 );
