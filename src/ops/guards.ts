@@ -27,7 +27,6 @@ const OPS: Readonly<Record<string, Rules>> = {
   BlockLSTMGrad: { shapes: LSTM_BACKWARD, check: checks.stepsExist },
   BlockLSTMGradV2: { shapes: LSTM_BACKWARD, check: checks.stepsExist },
   BlockLSTMV2: { shapes: LSTM_FORWARD, check: checks.stepsExist },
-  BoostedTreesExampleDebugOutputs: { check: checks.featuresAreBatched },
   CombinedNonMaxSuppression: { shapes: "____ ___" },
   Conv: { check: windows.filterMatchesInput },
   Conv2D: { shapes: "____ ____" },
@@ -121,6 +120,7 @@ const FAMILIES: readonly (readonly [names: RegExp, guard: Guard])[] = [
   [/AccumulatorSetGlobalStep$/, single("new_global_step")],
   [/AccumulatorTakeGradient$/, single("num_required")],
   [/^ReaderReadUpTo/, allOf([single("num_records"), atLeast("num_records", 0)])!],
+  [/^BoostedTrees(ExampleDebugOutputs|(Training)?Predict)$/, checks.featuresAreBatched],
   [/^I?RFFT([23]D)?$/, checks.hasFftLength],
   [/^(Experimental)?(ThreadPoolHandle|PrivateThreadPoolDataset)$/, upTo("num_threads", MOST_THREADS)],
   [

@@ -1,7 +1,7 @@
 /** The guards that a table cannot express. */
 import type { DType } from "../../../meta/dtypes.ts";
 import { atLeast, filled, single } from "./rules.ts";
-import { type Guard, NEVER, refuse, say, wrongShape } from "./site.ts";
+import { type Guard, inputsNamed, NEVER, refuse, say, wrongShape } from "./site.ts";
 import { atMost, both, either, equal, less, not, plus } from "./values.ts";
 
 export const stepsExist: Guard = (site, [length, x]) => {
@@ -15,8 +15,8 @@ export const hasChannels: Guard = (site, [inputs]) => {
   site.unless(less(0, inputs!.rank))?.("inputs is a scalar, and must have an axis of channels");
 };
 
-export const featuresAreBatched: Guard = (site, [, ...features]) => {
-  for (const feature of features)
+export const featuresAreBatched: Guard = (site, inputs) => {
+  for (const feature of inputsNamed(site, inputs, "bucketized_features"))
     site.unless(less(0, feature.rank))?.(wrongShape("bucketized_features", feature, "an axis of examples"));
 };
 
