@@ -27,6 +27,8 @@ const OPS: Readonly<Record<string, Rules>> = {
   BlockLSTMGrad: { shapes: LSTM_BACKWARD, check: checks.stepsExist },
   BlockLSTMGradV2: { shapes: LSTM_BACKWARD, check: checks.stepsExist },
   BlockLSTMV2: { shapes: LSTM_FORWARD, check: checks.stepsExist },
+  BoostedTreesAggregateStats: { shapes: "_" },
+  BoostedTreesSparseAggregateStats: { shapes: "_" },
   CombinedNonMaxSuppression: { shapes: "____ ___" },
   Conv: { check: windows.filterMatchesInput },
   Conv2D: { shapes: "____ ____" },
@@ -121,6 +123,7 @@ const FAMILIES: readonly (readonly [names: RegExp, guard: Guard])[] = [
   [/AccumulatorTakeGradient$/, single("num_required")],
   [/^ReaderReadUpTo/, allOf([single("num_records"), atLeast("num_records", 0)])!],
   [/^BoostedTrees(ExampleDebugOutputs|(Training)?Predict)$/, checks.featuresAreBatched],
+  [/^(Stateless)?RandomPoisson/, checks.ratesAreNumbers],
   [/^I?RFFT([23]D)?$/, checks.hasFftLength],
   [/^(Experimental)?(ThreadPoolHandle|PrivateThreadPoolDataset)$/, upTo("num_threads", MOST_THREADS)],
   [

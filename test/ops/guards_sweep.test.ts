@@ -212,6 +212,18 @@ const MISTAKES = {
     /first dimension/,
   ],
   RandomIndexShuffle: [(op, rounds) => op([0, 3], [1, 2, 3], 9, { rounds }), 4, 9, /even/],
+  RandomPoissonV2: [
+    (op, rate) => op(tf.tensor([2], { dtype: "int32" }), tf.tensor(rate)),
+    3,
+    Number.NaN,
+    /a rate is NaN/,
+  ],
+  StatelessRandomPoisson: [
+    (op, rate) => op(ints(1), ints(2), tf.tensor(rate), { dtype: "int32" }),
+    3,
+    Number.NaN,
+    /a rate is NaN/,
+  ],
   ResourceApplyAdadelta: [
     (op, n) => op(variable(ones(2)), variable(ones(2)), variable(ones(n)), 1, 1, 1, ones(2)),
     2,

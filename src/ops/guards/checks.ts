@@ -1,5 +1,5 @@
 /** The guards that a table cannot express. */
-import type { DType } from "../../../meta/dtypes.ts";
+import { DTYPES, type DType } from "../../../meta/dtypes.ts";
 import { atLeast, filled, single } from "./rules.ts";
 import { type Guard, inputsNamed, NEVER, refuse, say, wrongShape } from "./site.ts";
 import { atMost, both, either, equal, less, not, plus } from "./values.ts";
@@ -128,6 +128,13 @@ export const tableMatches: Guard = (site, [table]) => {
     (held?.keys && (held.keys !== Tkeys || held.dtype !== Tvalues))
   )
     refuse(site, `the table does not map ${Tkeys} to ${Tvalues}, as Tkeys and Tvalues say`);
+};
+
+/** The kernel draws until a sample passes a test, which none does at such a rate. */
+export const ratesAreNumbers: Guard = (site, inputs) => {
+  const rates = inputs.at(-1)!;
+  const missing = DTYPES[rates.dtype].kind === "float" && site.ask("IsNan", [rates]);
+  if (missing) site.unless(less(missing.most, 1))?.("a rate is NaN");
 };
 
 /** Beyond 2 x 2, the kernel takes square roots until the matrix is near the identity, which these never are. */
