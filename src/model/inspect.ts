@@ -6,7 +6,7 @@ import type { Signature } from "./signature.ts";
 
 /** A model, described. */
 export interface ModelInfo {
-  readonly kind: "saved_model" | "graph_def";
+  readonly kind: "saved_model" | "graph_def" | "tfjs_graph" | "tfjs_layers" | "keras";
   /** The absolute path of the SavedModel's folder, or of the graph's file. */
   readonly path: string;
   /** The version that wrote it, where the file says. */

@@ -81,7 +81,10 @@ function initialize(session: Session, source: ModelGraph, { restore, explain }: 
   }
 }
 
-function importGraph({ file, outline }: ModelGraph, { fed, unused }: GraphLoading): Graph {
+export function importGraph(
+  { file, outline }: ModelGraph,
+  { fed, unused }: Pick<GraphLoading, "fed" | "unused">,
+): Graph {
   const def = blaming(file, () => decodeUsed(outline.bytes, unused));
   try {
     repair(def);

@@ -86,7 +86,7 @@ export function guessSignature(outline: GraphOutline): ModelSignature {
   };
 }
 
-function entriesOf(option: string, names: TensorNames): (readonly [string, string])[] {
+export function entriesOf(option: string, names: TensorNames): (readonly [string, string])[] {
   const isCollection = typeof names === "object" && names !== null;
   if (!isCollection || Object.values(names).some((name) => typeof name !== "string"))
     throw invalid(
