@@ -66,6 +66,20 @@ describe("the layers", () => {
     expect(wrong).toEqual([]);
   });
 
+  test("have no circle of imports that carry values", () => {
+    const importsFrom = (path) =>
+      importsOf(files.get(path) ?? "").eager.map((specifier) => resolve(path, specifier));
+    const done = new Set();
+    const circles = [];
+    const visit = (path, trail) => {
+      if (trail.includes(path)) circles.push([...trail.slice(trail.indexOf(path)), path].join(" > "));
+      else if (!done.has(path)) for (const next of importsFrom(path)) visit(next, [...trail, path]);
+      done.add(path);
+    };
+    for (const path of files.keys()) visit(path, []);
+    expect(circles).toEqual([]);
+  });
+
   test("leave the choice of runtime to the shim", () => {
     const wrong = [...files]
       .filter(([path]) => !KNOWS_THE_RUNTIME.test(path))

@@ -4,7 +4,7 @@ import { protobufWire } from "../lazy_packages.ts";
 import {
   type Field,
   type Fields,
-  type Kind,
+  type FieldType,
   LENGTH_DELIMITED,
   MAX_NESTING,
   type Schema,
@@ -109,7 +109,7 @@ export class MessageWriter {
 }
 
 /** Whether proto3 leaves the value out. It keeps -0. */
-function isZero(kind: Kind, value: unknown): boolean {
+function isZero(kind: FieldType, value: unknown): boolean {
   if (kind === "message") return false;
   if (kind === "bool") return value === false;
   if (kind === "string") return value === "";
@@ -127,12 +127,12 @@ function asList(value: unknown): ArrayLike<unknown> {
   return isList ? (value as ArrayLike<unknown>) : refuse(value, "an array");
 }
 
-function asInt32(value: unknown, kind: Kind): number {
+function asInt32(value: unknown, kind: FieldType): number {
   const number = typeof value === "number" || typeof value === "bigint" ? Number(value) : Number.NaN;
   return number === (kind === "int32" ? number | 0 : number >>> 0) ? number : refuse(value, kind);
 }
 
-function asInt64(value: unknown, kind: Kind): Long {
+function asInt64(value: unknown, kind: FieldType): Long {
   if (typeof value !== "bigint" && !Number.isInteger(value)) refuse(value, kind);
   const big = BigInt(value as number | bigint);
   const unsigned = kind === "uint64" || kind === "fixed64";

@@ -25,7 +25,7 @@ const WIRE_TYPES = {
 };
 
 /** What a field holds. An enum is an int32. */
-export type Kind = keyof typeof WIRE_TYPES;
+export type FieldType = keyof typeof WIRE_TYPES;
 
 /** A message, or a map, as the codec sees it. */
 export type Fields = Record<string, unknown>;
@@ -33,7 +33,7 @@ export type Fields = Record<string, unknown>;
 export interface Field {
   readonly name: string;
   readonly id: number;
-  readonly kind: Kind;
+  readonly kind: FieldType;
   /** The name of its message, where it holds one. */
   readonly type: string;
   readonly wireType: number;
@@ -90,13 +90,13 @@ function toSchema({ fields: described, oneofs = {} }: IType): Schema {
   return { fields, byId, byName: new Map(fields.map((field) => [field.name, field])) };
 }
 
-function kindOf(type: string): Kind {
-  if (type in WIRE_TYPES) return type as Kind;
+function kindOf(type: string): FieldType {
+  if (type in WIRE_TYPES) return type as FieldType;
   return "values" in descriptors().get(type)! ? "int32" : "message";
 }
 
 /** The value of a scalar field that is not set. */
-export function zeroOf(kind: Kind): unknown {
+export function zeroOf(kind: FieldType): unknown {
   switch (kind) {
     case "bool":
       return false;

@@ -38,10 +38,10 @@ const arrayOf = (type: string): string => `readonly ${grouped(type)}[]`;
 
 /** The lines of the signature. */
 export function signature(def: OpDef, sets: DTypeSets): string[] {
-  return new Signature(def, sets).lines();
+  return new OpDeclaration(def, sets).lines();
 }
 
-class Signature {
+class OpDeclaration {
   readonly #def: OpDef;
   readonly #sets: DTypeSets;
   readonly #typeNames = new Identifiers(HELPER_TYPES);

@@ -1,5 +1,6 @@
 import { invalid } from "../../ffi/error.ts";
 import { show } from "../../meta/show.ts";
+import { refuseStray } from "../base/options.ts";
 import { raw } from "../ops/raw.ts";
 import { tidy } from "../tensor/scope.ts";
 import type { Tensor } from "../tensor/tensor.ts";
@@ -16,7 +17,8 @@ export class IndexedSlices implements Disposable {
   /** An int32 vector. */
   readonly denseShape: Tensor;
 
-  constructor(values: Tensor, indices: Tensor, denseShape: Tensor) {
+  constructor(values: Tensor, indices: Tensor, denseShape: Tensor, ...extra: []) {
+    refuseStray("create a IndexedSlices", [values, indices, denseShape], extra);
     for (const [name, part] of Object.entries({ values, indices, denseShape })) {
       if (typeof part !== "object" || part === null)
         throw invalid(`Cannot create IndexedSlices: ${name} must be a tensor, not ${show(part)}`);

@@ -1,7 +1,9 @@
 /** The gradient rule of each op. The tables are built when a tape first records. */
+
 import { invalid } from "../../ffi/error.ts";
 import { opDef } from "../../meta/registry.ts";
 import { show } from "../../meta/show.ts";
+import { refuseStray } from "../base/options.ts";
 import type { Rule } from "./rule.ts";
 import { array } from "./rules/array/mod.ts";
 import { math } from "./rules/math/mod.ts";
@@ -46,7 +48,8 @@ export function isUserRule(op: string): boolean {
  * tf.registerGradient("Round", ({ grads: [g] }) => [g]); // straight through
  * ```
  */
-export function registerGradient(op: string, rule: Rule | null): void {
+export function registerGradient(op: string, rule: Rule | null, ...extra: []): void {
+  refuseStray("run tf.registerGradient", [op, rule], extra);
   if (rule !== null && typeof rule !== "function") {
     throw invalid(
       `Cannot register a gradient for ${op}: the rule must be a function or null, not ${show(rule)}`,

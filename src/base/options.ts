@@ -21,9 +21,13 @@ export function checkOptions(attempt: string, options: unknown, known: readonly 
   }
 }
 
-/** Whether these are the arguments that `Array.map` gives its callback, as in `xs.map(tf.math.abs)`. */
+/** Whether these are what `map` or `forEach` gives its callback, as in `xs.map(tf.math.abs)`. */
 export function isMapCall(args: ArrayLike<unknown>): boolean {
-  return args.length === 3 && Array.isArray(args[2]) && Object.is(args[2][args[1] as number], args[0]);
+  const items = args[2];
+  if (args.length !== 3 || typeof items !== "object" || items === null) return false;
+  return (
+    items instanceof Map || items instanceof Set || Object.is(Reflect.get(items, args[1] as number), args[0])
+  );
 }
 
 /** Refuses anything but an integer from `least` to `most`. */

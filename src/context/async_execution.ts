@@ -1,10 +1,11 @@
 /** Eager ops that return at once, and run in order on a thread of TensorFlow's. */
+
 import process from "node:process";
 import { TensorFlowError } from "../../ffi/error.ts";
 import type { Pointer } from "../../ffi/runtime/native.ts";
 import { check, status, takeFailure } from "../../ffi/status.ts";
 import { eager } from "../../ffi/symbols/eager.ts";
-import { checkChoice } from "../base/options.ts";
+import { checkChoice, refuseStray } from "../base/options.ts";
 import { drainBacklog } from "./backlog.ts";
 import { context, nextEpoch } from "./context.ts";
 
@@ -36,7 +37,8 @@ export function isAsyncExecution(): boolean {
  * tf.setAsyncExecution(false);
  * ```
  */
-export function setAsyncExecution(on: boolean): void {
+export function setAsyncExecution(on: boolean, ...extra: []): void {
+  refuseStray("run tf.setAsyncExecution", [on], extra);
   checkChoice("set async execution", "its argument", on, [true, false]);
   if (on === enabled) return;
   const from = context();

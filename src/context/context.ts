@@ -1,9 +1,10 @@
 /** The eager context: one for each JS thread, made at first use. */
+
 import { libraryPath } from "../../ffi/library.ts";
 import type { Pointer } from "../../ffi/runtime/native.ts";
 import { checked } from "../../ffi/status.ts";
 import { eager } from "../../ffi/symbols/eager.ts";
-import { callSync } from "../base/options.ts";
+import { callSync, refuseStray } from "../base/options.ts";
 import { baseConfig } from "./settings.ts";
 
 let pointer: Pointer | undefined;
@@ -46,7 +47,8 @@ export function clearCaches(): void {
 }
 
 /** Runs `callback` as one step: resources that last for a step, such as stacks, are freed when it ends. */
-export function withStep<T>(callback: () => T): T {
+export function withStep<T>(callback: () => T, ...extra: []): T {
+  refuseStray("run tf.withStep", [callback], extra);
   eager.TFE_ContextStartStep(context());
   try {
     return callSync("withStep", callback);

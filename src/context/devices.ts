@@ -1,11 +1,12 @@
 /** Devices, and where ops are placed. */
+
 import { invalid } from "../../ffi/error.ts";
 import { native, type Pointer } from "../../ffi/runtime/native.ts";
 import { checked, status } from "../../ffi/status.ts";
 import { core } from "../../ffi/symbols/core.ts";
 import { eager } from "../../ffi/symbols/eager.ts";
 import { show } from "../../meta/show.ts";
-import { callSync, checkChoice, checkOptions } from "../base/options.ts";
+import { callSync, checkChoice, checkOptions, refuseStray } from "../base/options.ts";
 import { clearCaches, context, contextEpoch } from "./context.ts";
 
 /** A device that ops can run on. */
@@ -102,7 +103,8 @@ function complete(name: string): string {
  * tf.withDevice("CPU:0", () => tf.ops.AddV2(1, 2)).device;
  * ```
  */
-export function withDevice<T>(name: string, callback: () => T): T {
+export function withDevice<T>(name: string, callback: () => T, ...extra: []): T {
+  refuseStray("run tf.withDevice", [name, callback], extra);
   const outer = scoped;
   scoped = name === "" ? "" : deviceName(name, outer);
   try {
@@ -129,7 +131,12 @@ export function isSoftPlacement(): boolean {
  * Says whether inputs are copied between devices, which by default they silently are. With `soft`, an op
  * that cannot run where `withDevice` asks runs elsewhere.
  */
-export function setPlacementPolicy(policy: PlacementPolicy, options: { soft?: boolean } = {}): void {
+export function setPlacementPolicy(
+  policy: PlacementPolicy,
+  options: { soft?: boolean } = {},
+  ...extra: []
+): void {
+  refuseStray("run tf.setPlacementPolicy", [policy, options], extra);
   const attempt = "set the placement policy";
   checkChoice(attempt, "it", policy, POLICIES);
   checkOptions(attempt, options, ["soft"]);

@@ -1,6 +1,6 @@
 /** The seed of the random ops that are given none of their own. */
 
-import { checkInteger } from "../base/options.ts";
+import { checkInteger, refuseStray } from "../base/options.ts";
 import { clearCaches } from "./context.ts";
 
 let seed: number | undefined;
@@ -16,7 +16,8 @@ let epoch = 0;
  * tf.ops.RandomUniform([2], { dtype: "float32" });
  * ```
  */
-export function setRandomSeed(value: number | null): void {
+export function setRandomSeed(value: number | null, ...extra: []): void {
+  refuseStray("run tf.setRandomSeed", [value], extra);
   seed =
     value === null ? undefined : checkInteger("set the random seed", "it", value, [Number.MIN_SAFE_INTEGER]);
   streams = 0;

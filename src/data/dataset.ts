@@ -1,7 +1,7 @@
 import { invalid, TensorFlowError } from "../../ffi/error.ts";
 import type { Handle } from "../../ffi/handle.ts";
 import { show } from "../../meta/show.ts";
-import { refuseAsync } from "../base/options.ts";
+import { refuseAsync, refuseStray } from "../base/options.ts";
 import type { CompositeTensorSpec, TensorSpec } from "../function/signature.ts";
 import { isComposite } from "../tensor/composite.ts";
 import type { Operand } from "../tensor/operand.ts";
@@ -84,12 +84,14 @@ export class Dataset<T = Tensor> implements Disposable {
   }
 
   /** One element for each index along the first axis, which all the tensors share. */
-  static fromTensorSlices<V extends object | []>(value: V): Dataset<ElementFrom<V>> {
+  static fromTensorSlices<V extends object | []>(value: V, ...extra: []): Dataset<ElementFrom<V>> {
+    refuseStray("run Dataset.fromTensorSlices", [value], extra);
     return new Dataset(fromTensorSlices(value));
   }
 
   /** A dataset of just this element. */
-  static fromTensors<V extends NonNullable<unknown> | []>(value: V): Dataset<ElementFrom<V>> {
+  static fromTensors<V extends NonNullable<unknown> | []>(value: V, ...extra: []): Dataset<ElementFrom<V>> {
+    refuseStray("run Dataset.fromTensors", [value], extra);
     return new Dataset(fromTensors(value));
   }
 
@@ -215,7 +217,8 @@ export class Dataset<T = Tensor> implements Disposable {
   /** The elements of the dataset that `f`, which is traced, gives for each element, one after another. */
   flatMap<U>(f: OfElement<T, Dataset<U>>): Dataset<U>;
   flatMap<U>(f: (...parts: Spread<T>) => Dataset<U>): Dataset<U>;
-  flatMap(f: Callback): Dataset<unknown> {
+  flatMap(f: Callback, ...extra: []): Dataset<unknown> {
+    refuseStray("run Dataset.flatMap", [f], extra);
     return this.#expand("flatMap", f, { cycleLength: 1 });
   }
 
@@ -305,7 +308,9 @@ export class Dataset<T = Tensor> implements Disposable {
   reduce<S extends NonNullable<unknown> | []>(
     initial: S,
     f: (state: ElementFrom<S>, element: T) => unknown,
+    ...extra: []
   ): ElementFrom<S> & Disposable {
+    refuseStray("run Dataset.reduce", [initial, f], extra);
     return reduce(this.#pipeline, initial, f) as never;
   }
 
@@ -320,39 +325,46 @@ export class Dataset<T = Tensor> implements Disposable {
   }
 
   /** Makes `count` passes, by default without end. */
-  repeat(count: number = Infinity): Dataset<T> {
+  repeat(count: number = Infinity, ...extra: []): Dataset<T> {
+    refuseStray("run Dataset.repeat", [count], extra);
     return new Dataset(repeat(this.#pipeline, count));
   }
 
   /** The first `count` elements. */
-  take(count: number): Dataset<T> {
+  take(count: number, ...extra: []): Dataset<T> {
+    refuseStray("run Dataset.take", [count], extra);
     return new Dataset(take(this.#pipeline, count));
   }
 
   /** All but the first `count` elements. */
-  skip(count: number): Dataset<T> {
+  skip(count: number, ...extra: []): Dataset<T> {
+    refuseStray("run Dataset.skip", [count], extra);
     return new Dataset(skip(this.#pipeline, count));
   }
 
   /** One in every `count` elements, starting with the one at `index`. */
-  shard(count: number, index: number): Dataset<T> {
+  shard(count: number, index: number, ...extra: []): Dataset<T> {
+    refuseStray("run Dataset.shard", [count, index], extra);
     return new Dataset(shard(this.#pipeline, count, index));
   }
 
   /** Its elements, then those of `other`, which have the same structure and dtypes. */
-  concatenate(other: Dataset<T>): Dataset<T> {
+  concatenate(other: Dataset<T>, ...extra: []): Dataset<T> {
+    refuseStray("run Dataset.concatenate", [other], extra);
     return new Dataset(
       concatenate(this.#pipeline, Dataset.#pipelineOf(other, "concatenate: the other must be")),
     );
   }
 
   /** Keeps the elements of the first whole pass for later ones: in memory, or in files with this prefix. */
-  cache(path?: string): Dataset<T> {
+  cache(path?: string, ...extra: []): Dataset<T> {
+    refuseStray("run Dataset.cache", [path], extra);
     return new Dataset(cache(this.#pipeline, path));
   }
 
   /** Computes elements ahead, on another thread. By default TensorFlow tunes how many. */
-  prefetch(bufferSize?: number): Dataset<T> {
+  prefetch(bufferSize?: number, ...extra: []): Dataset<T> {
+    refuseStray("run Dataset.prefetch", [bufferSize], extra);
     return new Dataset(prefetch(this.#pipeline, bufferSize));
   }
 

@@ -1,7 +1,7 @@
 import { invalid } from "../../ffi/error.ts";
 import { checkPartialShape } from "../../meta/attrs.ts";
 import { show } from "../../meta/show.ts";
-import { checkChoice, checkOptions } from "../base/options.ts";
+import { checkChoice, checkOptions, refuseStray } from "../base/options.ts";
 import { type MaybeRagged, raggedOf } from "../library/composite/ragged_tensor.ts";
 import { type SparseTensor, sparseOf } from "../library/composite/sparse_tensor.ts";
 import { raw } from "../ops/raw.ts";
@@ -45,7 +45,9 @@ type Parsed<F extends FeatureSpec> = F extends { kind: "sparse" }
 export function parseExample<const F extends Readonly<Record<string, FeatureSpec>>>(
   serialized: Operand | Uint8Array | readonly Uint8Array[],
   features: F,
+  ...extra: []
 ): { -readonly [K in keyof F]: Parsed<F[K]> } & Disposable {
+  refuseStray("run tf.parseExample", [serialized, features], extra);
   const attempt = "parse an Example";
   if (!isRecord(features) || Object.keys(features).length === 0)
     throw invalid(

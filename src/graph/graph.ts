@@ -87,12 +87,14 @@ export class Graph implements Disposable {
   }
 
   /** The node with this name, or the one that gives this tensor. */
-  operation(nameOrTensor: string | Tensor): Operation {
+  operation(nameOrTensor: string | Tensor, ...extra: []): Operation {
+    refuseStray("run Graph.operation", [nameOrTensor], extra);
     return operationOf(this.#live.graph, nameOrTensor);
   }
 
   /** The tensor with this name, such as "x:0". */
-  tensor(name: string): Tensor {
+  tensor(name: string, ...extra: []): Tensor {
+    refuseStray("run Graph.tensor", [name], extra);
     return outputOf(this.#live.graph, name).tensor();
   }
 
@@ -108,7 +110,8 @@ export class Graph implements Disposable {
   }
 
   /** A tensor's value as an eager tensor, if it follows from constants and static shapes. */
-  constantValue(tensor: NodeLike): Tensor | undefined {
+  constantValue(tensor: NodeLike, ...extra: []): Tensor | undefined {
+    refuseStray("run Graph.constantValue", [tensor], extra);
     const value = outputOf(this.#live.graph, tensor).constant();
     return value && adopt(value);
   }
@@ -133,7 +136,8 @@ export class Graph implements Disposable {
   }
 
   /** Names the first difference in nodes or functions, or gives `undefined`. Their order does not count. */
-  difference(other: Graph): string | undefined {
+  difference(other: Graph, ...extra: []): string | undefined {
+    refuseStray("run Graph.difference", [other], extra);
     if (other instanceof Graph) return graphDifference(this.toBytes(), other.toBytes());
     throw invalid(`Cannot compare graphs: it takes a Graph, not ${show(other)}`);
   }

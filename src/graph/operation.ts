@@ -5,6 +5,7 @@ import { graphs } from "../../ffi/symbols/graph.ts";
 import { edits } from "../../ffi/symbols/graph_edit.ts";
 import type { AttrValue } from "../../meta/op_def.ts";
 import { showShape } from "../../meta/show.ts";
+import { refuseStray } from "../base/options.ts";
 import type { Tensor } from "../tensor/tensor.ts";
 import { checkDeviceName } from "./device_name.ts";
 import { addControlInput, type Consumer, consumersOf, controlEdges, updateInput } from "./edges.ts";
@@ -79,7 +80,8 @@ export class Operation {
   }
 
   /** What reads one of its outputs, in order of name. */
-  consumers(output = 0): Consumer[] {
+  consumers(output = 0, ...extra: []): Consumer[] {
+    refuseStray("run Operation.consumers", [output], extra);
     return consumersOf(this, output);
   }
 
@@ -89,37 +91,44 @@ export class Operation {
   }
 
   /** One attr as a plain value. */
-  attr(name: string): AttrValue {
+  attr(name: string, ...extra: []): AttrValue {
+    refuseStray("run Operation.attr", [name], extra);
     return attrOf(this, name);
   }
 
   /** Changes an attr, to a value that keeps the node's dtypes and static shapes true. */
-  setAttr(name: string, value: unknown): void {
+  setAttr(name: string, value: unknown, ...extra: []): void {
+    refuseStray("run Operation.setAttr", [name, value], extra);
     setAttr(this, name, value);
   }
 
   /** Puts an attr back to its default, or removes one of the runtime's, such as `_class`. */
-  clearAttr(name: string): void {
+  clearAttr(name: string, ...extra: []): void {
+    refuseStray("run Operation.clearAttr", [name], extra);
     clearAttr(this, name);
   }
 
   /** Makes an input read another tensor, of the same dtype and a compatible shape. */
-  updateInput(index: number, tensor: NodeLike): void {
+  updateInput(index: number, tensor: NodeLike, ...extra: []): void {
+    refuseStray("run Operation.updateInput", [index, tensor], extra);
     updateInput(this, index, outputOf(this.graph, tensor));
   }
 
   /** Makes it wait for another node. */
-  addControlInput(node: NodeLike): void {
+  addControlInput(node: NodeLike, ...extra: []): void {
+    refuseStray("run Operation.addControlInput", [node], extra);
     addControlInput(this, operationOf(this.graph, node));
   }
 
   /** Makes it wait for its inputs only. */
-  removeControlInputs(): void {
+  removeControlInputs(...extra: []): void {
+    refuseStray("run Operation.removeControlInputs", [], extra);
     edits.TF_RemoveAllControlInputs(this.#node.state.pointer, this.#node.pointer);
   }
 
   /** Asks for a device, such as "CPU:0", or with "" for none. */
-  setDevice(device: string): void {
+  setDevice(device: string, ...extra: []): void {
+    refuseStray("run Operation.setDevice", [device], extra);
     const name = checkDeviceName(device, `set the device of ${this.name}`);
     edits.TF_SetRequestedDevice(this.#node.state.pointer, this.#node.pointer, cString(name));
   }

@@ -1,8 +1,7 @@
 /** The chainable methods of tensors and variables, over the library. `ops/method_types.ts` documents them. */
-import { cannot } from "../../ffi/error.ts";
+
 import type { DType } from "../../meta/dtypes.ts";
-import { show } from "../../meta/show.ts";
-import { checkOptions } from "../base/options.ts";
+import { checkOptions, refuseStray } from "../base/options.ts";
 import type { Methods } from "../ops/method_types.ts";
 import { installMethods } from "../ops/methods.ts";
 import { raw } from "../ops/raw.ts";
@@ -158,14 +157,7 @@ function method(name: string, [arity, body, options]: Method): (this: Operand, .
   return function (...args) {
     if (options && args[arity - 1] === null) args[arity - 1] = undefined as never;
     if (options && args[arity - 1] !== undefined) checkOptions(attempt, args[arity - 1], options);
-    if (args.length > arity) {
-      const stray = args.splice(arity).find((arg) => arg !== undefined);
-      if (stray !== undefined)
-        throw cannot(
-          attempt,
-          `it takes ${arity} ${arity === 1 ? "argument" : "arguments"}, and has no use for ${show(stray)}`,
-        );
-    }
+    if (args.length > arity) refuseStray(attempt, args, args.splice(arity));
     try {
       return allowingUnknownSizes(body, this, ...args);
     } catch (error) {

@@ -3,6 +3,7 @@ import { cString } from "../../ffi/memory.ts";
 import { status } from "../../ffi/status.ts";
 import { eager } from "../../ffi/symbols/eager.ts";
 import type { DType } from "../../meta/dtypes.ts";
+import { refuseStray } from "../base/options.ts";
 import { checkAwaited } from "../context/async_execution.ts";
 import { context } from "../context/context.ts";
 import { deviceName, withDevice } from "../context/devices.ts";
@@ -19,7 +20,8 @@ import { raw } from "./raw.ts";
  * tf.copyToDevice(tf.tensor([1, 2]), "CPU:0").device;
  * ```
  */
-export function copyToDevice<D extends DType>(x: Operand<D>, device: string): Tensor<D> {
+export function copyToDevice<D extends DType>(x: Operand<D>, device: string, ...extra: []): Tensor<D> {
+  refuseStray("run tf.copyToDevice", [x, device], extra);
   const name = deviceName(device);
   if (name === "") throw invalid('Cannot copy a tensor: name a device, such as "CPU:0"');
   using source = x instanceof Tensor ? undefined : raw.Identity(x);

@@ -1,6 +1,8 @@
 /** The two methods that the layers below the library use. `library/methods.ts` installs the rest. */
+
 import { invalid } from "../../ffi/error.ts";
 import { show } from "../../meta/show.ts";
+import { refuseStray } from "../base/options.ts";
 import { Operand } from "../tensor/operand.ts";
 import type { Tensor } from "../tensor/tensor.ts";
 import { allowingUnknownSizes } from "../tensor/unknown_sizes.ts";
@@ -24,7 +26,8 @@ function dim(x: Operand, axis: number): number | Tensor {
 }
 
 installMethods({
-  dim(axis: number) {
+  dim(axis: number, ...extra: []) {
+    refuseStray("run dim", [axis], extra);
     return allowingUnknownSizes(dim, this, axis);
   },
   slice(spec: unknown, ...rest: unknown[]) {

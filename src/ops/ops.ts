@@ -9,7 +9,7 @@ import { didYouMean } from "../../meta/suggest.ts";
 import { dispatch, type Output, tuple } from "./dispatch.ts";
 import type { GivenAttrs, Plan } from "./plan.ts";
 import { planFor } from "./plans.ts";
-import type { Call } from "./types.ts";
+import type { CallByName } from "./types.ts";
 
 type OpFunction = (...args: unknown[]) => unknown;
 
@@ -108,7 +108,7 @@ export const ops: Ops = new Proxy(target, {
  * const [sum] = tf.call("AddV2", { x: 1, y: 2 });
  * ```
  */
-export const call: Call = ((
+export const call: CallByName = ((
   name: string,
   inputs: unknown = [],
   attrs?: unknown,
@@ -122,7 +122,7 @@ export const call: Call = ((
   const result = dispatch(plan, args, checkGiven(def, attrs));
   if (def.outputs.length > 1) return result as Output[];
   return tuple(result === undefined ? [] : [result as Output], def.outputs);
-}) as Call;
+}) as CallByName;
 
 function inputsInOrder(def: OpDef, inputs: unknown): unknown[] {
   if (!isPlainObject(inputs)) {

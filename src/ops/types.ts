@@ -99,7 +99,7 @@ export type CallResult<Name extends string> = Name extends unknown
 type CallInput = Input | readonly Input[];
 
 /** The type of `tf.call`. */
-export type Call = <Name extends string>(
+export type CallByName = <Name extends string>(
   name: Name,
   inputs?: readonly CallInput[] | Readonly<Record<string, CallInput>>,
   attrs?: Readonly<Record<string, unknown>>,

@@ -1,5 +1,5 @@
 /** `tidy`: scopes that free the tensors made in them. */
-import { callSync } from "../base/options.ts";
+import { callSync, refuseStray } from "../base/options.ts";
 import { Operand } from "./operand.ts";
 import { Tensor } from "./tensor.ts";
 
@@ -48,7 +48,8 @@ export function tensorsIn(value: unknown): Set<Tensor> {
  * const mean = tf.tidy(() => tf.tensor([1, 2, 3]).square().mean());
  * ```
  */
-export function tidy<T>(callback: () => T): T {
+export function tidy<T>(callback: () => T, ...extra: []): T {
+  refuseStray("run tf.tidy", [callback], extra);
   const outer = owned;
   const scope: Tensor[] = [];
   let result: unknown;
@@ -79,13 +80,15 @@ export function outsideTidy<T>(callback: () => T): T {
 }
 
 /** Shields a tensor, or all those in an array or object, from every `tidy`. Returns its argument. */
-export function keep<T>(value: T): T {
+export function keep<T>(value: T, ...extra: []): T {
+  refuseStray("run tf.keep", [value], extra);
   for (const tensor of tensorsIn(value)) kept.add(tensor);
   return value;
 }
 
 /** Disposes a tensor, or all those in nested arrays and objects. Variables are left alone. */
-export function dispose(value: unknown): void {
+export function dispose(value: unknown, ...extra: []): void {
+  refuseStray("run tf.dispose", [value], extra);
   for (const tensor of tensorsIn(value)) tensor.dispose();
 }
 

@@ -178,8 +178,8 @@ describe("methods", () => {
   test("honour or refuse every argument", () => {
     expect(matrix().gather([2, 0], 1, { batchDims: 1 }).toArray()).toEqual([3, 4]);
     expect(() => matrix().matMul(matrix(), false, true)).toThrow("transposeA, transposeB");
-    expect(() => matrix().softmax(1, { axis: 0 })).toThrow("has no use for");
-    expect(() => matrix().reshape(3, 2)).toThrow("has no use for 2");
+    expect(() => matrix().softmax(1, { axis: 0 })).toThrow('unknown option "axis"');
+    expect(() => matrix().reshape(3, 2)).toThrow("no options, but was given 2");
     expect(() => matrix().slice(":", 1)).toThrow("one string");
   });
 });

@@ -12,7 +12,7 @@ import { checked } from "../../../ffi/status.ts";
 import { collection } from "../../../ffi/symbols/graph_collection.ts";
 import type { FunctionRef } from "../../../meta/op_def.ts";
 import { decode } from "../../../meta/protos/mod.ts";
-import { callSync } from "../../base/options.ts";
+import { callSync, refuseStray } from "../../base/options.ts";
 import { context } from "../../context/context.ts";
 import type { ProgramObserver } from "../../function/execute.ts";
 import { currentBuilder } from "../../graph/builder.ts";
@@ -58,7 +58,8 @@ let isCollecting = false;
  * tf.Graph.from(graphs[0]!.after).operations();
  * ```
  */
-export function collectGraphs<T>(callback: () => T): CollectedGraphs<T> {
+export function collectGraphs<T>(callback: () => T, ...extra: []): CollectedGraphs<T> {
+  refuseStray("run tf.collectGraphs", [callback], extra);
   if (isCollecting || currentBuilder()) {
     throw new TensorFlowError(
       "FAILED_PRECONDITION",

@@ -2,6 +2,7 @@
  * TensorFlow's log messages. It calls a log listener from its own threads, where JS cannot run, so standard
  * error is pointed at a file instead.
  */
+
 import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import process from "node:process";
@@ -9,7 +10,7 @@ import { TensorFlowError } from "../../../ffi/error.ts";
 import { cString } from "../../../ffi/memory.ts";
 import { descriptors } from "../../../ffi/symbols/descriptors.ts";
 import { fileError } from "../../base/file_errors.ts";
-import { callSync } from "../../base/options.ts";
+import { callSync, refuseStray } from "../../base/options.ts";
 
 /** One of TensorFlow's log messages. */
 export interface LogMessage {
@@ -39,7 +40,8 @@ const ABSEIL_NOTICE = /^WARNING: All log messages before absl::InitializeLog.*\n
  * for (const { level, message } of logs) console.log(level, message);
  * ```
  */
-export function captureLogs<T>(callback: () => T): { result: T; logs: LogMessage[] } {
+export function captureLogs<T>(callback: () => T, ...extra: []): { result: T; logs: LogMessage[] } {
+  refuseStray("run tf.captureLogs", [callback], extra);
   const folder = temporaryFolder();
   const path = join(folder, "stderr");
   try {

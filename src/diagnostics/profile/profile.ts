@@ -1,5 +1,6 @@
 import { invalid } from "../../../ffi/error.ts";
 import { show } from "../../../meta/show.ts";
+import { refuseStray } from "../../base/options.ts";
 import { startRecording } from "./profiler.ts";
 import { Profile } from "./report.ts";
 
@@ -17,7 +18,8 @@ import { Profile } from "./report.ts";
  */
 export function profile<T>(fn: () => PromiseLike<T>): Promise<Profile<T>>;
 export function profile<T>(fn: () => T): Profile<T>;
-export function profile(fn: () => unknown): Profile | Promise<Profile> {
+export function profile(fn: () => unknown, ...extra: []): Profile | Promise<Profile> {
+  refuseStray("run tf.profile", [fn], extra);
   if (typeof fn !== "function") throw invalid(`Cannot profile ${show(fn)}: it is not a function`);
   const stop = startRecording();
   const succeed = (result: unknown) => new Profile(result, stop());

@@ -4,6 +4,7 @@ import { statSync } from "node:fs";
 import { TensorFlowError } from "../../../ffi/error.ts";
 import { decode } from "../../../meta/protos/mod.ts";
 import { fileError } from "../../base/file_errors.ts";
+import { refuseStray } from "../../base/options.ts";
 import { localPath } from "../../base/paths.ts";
 import { RecordReader } from "../records/reader.ts";
 import { decodeSummary } from "./decode_summary.ts";
@@ -24,7 +25,8 @@ const EXAMPLE_TAG = 0x0a;
  * for (const { run, step, tag, value } of tf.readEvents("logs")) console.log(run, step, tag, value);
  * ```
  */
-export function readEvents(path: string | URL): Generator<SummaryEvent, void, undefined> {
+export function readEvents(path: string | URL, ...extra: []): Generator<SummaryEvent, void, undefined> {
+  refuseStray("run tf.readEvents", [path], extra);
   const local = localPath(path, "read events");
   try {
     return statSync(local).isDirectory() ? eventsOfFolder(local) : eventsOfFile(local, new Map());

@@ -7,7 +7,7 @@ import { invalid, TensorFlowError } from "../../../ffi/error.ts";
 import { type Event, encode, type Init, type Summary_Value } from "../../../meta/protos/mod.ts";
 import { show } from "../../../meta/show.ts";
 import { fileError } from "../../base/file_errors.ts";
-import { checkInteger, checkOptions } from "../../base/options.ts";
+import { checkInteger, checkOptions, refuseStray } from "../../base/options.ts";
 import { localPath } from "../../base/paths.ts";
 import { eagerly } from "../../ops/state.ts";
 import type { Input } from "../../ops/types.ts";
@@ -36,7 +36,8 @@ export class SummaryWriter implements Disposable {
   #records: RecordWriter | undefined;
 
   /** Makes the folder if it is not there. */
-  constructor(dir: string | URL) {
+  constructor(dir: string | URL, ...extra: []) {
+    refuseStray("create a SummaryWriter", [dir], extra);
     const folder = localPath(dir, "write summaries");
     try {
       mkdirSync(folder, { recursive: true });
@@ -50,12 +51,14 @@ export class SummaryWriter implements Disposable {
   }
 
   /** Logs one number, as a float32. */
-  scalar(tag: string, value: Input, step: Input): void {
+  scalar(tag: string, value: Input, step: Input, ...extra: []): void {
+    refuseStray("run SummaryWriter.scalar", [tag, value, step], extra);
     this.#log("scalar", tag, step, (attempt) => scalarSummary(value, attempt));
   }
 
   /** Logs how the finite elements of `values` are spread, over 30 buckets unless told otherwise. */
-  histogram(tag: string, values: Input, step: Input, options: { buckets?: number } = {}): void {
+  histogram(tag: string, values: Input, step: Input, options: { buckets?: number } = {}, ...extra: []): void {
+    refuseStray("run SummaryWriter.histogram", [tag, values, step, options], extra);
     this.#log("histogram", tag, step, (attempt) => {
       checkOptions(attempt, options, ["buckets"]);
       const buckets = checkInteger(attempt, "buckets", options.buckets ?? 30, [1, MAX_BUCKETS]);
@@ -67,12 +70,14 @@ export class SummaryWriter implements Disposable {
    * Logs `[height, width]`, `[height, width, channels]`, a batch of the latter, or the bytes of an image
    * file. Floats run from 0 to 1, and integers from 0 to 255.
    */
-  image(tag: string, image: Input, step: Input): void {
+  image(tag: string, image: Input, step: Input, ...extra: []): void {
+    refuseStray("run SummaryWriter.image", [tag, image, step], extra);
     this.#log("image", tag, step, (attempt) => imageSummary(image, attempt));
   }
 
   /** Logs Markdown, or a table of it. */
-  text(tag: string, text: Input, step: Input): void {
+  text(tag: string, text: Input, step: Input, ...extra: []): void {
+    refuseStray("run SummaryWriter.text", [tag, text, step], extra);
     this.#log("text", tag, step, (attempt) => textSummary(text, attempt));
   }
 

@@ -1,38 +1,44 @@
 /** Looking at, making and removing files and folders. */
+
 import { lstatSync, mkdirSync, realpathSync, rmSync } from "node:fs";
 import { invalid, TensorFlowError } from "../../../ffi/error.ts";
 import { LIMITS } from "../../../meta/limits.ts";
 import { show } from "../../../meta/show.ts";
 import { writeFileAtomic } from "../../base/atomic.ts";
 import { fileError } from "../../base/file_errors.ts";
-import { checkChoice, checkOptions } from "../../base/options.ts";
+import { checkChoice, checkOptions, refuseStray } from "../../base/options.ts";
 import * as env from "./env.ts";
 import { childOf, isLocal, type Path, parentOf, pathOf } from "./paths.ts";
 
 /** Whether there is a file or folder at `path`. A path that cannot be reached is an error. */
-export function exists(path: Path): boolean {
+export function exists(path: Path, ...extra: []): boolean {
+  refuseStray("run tf.fs.exists", [path], extra);
   return env.statIfAny(pathOf(path, "look for a file")) !== undefined;
 }
 
 /** The size, time and kind of what is at `path`. */
-export function stat(path: Path): env.FileStats {
+export function stat(path: Path, ...extra: []): env.FileStats {
+  refuseStray("run tf.fs.stat", [path], extra);
   return existing(pathOf(path, "stat a file"), "stat");
 }
 
 /** The sorted names of what a folder holds. */
-export function list(path: Path): string[] {
+export function list(path: Path, ...extra: []): string[] {
+  refuseStray("run tf.fs.list", [path], extra);
   const folder = pathOf(path, "list a folder");
   if (!existing(folder, "list").isDirectory) throw refusal(`list ${folder}`, "it is not a folder");
   return env.children(folder);
 }
 
 /** The sorted paths that match a pattern with `*`, `?` and `[a-z]`, none of which matches a slash. */
-export function glob(pattern: string): string[] {
+export function glob(pattern: string, ...extra: []): string[] {
+  refuseStray("run tf.fs.glob", [pattern], extra);
   return env.matches(pathOf(pattern, "match a pattern"));
 }
 
 /** The bytes of a file of up to 4 GiB. */
-export function read(path: Path): Uint8Array {
+export function read(path: Path, ...extra: []): Uint8Array {
+  refuseStray("run tf.fs.read", [path], extra);
   const file = pathOf(path, "read a file");
   const { size, isDirectory } = existing(file, "read");
   if (isDirectory) throw refusal(`read ${file}`, "it is a folder");
@@ -44,12 +50,14 @@ export function read(path: Path): Uint8Array {
 }
 
 /** A file's content, decoded as UTF-8. */
-export function readText(path: Path): string {
+export function readText(path: Path, ...extra: []): string {
+  refuseStray("run tf.fs.readText", [path], extra);
   return new TextDecoder().decode(read(path));
 }
 
 /** Makes or replaces a file, and makes its folders. A local file is replaced in one step. */
-export function write(path: Path, data: string | Uint8Array): void {
+export function write(path: Path, data: string | Uint8Array, ...extra: []): void {
+  refuseStray("run tf.fs.write", [path, data], extra);
   const file = pathOf(path, "write a file");
   if (typeof data !== "string" && !(data instanceof Uint8Array)) {
     throw invalid(`Cannot write ${file}: expected a string or a Uint8Array, not ${show(data)}`);
@@ -61,7 +69,8 @@ export function write(path: Path, data: string | Uint8Array): void {
 }
 
 /** Makes a folder and those above it. One that is there already is left alone. */
-export function mkdir(path: Path): void {
+export function mkdir(path: Path, ...extra: []): void {
+  refuseStray("run tf.fs.mkdir", [path], extra);
   const folder = pathOf(path, "make a folder");
   const stats = env.statIfAny(folder);
   if (stats?.isDirectory) return;
@@ -94,7 +103,8 @@ function removeFolder(folder: string, recursive: boolean): void {
 const plugins = new Set<string>();
 
 /** Loads a file-system plug-in, once. This runs its code, so load only what you trust. */
-export function loadPlugin(path: Path): void {
+export function loadPlugin(path: Path, ...extra: []): void {
+  refuseStray("run tf.fs.loadPlugin", [path], extra);
   const given = pathOf(path, "load a file-system plug-in");
   // Given a bare name, dlopen would search the system's folders.
   const file = locally(`load the file-system plug-in ${given}`, () => realpathSync(given));

@@ -1,8 +1,9 @@
 /** NumPy's .npy and .npz files. */
+
 import { Buffer } from "node:buffer";
 import { fflate } from "../../../meta/lazy_packages.ts";
 import { writeFileAtomic } from "../../base/atomic.ts";
-import { checkChoice, checkOptions } from "../../base/options.ts";
+import { checkChoice, checkOptions, refuseStray } from "../../base/options.ts";
 import { localPath } from "../../base/paths.ts";
 import { tensor } from "../../tensor/create.ts";
 import { AS_TENSOR, Operand } from "../../tensor/operand.ts";
@@ -28,7 +29,8 @@ const MAX_ARRAYS = 0xffff;
  * using x = tf.readNpy("x.npy");
  * ```
  */
-export function readNpy(source: PathOrBytes): Tensor {
+export function readNpy(source: PathOrBytes, ...extra: []): Tensor {
+  refuseStray("run tf.readNpy", [source], extra);
   const { bytes, name } = load(source, ".npy");
   return decodeArray(bytes, refusing(`read ${name}`));
 }
@@ -43,7 +45,8 @@ export function readNpy(source: PathOrBytes): Tensor {
  * console.log(layer.kernel);
  * ```
  */
-export function readNpz(source: PathOrBytes): Record<string, Tensor> & Disposable {
+export function readNpz(source: PathOrBytes, ...extra: []): Record<string, Tensor> & Disposable {
+  refuseStray("run tf.readNpz", [source], extra);
   const { bytes, name } = load(source, ".npz");
   const refuse = refusing(`read ${name}`);
   if (bytes.length >= 2 && (bytes[0] !== 0x50 || bytes[1] !== 0x4b)) {
@@ -73,7 +76,8 @@ export function readNpz(source: PathOrBytes): Record<string, Tensor> & Disposabl
 }
 
 /** Writes a .npy file. Strings become NumPy's `U` if all are UTF-8, and else `S`. */
-export function writeNpy(path: string | URL, x: Writable): void {
+export function writeNpy(path: string | URL, x: Writable, ...extra: []): void {
+  refuseStray("run tf.writeNpy", [path, x], extra);
   const file = localPath(path, "write a .npy file");
   writeFileAtomic(file, encode(x, refusing(`write ${file}`)));
 }

@@ -5,6 +5,7 @@ import { checkDType } from "../../tensor/create.ts";
 import type { RaggedTensor } from "../composite/ragged_tensor.ts";
 import type { SparseTensor } from "../composite/sparse_tensor.ts";
 import { define, defineDirect, refuse } from "../define.ts";
+import { integerRange } from "../integer_range.ts";
 import { imag, real } from "../math/complex.ts";
 import { onValues } from "../math/elementwise.ts";
 import { isComplex, isFloat, isInteger, realDType, tensorOf, tensorsOf } from "../operands.ts";
@@ -58,8 +59,7 @@ function rangeOf(dtype: DType): [bigint, bigint] {
     return [-most, most];
   }
   if (!isInteger(dtype)) refuse(`${dtype} has no range to keep to`);
-  const bits = BigInt(/\d+$/.exec(dtype)![0]);
-  return dtype.includes("uint") ? [0n, (1n << bits) - 1n] : [-(1n << (bits - 1n)), (1n << (bits - 1n)) - 1n];
+  return integerRange(dtype);
 }
 
 /** The nearest value toward zero that `dtype` holds exactly. */

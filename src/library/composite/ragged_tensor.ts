@@ -1,3 +1,4 @@
+import { refuseStray } from "../../base/options.ts";
 import { type Int, minus, staticValues } from "../../graph/sizes.ts";
 import { castTo } from "../../ops/cast.ts";
 import { raw } from "../../ops/raw.ts";
@@ -83,7 +84,9 @@ export class RaggedTensor<D extends DType = DType> extends Composite<D> {
   static fromRowSplits<D extends DType = "float32">(
     values: RaggedInput<D>,
     rowSplits: Sizes,
+    ...extra: []
   ): RaggedTensor<D> {
+    refuseStray("run RaggedTensor.fromRowSplits", [values, rowSplits], extra);
     return partitioned("fromRowSplits", values, () => indexesOf(rowSplits, "rowSplits", 1));
   }
 
@@ -91,7 +94,9 @@ export class RaggedTensor<D extends DType = DType> extends Composite<D> {
   static fromRowLengths<D extends DType = "float32">(
     values: RaggedInput<D>,
     rowLengths: Sizes,
+    ...extra: []
   ): RaggedTensor<D> {
+    refuseStray("run RaggedTensor.fromRowLengths", [values, rowLengths], extra);
     return partitioned("fromRowLengths", values, () =>
       splitsOfLengths(indexesOf(rowLengths, "rowLengths", 1)),
     );
@@ -101,7 +106,9 @@ export class RaggedTensor<D extends DType = DType> extends Composite<D> {
   static fromRowStarts<D extends DType = "float32">(
     values: RaggedInput<D>,
     rowStarts: Sizes,
+    ...extra: []
   ): RaggedTensor<D> {
+    refuseStray("run RaggedTensor.fromRowStarts", [values, rowStarts], extra);
     return partitioned("fromRowStarts", values, (count) => {
       const starts = indexesOf(rowStarts, "rowStarts", 1);
       return raw.ConcatV2([starts, [scalarOf(count, starts.dtype)]], 0);
@@ -112,7 +119,9 @@ export class RaggedTensor<D extends DType = DType> extends Composite<D> {
   static fromRowLimits<D extends DType = "float32">(
     values: RaggedInput<D>,
     rowLimits: Sizes,
+    ...extra: []
   ): RaggedTensor<D> {
+    refuseStray("run RaggedTensor.fromRowLimits", [values, rowLimits], extra);
     return partitioned("fromRowLimits", values, () =>
       raw.ConcatV2([[0], indexesOf(rowLimits, "rowLimits", 1)], 0),
     );
@@ -154,7 +163,9 @@ export class RaggedTensor<D extends DType = DType> extends Composite<D> {
   static fromNestedRowSplits<D extends DType = "float32">(
     flatValues: Input<D>,
     nestedRowSplits: readonly Sizes[],
+    ...extra: []
   ): RaggedTensor<D> {
+    refuseStray("run RaggedTensor.fromNestedRowSplits", [flatValues, nestedRowSplits], extra);
     return running("tf.RaggedTensor.fromNestedRowSplits", () =>
       nestedRowSplits.reduceRight<RaggedInput>(
         (x, splits) => RaggedTensor.fromRowSplits(x, splits),
@@ -167,7 +178,9 @@ export class RaggedTensor<D extends DType = DType> extends Composite<D> {
   static fromNestedRowLengths<D extends DType = "float32">(
     flatValues: Input<D>,
     nestedRowLengths: readonly Sizes[],
+    ...extra: []
   ): RaggedTensor<D> {
+    refuseStray("run RaggedTensor.fromNestedRowLengths", [flatValues, nestedRowLengths], extra);
     return running("tf.RaggedTensor.fromNestedRowLengths", () =>
       nestedRowLengths.reduceRight<RaggedInput>(
         (x, lengths) => RaggedTensor.fromRowLengths(x, lengths),
@@ -203,7 +216,8 @@ export class RaggedTensor<D extends DType = DType> extends Composite<D> {
   }
 
   /** The stored elements of each row of a sparse matrix. They must be in order, and at the rows' starts. */
-  static fromSparse<D extends DType>(sparse: SparseTensor<D>): RaggedTensor<D> {
+  static fromSparse<D extends DType>(sparse: SparseTensor<D>, ...extra: []): RaggedTensor<D> {
+    refuseStray("run RaggedTensor.fromSparse", [sparse], extra);
     return running("tf.RaggedTensor.fromSparse", () => {
       if (!(sparse instanceof SparseTensor) || (sparse.rank ?? 2) !== 2) refuse("it takes a sparse matrix");
       const [ids, columns] = raw.Unpack(sparse.indices, { num: 2, axis: 1 });
@@ -287,7 +301,8 @@ export class RaggedTensor<D extends DType = DType> extends Composite<D> {
   }
 
   /** One row. A negative index counts from the end. */
-  row(index: Size): MaybeRagged<D> {
+  row(index: Size, ...extra: []): MaybeRagged<D> {
+    refuseStray("run RaggedTensor.row", [index], extra);
     return running("RaggedTensor.row", () => {
       const [at, rows] = [scalarOf(index, "int32"), rowCountOf(this)];
       const isInside = raw.LogicalAnd(raw.Less(at, rows), raw.GreaterEqual(at, minus(0, rows)));
@@ -297,22 +312,26 @@ export class RaggedTensor<D extends DType = DType> extends Composite<D> {
   }
 
   /** The rows at these indices, in their order. */
-  gather(indices: Sizes): RaggedTensor<D> {
+  gather(indices: Sizes, ...extra: []): RaggedTensor<D> {
+    refuseStray("run RaggedTensor.gather", [indices], extra);
     return running("RaggedTensor.gather", () => gatherRows(this, indexesOf(indices, "indices", 1)));
   }
 
   /** The same rows, cut from other values. */
-  withValues<E extends DType = "float32">(values: RaggedInput<E>): RaggedTensor<E> {
+  withValues<E extends DType = "float32">(values: RaggedInput<E>, ...extra: []): RaggedTensor<E> {
+    refuseStray("run RaggedTensor.withValues", [values], extra);
     return running("RaggedTensor.withValues", () => withInner(this, sameCount(this.values, values)));
   }
 
   /** The same nesting around other innermost values: the way to apply any elementwise function. */
-  withFlatValues<E extends DType = "float32">(values: RaggedInput<E>): RaggedTensor<E> {
+  withFlatValues<E extends DType = "float32">(values: RaggedInput<E>, ...extra: []): RaggedTensor<E> {
+    refuseStray("run RaggedTensor.withFlatValues", [values], extra);
     return running("RaggedTensor.withFlatValues", () => withFlat(this, sameCount(this.flatValues, values)));
   }
 
   /** Joins the axes from `outerAxis` to `innerAxis` into one. */
-  mergeDims(outerAxis: number, innerAxis: number): MaybeRagged<D> {
+  mergeDims(outerAxis: number, innerAxis: number, ...extra: []): MaybeRagged<D> {
+    refuseStray("run RaggedTensor.mergeDims", [outerAxis, innerAxis], extra);
     return running("RaggedTensor.mergeDims", () => {
       const [outer, inner] = [outerAxis, innerAxis].map((axis) => axisIn(axis, rankOf(this)));
       if (outer! > inner!) refuse(`axis ${outerAxis} comes after axis ${innerAxis}`);

@@ -1,6 +1,7 @@
 import { cannot } from "../../../ffi/error.ts";
 import { LIMITS } from "../../../meta/limits.ts";
 import { showShape } from "../../../meta/show.ts";
+import { refuseStray } from "../../base/options.ts";
 import { endpointOf } from "../../graph/endpoints.ts";
 import { staticValues } from "../../graph/sizes.ts";
 import { castTo } from "../../ops/cast.ts";
@@ -67,7 +68,8 @@ export class SparseTensor<D extends DType = DType> extends Composite<D> {
   }
 
   /** The same places with other elements. */
-  withValues<E extends DType = "float32">(values: Input<E>): SparseTensor<E> {
+  withValues<E extends DType = "float32">(values: Input<E>, ...extra: []): SparseTensor<E> {
+    refuseStray("run SparseTensor.withValues", [values], extra);
     return running("SparseTensor.withValues", () =>
       sparseOf(readParts([this.indices, values, this.denseShape]), this[SPEC].shape),
     );

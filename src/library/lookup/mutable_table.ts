@@ -1,4 +1,5 @@
 import { showShape } from "../../../meta/show.ts";
+import { refuseStray } from "../../base/options.ts";
 import { raw } from "../../ops/raw.ts";
 import { compatibleShapes } from "../../tensor/convert.ts";
 import { checkDType } from "../../tensor/create.ts";
@@ -39,17 +40,20 @@ export class MutableTable<K extends KeyDType = KeyDType, V extends DType = DType
   }
 
   /** Adds entries, or gives new values to keys that it has. */
-  insert(keys: Input, values: Input<V>): void {
+  insert(keys: Input, values: Input<V>, ...extra: []): void {
+    refuseStray("run MutableTable.insert", [keys, values], extra);
     this.run("insert", () => raw.LookupTableInsertV2(this.handle, ...this.#entries(keys, values)));
   }
 
   /** Removes the entries for those of `keys` that it has. */
-  remove(keys: Input): void {
+  remove(keys: Input, ...extra: []): void {
+    refuseStray("run MutableTable.remove", [keys], extra);
     this.run("remove", () => raw.LookupTableRemoveV2(this.handle, raw.Reshape(this.keysOf(keys), [-1])));
   }
 
   /** Replaces all its entries, as with what `export` gave. */
-  import(keys: Input, values: Input<V>): void {
+  import(keys: Input, values: Input<V>, ...extra: []): void {
+    refuseStray("run MutableTable.import", [keys, values], extra);
     this.run("import", () => raw.LookupTableImportV2(this.handle, ...this.#entries(keys, values)));
   }
 

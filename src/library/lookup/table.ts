@@ -1,4 +1,5 @@
 import { TensorFlowError } from "../../../ffi/error.ts";
+import { refuseStray } from "../../base/options.ts";
 import { castTo } from "../../ops/cast.ts";
 import { raw } from "../../ops/raw.ts";
 import { eagerly } from "../../ops/state.ts";
@@ -65,7 +66,8 @@ export abstract class Table<K extends KeyDType = KeyDType, V extends DType = DTy
   lookup(keys: SparseTensor): SparseTensor<V>;
   lookup(keys: RaggedTensor): RaggedTensor<V>;
   lookup(keys: Input): Tensor<V>;
-  lookup(keys: unknown): unknown {
+  lookup(keys: unknown, ...extra: []): unknown {
+    refuseStray("run Table.lookup", [keys], extra);
     return this.run("lookup", () => {
       const find = (dense: unknown) => this.find(this.keysOf(dense));
       if (keys instanceof SparseTensor) return keys.withValues(find(keys.values));

@@ -1,4 +1,5 @@
 import { show } from "../../../meta/show.ts";
+import { refuseStray } from "../../base/options.ts";
 import { castTo } from "../../ops/cast.ts";
 import { raw } from "../../ops/raw.ts";
 import { Operand } from "../../tensor/operand.ts";
@@ -99,7 +100,8 @@ export class Generator implements HasVariables, Disposable {
   }
 
   /** Seeds for the stateless functions: a column for each. */
-  makeSeeds(count: Size = 1): Tensor<"int64"> {
+  makeSeeds(count: Size = 1, ...extra: []): Tensor<"int64"> {
+    refuseStray("run Generator.makeSeeds", [count], extra);
     return running("Generator.makeSeeds", () => {
       const keys = this.#sampler([count]).bits("int64");
       return raw.Pack([keys, raw.ZerosLike(keys)]);
@@ -107,7 +109,8 @@ export class Generator implements HasVariables, Disposable {
   }
 
   /** New generators that are independent of each other, and of this one. */
-  split(count = 1): Generator[] {
+  split(count = 1, ...extra: []): Generator[] {
+    refuseStray("run Generator.split", [count], extra);
     return running("Generator.split", () => {
       const keys = this.#sampler([count]).bits("int64");
       return axesOf(count).map((i) => new Generator(keys.slice(`${i}:${i + 1}`), { alg: this.algorithm }));
@@ -115,12 +118,14 @@ export class Generator implements HasVariables, Disposable {
   }
 
   /** Starts again from a seed, or from a saved `state`. */
-  reset(seed: Size | Sizes): void {
+  reset(seed: Size | Sizes, ...extra: []): void {
+    refuseStray("run Generator.reset", [seed], extra);
     running("Generator.reset", () => void this.state.assign(this.#stateOf(seed) as Tensor<"int64">));
   }
 
   /** Moves on as if `count` numbers had been drawn. */
-  skip(count: Size): void {
+  skip(count: Size, ...extra: []): void {
+    refuseStray("run Generator.skip", [count], extra);
     running("Generator.skip", () => void this.#skip(integersOf(count, "int64")));
   }
 

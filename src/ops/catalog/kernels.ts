@@ -1,4 +1,5 @@
 /** What the library knows of an op beyond its OpDef: its kernels and its ApiDef. */
+
 import { takeBuffer, withBuffer } from "../../../ffi/buffer.ts";
 import { invalid } from "../../../ffi/error.ts";
 import { cString } from "../../../ffi/memory.ts";
@@ -10,7 +11,7 @@ import type { AttrValue } from "../../../meta/op_def.ts";
 import type * as proto from "../../../meta/protos/mod.ts";
 import { decode, encode, enumName } from "../../../meta/protos/mod.ts";
 import { opDef, opDefBytes } from "../../../meta/registry.ts";
-import { checkOptions } from "../../base/options.ts";
+import { checkOptions, refuseStray } from "../../base/options.ts";
 
 /** One implementation of an op. */
 export interface Kernel {
@@ -57,7 +58,8 @@ export interface ApiDef {
  * tf.opKernels("MatMul").flatMap((kernel) => kernel.constraints.T); // ["bfloat16", "complex128", ...]
  * ```
  */
-export function opKernels(name: string): Kernel[] {
+export function opKernels(name: string, ...extra: []): Kernel[] {
+  refuseStray("run tf.opKernels", [name], extra);
   const op = opDef(name).name;
   const list = checked(`list the kernels of ${op}`, (status) =>
     core.TF_GetRegisteredKernelsForOp(cString(op), status),
@@ -94,7 +96,8 @@ function toValue(attr: proto.AttrValue | undefined): AttrValue | undefined {
  * tf.apiDef("top_k_v2").inputOrder; // ["input", "k"]
  * ```
  */
-export function apiDef(name: string, options: { overrides?: string } = {}): ApiDef {
+export function apiDef(name: string, options: { overrides?: string } = {}, ...extra: []): ApiDef {
+  refuseStray("run tf.apiDef", [name, options], extra);
   const op = opDef(name).name;
   checkOptions(`get the ApiDef of ${op}`, options, ["overrides"]);
   const { overrides = "" } = options;
