@@ -9,7 +9,9 @@ import { asTensor, compatibleShapes } from "../tensor/convert.ts";
 import { partialShapeOf, type Tensor } from "../tensor/tensor.ts";
 import * as activations from "./activations.ts";
 
-export type Floats = Tensor<"float32">;
+/** A layer's output. Its dtype is an option of the layer, so it passes for a tensor of any, and any for it. */
+// biome-ignore lint/suspicious/noExplicitAny: no other type is assignable both ways.
+export type Floats = Tensor<any>;
 
 /** What every layer's `forward` takes. */
 export interface ForwardOptions {
@@ -70,6 +72,7 @@ export function checkInput(layer: string, given: Input, expected: Expected): Ten
   const x = asTensor(given, `run ${layer}`, dtype);
   if (x.dtype !== dtype)
     throw invalid(`Cannot run ${layer}: its ${name} is ${x.dtype}, not ${dtype}. Cast it`);
+  if (shape.length === 1 && shape[0] === "...") return x;
   const actual = partialShapeOf(x);
   const wanted = shape.map((size) => (typeof size === "number" ? size : -1));
   if (shape[0] === "...") {

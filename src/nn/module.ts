@@ -12,6 +12,10 @@ import { Variable } from "../variable/variable.ts";
 /** The modules whose fields are being searched. A cycle may lead back to one through another holder. */
 const searching = new Set<Module>();
 
+/** A module does not know what holds it, so an error finds its path by searching all of these. */
+const alive = new Set<WeakRef<Module>>();
+const collected = new FinalizationRegistry<WeakRef<Module>>((ref) => alive.delete(ref));
+
 /**
  * The base of layers and models. It finds the Variables in its public fields, through other modules, loaded
  * models, arrays, plain objects, Maps and Sets.
@@ -27,6 +31,12 @@ const searching = new Set<Module>();
  * ```
  */
 export abstract class Module implements HasVariables, Disposable {
+  constructor() {
+    const ref = new WeakRef(this);
+    alive.add(ref);
+    collected.register(this, ref);
+  }
+
   /** Each Variable once, under the first path that leads to it. Checkpoints store these paths. */
   namedVariables(): Map<string, Variable> {
     const named = new Map<string, Variable>();
@@ -109,6 +119,36 @@ function* partsOf(
     }
   }
   yield* search(Object.entries(module), "");
+}
+
+/** A module, under "", and then each of the modules in it by its path, depth first. */
+export function modulesIn(root: Module): [path: string, module: Module][] {
+  const found: [string, Module][] = [];
+  const seen = new Set<unknown>();
+  const visit = (value: unknown, path: string): void => {
+    if (typeof value !== "object" || value === null || seen.has(value)) return;
+    seen.add(value);
+    if (value instanceof Module) found.push([path, value]);
+    for (const [key, item] of value instanceof Module ? Object.entries(value) : entriesOf(value))
+      visit(item, (path && `${path}/`) + escapeKey(key));
+  };
+  visit(root, "");
+  return found;
+}
+
+/** The path of a module in the outermost one that holds it, or "". Of several, the newest is taken. */
+export function pathTo(module: Module): string {
+  const all = [...alive].flatMap((ref) => ref.deref() ?? []).reverse();
+  const searched = new Set<Module>();
+  let [top, whole] = [module, ""];
+  for (const root of all) {
+    if (searched.has(root)) continue;
+    const inside = modulesIn(root);
+    for (const [, each] of inside) searched.add(each);
+    if (root === top || !inside.some(([, each]) => each === top)) continue;
+    [top, whole] = [root, inside.find(([, each]) => each === module)![0]];
+  }
+  return whole;
 }
 
 function entriesOf(value: object): Iterable<[unknown, unknown]> {

@@ -1,5 +1,9 @@
 import { checkInteger } from "../base/options.ts";
 import { nextSeeds } from "../context/random_seed.ts";
+import { raw } from "../ops/raw.ts";
+import { eagerly } from "../ops/state.ts";
+import type { Tensor } from "../tensor/tensor.ts";
+import { Variable } from "../variable/variable.ts";
 
 /** An integer, or a pair of them as stateless ops take. */
 export type Seed = number | readonly [number, number];
@@ -19,6 +23,22 @@ export function partSeed(attempt: string, seed: Seed | undefined, part: number):
   if (seed === undefined) return undefined;
   const [stream, key] = seedPair(attempt, seed);
   return [stream + part, key];
+}
+
+/** A key and the count of draws. They fix the next draw, so a checkpoint resumes the series. */
+export function randomState(attempt: string, seed: Seed | undefined): Variable<"int64"> {
+  const pair = seedPair(attempt, seed).map(BigInt);
+  return eagerly(() => {
+    using key = raw.StatelessRandomUniformFullInt([], pair, { dtype: "int32" }) as Tensor<"int32">;
+    return new Variable([BigInt(key.item()), 0n], { name: "state", dtype: "int64", trainable: false });
+  });
+}
+
+/** A seed for a stateless op, which moves the state on. It is int32, as XLA takes no other. */
+export function nextSeed(state: Variable<"int64">): Tensor<"int32"> {
+  const seed = raw.Cast(state, { DstT: "int32" }) as Tensor<"int32">;
+  state.assignAdd([0n, 1n]);
+  return seed;
 }
 
 function freshPair(): [number, number] {

@@ -1,0 +1,13 @@
+export { BaseLayer, setTrainable } from "./base_layer.ts";
+export type { InputSpec } from "./observe.ts";
+export type { LayerInputs, LayerOptions, LayerTraits, Masked, WeightRules, WeightSpec } from "./options.ts";
+export {
+  applyConstraints,
+  type Constraint,
+  collectLosses,
+  type Regularizer,
+  weightPenalties,
+} from "./penalties.ts";
+export type { LayerDType } from "./precision.ts";
+export { summary } from "./summary.ts";
+export { inputSize } from "./weight_slot.ts";
