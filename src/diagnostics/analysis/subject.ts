@@ -7,6 +7,7 @@ import { show, showShape } from "../../../meta/show.ts";
 import { checkChoice } from "../../base/options.ts";
 import { Graph } from "../../graph/graph.ts";
 import { readGraphDef } from "../../graph/graph_def.ts";
+import { exportedGraph } from "../../model/export/graph_copy.ts";
 import { graphSignature } from "../../model/formats/frozen/graph_signature.ts";
 import { identify } from "../../model/formats/registry.ts";
 import { outlineGraph } from "../../model/graph_outline.ts";
@@ -76,8 +77,10 @@ function contentsOf(source: Analyzable, tags: AnalyzeOptions["tags"]): Contents 
   if (source instanceof Uint8Array) return { bytes: readGraphDef(source).bytes };
   if (source instanceof Model) {
     const { graph, signatures } = partsOf(source);
-    if (graph) return { bytes: graph.outline.bytes, signatures };
-  } else if (typeof source === "string" || source instanceof URL) {
+    const stored = graph ? { outline: graph.outline, signatures } : exportedGraph(source);
+    return { bytes: stored.outline.bytes, signatures: stored.signatures };
+  }
+  if (typeof source === "string" || source instanceof URL) {
     const { format, file } = identify(openModelFile(source));
     const stored = format.graph?.(file, { tags });
     if (stored) return { bytes: stored.outline.bytes, signatures: stored.signatures };

@@ -36,6 +36,8 @@ export class ServingGraph implements Disposable {
   readonly #nodes = new Map<Part, Tensor>();
   /** A loader feeds an asset's path only while it loads, so a variable keeps it for the signatures. */
   readonly #keptPaths = new Map<Part, Tensor>();
+  /** The tensor that the saver assigns to each variable. Feeding these restores with no checkpoint. */
+  readonly restored: string[] = [];
   /** All of the MetaGraph but its objects. */
   readonly metaGraph: Init<MetaGraphDef>;
 
@@ -140,7 +142,10 @@ export class ServingGraph implements Disposable {
     const save = this.#operation("save/SaveV2", (name) => raw.SaveV2(prefix, keys, wholes, values, { name }));
     const saved = controlDependencies([save], () => raw.Identity(prefix, { name: this.#name("save/done") }));
     const restored = raw.RestoreV2(prefix, keys, wholes, { dtypes, name: this.#name("save/RestoreV2") });
-    const assignments = (restored as unknown as Tensor[]).map((value, i) => this.#assign(handles[i]!, value));
+    const assignments = (restored as unknown as Tensor[]).map((value, i) => {
+      this.restored.push(tensorName(value));
+      return this.#assign(handles[i]!, value);
+    });
     return {
       filename_tensor_name: tensorName(prefix),
       save_tensor_name: tensorName(saved),

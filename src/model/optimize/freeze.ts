@@ -9,6 +9,7 @@ import { withNodes } from "../../graphdef/edit.ts";
 import { inlineCalls } from "../../graphdef/inline.ts";
 import { needed } from "../../graphdef/order.ts";
 import { simplify } from "../../graphdef/passes/simplify.ts";
+import { graphCopy } from "../export/graph_copy.ts";
 import { loadModel } from "../load.ts";
 import { Model, type ModelParts, partsOf } from "../model.ts";
 import { Layout } from "../run/live/layout.ts";
@@ -46,19 +47,17 @@ export function freeze(model: Model | string | URL, options: FreezeOptions = {})
   const { signature, tags } = options;
   if (model instanceof Model) {
     if (tags !== undefined) throw cannot(ATTEMPT, "it is loaded already. Give tags to loadSavedModel");
-    const parts = partsOf(model);
+    using copy = partsOf(model).graph ? undefined : graphCopy(model);
+    const parts = partsOf(copy ?? model);
     return toGraph(frozenGraph(parts, findSignature(parts.signatures, signature, ATTEMPT)));
   }
   using loaded = loadModel(model, { tags });
   return freeze(loaded, { signature });
 }
 
-function frozenGraph({ runner, graph: source }: ModelParts, signature: ModelSignature): GraphDef {
+function frozenGraph(parts: ModelParts, signature: ModelSignature): GraphDef {
   const attempt = `freeze the signature ${show(signature.name)}`;
-  if (!source) {
-    const reason = "the model was not stored as a graph. Freeze what tf.saveModel writes of it";
-    throw cannot(attempt, reason, { code: "UNIMPLEMENTED" });
-  }
+  const [runner, source] = [parts.runner, parts.graph!];
   const layout = runner instanceof LiveRunner ? runner.layout : new Layout(source);
   const snapshot = new Snapshot(runner as LiveRunner | SessionRunner);
   const freezer = new Freezer(attempt, { layout, snapshot, initializers: source.initializers });
