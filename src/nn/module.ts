@@ -6,8 +6,11 @@ import {
   NAMED_TABLES,
   type SavedTable,
   tablesOf,
+  UNMADE_VARIABLES,
+  type UnmadeVariable,
 } from "../variable/stateful.ts";
 import { Variable } from "../variable/variable.ts";
+import { declaredWeights } from "./base/weight_slot.ts";
 
 /** The modules whose fields are being searched. A cycle may lead back to one through another holder. */
 const searching = new Set<Module>();
@@ -71,6 +74,15 @@ export abstract class Module implements HasVariables, Disposable {
         inner ? `${path}/${inner}` : path,
         table,
       ]),
+    );
+  }
+
+  /** @internal */
+  [UNMADE_VARIABLES](): [string, UnmadeVariable][] {
+    return modulesIn(this).flatMap(([path, layer]) =>
+      (declaredWeights.get(layer) ?? [])
+        .filter(({ variable }) => !variable)
+        .map((slot): [string, UnmadeVariable] => [path ? `${path}/${slot.name}` : slot.name, slot]),
     );
   }
 

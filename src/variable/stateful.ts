@@ -1,4 +1,5 @@
 import type { DType } from "../../meta/dtypes.ts";
+import type { PartialShape } from "../../meta/op_def.ts";
 import type { Tensor } from "../tensor/tensor.ts";
 import type { Variable } from "./variable.ts";
 
@@ -26,4 +27,21 @@ export const NAMED_TABLES: unique symbol = Symbol("namedTables");
 
 export function tablesOf(value: unknown): [path: string, table: SavedTable][] {
   return (value as { [NAMED_TABLES]?(): [string, SavedTable][] })[NAMED_TABLES]?.() ?? [];
+}
+
+/** A Variable that its holder makes only once it has seen an input, as a checkpoint sees it. */
+export interface UnmadeVariable {
+  readonly dtype: DType;
+  readonly shape: PartialShape;
+  /** Makes it now, with the value that `compute` gives. */
+  fill(attempt: string, compute: () => unknown): Variable;
+  /** Takes back `fill`. */
+  clear(): void;
+}
+
+/** Key of the method that lists them by their paths. */
+export const UNMADE_VARIABLES: unique symbol = Symbol("unmadeVariables");
+
+export function unmadeOf(value: unknown): [path: string, variable: UnmadeVariable][] {
+  return (value as { [UNMADE_VARIABLES]?(): [string, UnmadeVariable][] })[UNMADE_VARIABLES]?.() ?? [];
 }

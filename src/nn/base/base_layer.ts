@@ -18,8 +18,8 @@ import type { LayerInputs, LayerOptions, LayerTraits, Masked, WeightSpec } from 
 import { activityLoss, addLoss, type Regularizer } from "./penalties.ts";
 import { type Precision, precisionOf } from "./precision.ts";
 import { summary } from "./summary.ts";
-import { WeightSlot } from "./weight_slot.ts";
-import { declaredWeights, setWeights, weightSlotsOf } from "./weight_slots.ts";
+import { declaredWeights, WeightSlot } from "./weight_slot.ts";
+import { setWeights, weightSlotsOf } from "./weight_slots.ts";
 
 /** Errors that name their layer already. */
 const located = new WeakSet<object>();

@@ -7,9 +7,9 @@ import { show } from "../../../meta/show.ts";
 import type { TensorSpec } from "../../function/signature.ts";
 import { Trace } from "../../function/trace.ts";
 import { eagerly } from "../../ops/state.ts";
-import { tensorsIn } from "../../tensor/scope.ts";
+import { dispose, tensorsIn } from "../../tensor/scope.ts";
 import { isRecord, leavesOf, type Structure, withLeaves } from "../../tensor/structure.ts";
-import { partialShapeOf } from "../../tensor/tensor.ts";
+import { partialShapeOf, type Tensor } from "../../tensor/tensor.ts";
 import { type Module, modulesIn } from "../module.ts";
 import { collectLosses } from "./penalties.ts";
 
@@ -54,9 +54,10 @@ export function traceShapes(module: Module, input: InputSpec): Map<object, Parti
   });
   const outer = outputs;
   const found = new Map<object, PartialShape[]>();
+  const captures = new Map<number, Tensor>();
   outputs = found;
   try {
-    using trace = eagerly(() => new Trace(name, types));
+    using trace = eagerly(() => new Trace(name, types, { captures }));
     trace.run((params) => {
       observe(
         module,
@@ -67,5 +68,6 @@ export function traceShapes(module: Module, input: InputSpec): Map<object, Parti
     return found;
   } finally {
     outputs = outer;
+    dispose([...captures.values()]);
   }
 }

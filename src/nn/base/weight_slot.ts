@@ -32,6 +32,9 @@ interface Declaration {
   readonly constraint: Constraint | undefined;
 }
 
+/** By layer. */
+export const declaredWeights: WeakMap<object, readonly WeightSlot[]> = new WeakMap();
+
 let isDeferring = false;
 
 /** Makes layers that draw no weights until their first call, so that `setWeights` can come first. */

@@ -4,9 +4,7 @@ import { show, showShape } from "../../../meta/show.ts";
 import { asTensor, compatibleShapes } from "../../tensor/convert.ts";
 import { tidy } from "../../tensor/scope.ts";
 import { type Module, modulesIn } from "../module.ts";
-import type { WeightSlot } from "./weight_slot.ts";
-
-export const declaredWeights: WeakMap<object, readonly WeightSlot[]> = new WeakMap();
+import { declaredWeights, type WeightSlot } from "./weight_slot.ts";
 
 /** By their paths, in Keras's order: in each layer, those that train come first. */
 export function namedSlots(module: Module): [path: string, slot: WeightSlot][] {
