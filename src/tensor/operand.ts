@@ -36,6 +36,7 @@ export abstract class Operand<D extends DType = DType> {
   }
 }
 
+/** JSON has no bigints: each becomes a number, or its digits if a number would round it. */
 export function jsonValues(values: unknown): unknown {
   if (Array.isArray(values)) return values.map(jsonValues);
   if (typeof values !== "bigint") return values;

@@ -21,7 +21,7 @@ const EXEMPT = {
     "Tensor#slice",
     "Variable#slice",
   ],
-  "they check other things first, and have tests of their own": ["call", "Session.reset"],
+  "they refuse the name of no op, or no address, first": ["call", "Session.reset"],
   "they are protected": ["MutableTable#run", "MutableTable#find", "MutableTable#keysOf"],
   "it only describes an op": ["opDef"],
   "its options are an Error's": ["TensorFlowError"],

@@ -28,10 +28,3 @@ export function rowsText(x: MaybeRagged, between: string, most = ROWS_SHOWN): st
   const shown = rows > most ? [0, 1, null, -2, -1] : Array.from({ length: rows }, (_, i) => i);
   return `[${shown.map((i) => (i === null ? "..." : rowsText(x.row(i), ", ", 6))).join(between)}]`;
 }
-
-/** JSON has no bigints: each becomes a number, or its digits if a number would round it. */
-export function jsonOf(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(jsonOf);
-  if (typeof value !== "bigint") return value;
-  return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
-}

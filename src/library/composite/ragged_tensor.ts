@@ -3,13 +3,14 @@ import { type Int, minus, staticValues } from "../../graph/sizes.ts";
 import { castTo } from "../../ops/cast.ts";
 import { raw } from "../../ops/raw.ts";
 import { Composite, type CompositeSpec, PARTS, registerComposite, SPEC } from "../../tensor/composite.ts";
+import { jsonValues } from "../../tensor/operand.ts";
 import { partialShapeOf } from "../../tensor/tensor.ts";
 import type { ElementOf, Nested } from "../../tensor/values.ts";
 import { refuse } from "../define.ts";
 import { axisIn, checkRank, tensorOf } from "../operands.ts";
 import type { DType, IndexDType, Input, Size, Sizes, Tensor } from "../types.ts";
 import { checkRowIds, checkSplits, ensure, indexesOf } from "./checks.ts";
-import { formatComposite, jsonOf, rowsText } from "./format.ts";
+import { formatComposite, rowsText } from "./format.ts";
 import {
   lengthsOf,
   rowIdsOf,
@@ -39,8 +40,6 @@ import { SparseTensor, sparseOf } from "./sparse_tensor.ts";
 export type RaggedInput<D extends DType = DType> = Input<D> | RaggedTensor<D>;
 /** The result of a function that may give either. */
 export type MaybeRagged<D extends DType = DType> = Tensor<D> | RaggedTensor<D>;
-
-export { raggedOf };
 
 const INTERNAL = Symbol();
 
@@ -360,7 +359,7 @@ export class RaggedTensor<D extends DType = DType> extends Composite<D> {
 
   /** The rows as nested arrays, with numbers for bigints. */
   toJSON(): unknown[][] {
-    return jsonOf(this.toArray()) as unknown[][];
+    return jsonValues(this.toArray()) as unknown[][];
   }
 
   /** Its dtype, its shape and its rows, with the middle of many left out. */

@@ -7,13 +7,14 @@ import { staticValues } from "../../graph/sizes.ts";
 import { castTo } from "../../ops/cast.ts";
 import { raw } from "../../ops/raw.ts";
 import { Composite, type CompositeSpec, PARTS, registerComposite, SPEC } from "../../tensor/composite.ts";
+import { jsonValues } from "../../tensor/operand.ts";
 import { isEager, partialShapeOf } from "../../tensor/tensor.ts";
 import { type ElementOf, elementCount, type Nested } from "../../tensor/values.ts";
 import { refuse } from "../define.ts";
 import { checkRank, tensorOf } from "../operands.ts";
 import type { DType, Input, Sizes, Tensor } from "../types.ts";
 import { checkSparse, indexesOf } from "./checks.ts";
-import { elementsText, formatComposite, jsonOf } from "./format.ts";
+import { elementsText, formatComposite } from "./format.ts";
 import { running } from "./running.ts";
 
 /** Set while `sparseOf` constructs, whose parts are taken as they are. */
@@ -102,7 +103,7 @@ export class SparseTensor<D extends DType = DType> extends Composite<D> {
 
   /** The constructor's three arguments, as plain data. */
   toJSON(): { indices: number[][]; values: unknown[]; denseShape: number[] } {
-    const [indices, values, denseShape] = this[PARTS].map((part) => jsonOf(part.toArray()));
+    const [indices, values, denseShape] = this[PARTS].map((part) => jsonValues(part.toArray()));
     return { indices, values, denseShape } as never;
   }
 
@@ -116,6 +117,7 @@ export class SparseTensor<D extends DType = DType> extends Composite<D> {
 }
 
 function readParts(given: unknown[]): Tensor[] {
+  refuseStray("create a SparseTensor", given, given.slice(3));
   if (given.length !== 3 || given.includes(undefined))
     refuse("it takes three arguments: indices, values and denseShape");
   const denseShape = castTo(indexesOf(given[2], "denseShape", 1), "int64");
