@@ -3,15 +3,18 @@ import { invalid, TensorFlowError } from "../../../ffi/error.ts";
 import { checkChoice, checkInteger, checkOptions, refuseStray } from "../../base/options.ts";
 import { localPath } from "../../base/paths.ts";
 import { currentBuilder } from "../../graph/builder.ts";
-import { readCheckpoint } from "../../io/checkpoint/reader.ts";
+import { type CheckpointReader, readCheckpoint } from "../../io/checkpoint/reader.ts";
 import { writeCheckpoint } from "../../io/checkpoint/writer.ts";
+import { raw } from "../../ops/raw.ts";
 import { eagerly } from "../../ops/state.ts";
+import { compatibleShapes } from "../../tensor/convert.ts";
 import { tidy } from "../../tensor/scope.ts";
 import { Tensor } from "../../tensor/tensor.ts";
+import type { UnmadeVariable } from "../../variable/stateful.ts";
 import { Variable } from "../../variable/variable.ts";
 import { type Checkpointable, type Contents, contentsOf } from "./contents.ts";
 import { addCheckpoint, checkpointsIn, nextNumber, prefixFor } from "./folder.ts";
-import { tensorsToSave } from "./object_graph.ts";
+import { keyFinder, tensorsToSave } from "./object_graph.ts";
 import { RestorePlan } from "./restore_plan.ts";
 
 /** The options of a {@link Checkpoint}. */
@@ -102,11 +105,19 @@ export class Checkpoint {
     const options = isOptions ? first : (second ?? {});
     checkOptions(attempt, options, ["partial"]);
     const partial = checkChoice(attempt, "partial", options.partial ?? false, [true, false]);
-    const contents = this.#contents(attempt);
+    const contents = this.#contents(attempt, true);
     const path = isOptions || first === undefined ? checkpointsIn(this.#folder(attempt)).at(-1) : first;
-    return path === undefined
-      ? null
-      : eagerly(() => restore(contents, { path: path as string | URL, partial }));
+    if (path === undefined) return null;
+    return eagerly(() => {
+      using reader = readCheckpoint(path as string | URL);
+      const made = makeStored(contents, reader);
+      try {
+        return restore(made.length > 0 ? this.#contents(attempt) : contents, reader, partial);
+      } catch (error) {
+        for (const variable of made) variable.clear();
+        throw error;
+      }
+    });
   }
 
   #folder(attempt: string): string {
@@ -115,19 +126,37 @@ export class Checkpoint {
   }
 
   /** Found anew each time, as a model may have grown. */
-  #contents(attempt: string): Contents {
+  #contents(attempt: string, mayBeUnmade = false): Contents {
     if (currentBuilder()) {
       const message = `Cannot ${attempt} while tracing: it would happen once, not at each call. Do it outside the compiled function`;
       throw new TensorFlowError("FAILED_PRECONDITION", message);
     }
     const contents = contentsOf(this.#root, attempt);
     if (contents.variables.size + contents.tables.size > 0) return contents;
+    if (contents.unmade.size > 0) {
+      if (mayBeUnmade) return contents;
+      throw invalid(`Cannot ${attempt}: its layers have no weights yet. Call the model or build it first`);
+    }
     throw invalid(`Cannot ${attempt}: what the Checkpoint was given has no variables`);
   }
 }
 
-function restore(contents: Contents, { path, partial }: { path: string | URL; partial: boolean }): Restored {
-  using reader = readCheckpoint(path);
+/** Makes the weights that layers have not made yet, in the shapes that the checkpoint has for them. */
+function makeStored({ unmade }: Contents, reader: CheckpointReader): UnmadeVariable[] {
+  if (unmade.size === 0) return [];
+  const find = keyFinder(reader);
+  const entries = new Map(reader.list().map((entry) => [entry.name, entry]));
+  return [...unmade].flatMap(([variable, path]) => {
+    const entry = entries.get(find(path) ?? "");
+    if (entry?.dtype !== variable.dtype || !compatibleShapes(variable.shape, entry.shape)) return [];
+    variable.fill("restore a checkpoint", () =>
+      raw.Fill(entry.shape, entry.dtype === "string" ? "" : raw.Cast(0, { DstT: entry.dtype })),
+    );
+    return variable;
+  });
+}
+
+function restore(contents: Contents, reader: CheckpointReader, partial: boolean): Restored {
   const plan = new RestorePlan(contents, reader);
   const { assignments, imports, mismatches, unused } = plan;
   if (mismatches.length > 0 && (!partial || !plan.hasMatches)) throw mismatchError(reader.prefix, plan);

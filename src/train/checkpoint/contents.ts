@@ -1,7 +1,14 @@
 /** Finds the variables, optimizers and mutable tables in what a Checkpoint was given. */
 import { invalid } from "../../../ffi/error.ts";
 import { show } from "../../../meta/show.ts";
-import { type HasVariables, hasVariables, type SavedTable, tablesOf } from "../../variable/stateful.ts";
+import {
+  type HasVariables,
+  hasVariables,
+  type SavedTable,
+  tablesOf,
+  type UnmadeVariable,
+  unmadeOf,
+} from "../../variable/stateful.ts";
 import { Variable } from "../../variable/variable.ts";
 import { Optimizer } from "../optimizers/optimizer.ts";
 import { type Path, SAVE_COUNTER } from "./keys.ts";
@@ -19,12 +26,14 @@ export interface Contents {
   readonly variables: ReadonlyMap<Variable, readonly [Path, ...Path[]]>;
   readonly optimizers: ReadonlyMap<Optimizer, Path>;
   readonly tables: ReadonlyMap<SavedTable, Path>;
+  readonly unmade: ReadonlyMap<UnmadeVariable, Path>;
 }
 
 export function contentsOf(root: unknown, attempt: string): Contents {
   const variables = new Map<Variable, [Path, ...Path[]]>();
   const optimizers = new Map<Optimizer, Path>();
   const tables = new Map<SavedTable, Path>();
+  const unmade = new Map<UnmadeVariable, Path>();
   const ancestors = new Set<unknown>();
   const taken = new Set<string>();
   const refuse = (path: Path, problem: string) =>
@@ -52,12 +61,14 @@ export function contentsOf(root: unknown, attempt: string): Contents {
       if (whole.length === 0) throw refuse(path, "needs a name, as in { table }");
       if (!tables.has(table)) tables.set(table, whole);
     }
+    for (const [inner, variable] of unmadeOf(value))
+      if (!unmade.has(variable)) unmade.set(variable, [...path, ...inner.split("/")]);
     ancestors.add(value);
     for (const [names, child] of children) visit(child, [...path, ...names]);
     ancestors.delete(value);
   };
   visit(root, []);
-  return { variables, optimizers, tables };
+  return { variables, optimizers, tables, unmade };
 }
 
 function childrenOf(value: NonNullable<unknown>): [Path, unknown][] | undefined {

@@ -51,7 +51,7 @@ export const tableKey = (path: Path): string => `${labelOf(keyOf(path))}/.ATTRIB
 
 /** All that goes into checkpoint `number`, by key. Call it inside a `tidy`. */
 export function tensorsToSave(
-  { variables, optimizers, tables }: Contents,
+  { variables, optimizers, tables, unmade }: Contents,
   number: number,
 ): Map<string, Operand> {
   const graph = new ObjectGraph();
@@ -73,6 +73,8 @@ export function tensorsToSave(
       }
     }
   }
+  // An empty node tells a restore that the weight is not missing: its layer had never run.
+  for (const path of unmade.values()) graph.at(path);
   for (const [table, path] of tables) {
     graph.at(path).attributes.push({ name: "table", full_name: "", checkpoint_key: tableKey(path) });
     const [keys, values] = table.export();
@@ -81,8 +83,11 @@ export function tensorsToSave(
   return tensors.set(GRAPH_KEY, tensor(graph.toBytes(), { dtype: "string" }));
 }
 
+/** Gives null for a path that was saved with nothing at it. */
+export type KeyFinder = (path: Path) => string | null | undefined;
+
 /** Finds the key stored for a path. A variable that had several paths is stored under only one of them. */
-export function keyFinder(reader: CheckpointReader): (path: Path) => string | undefined {
+export function keyFinder(reader: CheckpointReader): KeyFinder {
   using stored = reader.has(GRAPH_KEY) ? reader.get(GRAPH_KEY) : undefined;
   const nodes = stored ? decode("TrackableObjectGraph", stored.byteStrings()[0]!).nodes : [];
   const edges = nodes.map(
@@ -92,6 +97,7 @@ export function keyFinder(reader: CheckpointReader): (path: Path) => string | un
     const id = path.reduce((parent, name) => edges[parent]?.get(name) ?? -1, 0);
     const value = nodes[id]?.attributes.find(({ name }) => name === "VARIABLE_VALUE");
     const key = value?.checkpoint_key ?? keyOf(path);
-    return reader.has(key) ? key : undefined;
+    if (reader.has(key)) return key;
+    return nodes[id]?.children.length === 0 && !value ? null : undefined;
   };
 }

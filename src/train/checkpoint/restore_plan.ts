@@ -29,7 +29,7 @@ export class RestorePlan {
   readonly #unused: Set<string>;
   readonly #slotKeys = new Map<string, string[]>();
 
-  constructor({ variables, optimizers, tables }: Contents, reader: CheckpointReader) {
+  constructor({ variables, optimizers, tables, unmade }: Contents, reader: CheckpointReader) {
     this.#entries = new Map(reader.list().map((entry) => [entry.name, entry]));
     this.#unused = new Set(this.#entries.keys());
     for (const key of [GRAPH_KEY, keyOf([SAVE_COUNTER])]) this.#unused.delete(key);
@@ -45,6 +45,11 @@ export class RestorePlan {
       if (!this.#match(key, { dtype: variable.dtype, shape }, () => variable)) continue;
       for (const [optimizer, owner] of optimizers)
         this.#matchSlots(optimizer, variable, slotPrefix(key, owner));
+    }
+    // Those that the checkpoint can fill have been made by now.
+    for (const [variable, path] of unmade) {
+      const key = find(path);
+      if (key !== null) this.#match(key ?? keyOf(path), variable);
     }
     for (const [table, path] of tables) {
       const [keys, values] = [`${tableKey(path)}-keys`, `${tableKey(path)}-values`];
