@@ -1,7 +1,8 @@
 #!/bin/sh
 //bin/sh -c :; command -v bun >/dev/null && exec bun "$0" "$@"
 //bin/sh -c :; command -v deno >/dev/null && exec deno run -A --quiet --no-config --node-modules-dir=manual "$0" "$@"
-//bin/sh -c :; echo "Cannot run tfi: neither bun nor deno is on PATH. Install one of them" >&2; exit 1
+//bin/sh -c :; command -v node >/dev/null && exec node "$0" "$@"
+//bin/sh -c :; echo "Cannot run tfi: none of bun, deno and node is on PATH. Install one of them" >&2; exit 1
 
 // A shebang can name only one runtime. The lines above are comments to JavaScript, and to the shell a script
 // that runs this file again on whichever runtime the user has.
@@ -12,13 +13,21 @@ import { fileURLToPath } from "node:url";
 const main = new URL("../src/cli/main.ts", import.meta.url);
 const built = new URL("../dist/cli.js", import.meta.url);
 
-if (!process.versions.bun && !process.versions.deno) {
-  console.error("Cannot run tfi: this runtime is neither Bun nor Deno. Install one, and run `npx tfi`");
-  process.exitCode = 1;
-} else if (existsSync(built)) {
+if (existsSync(built)) {
   await import(built.href);
 } else if (process.versions.bun) {
   await import(main.href);
+} else if (!process.versions.deno) {
+  const loader = new URL("../scripts/register.js", import.meta.url);
+  if (existsSync(loader)) {
+    await import(loader.href);
+    await import(main.href);
+  } else {
+    console.error(
+      "Cannot run tfi: the package was installed with no build. Install it with its scripts allowed",
+    );
+    process.exitCode = 1;
+  }
 } else {
   // There is no build, or this is a clone.
   // Deno takes no TypeScript from an npm package. It does run the same files by their path, with no

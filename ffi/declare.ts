@@ -1,5 +1,5 @@
 /** Typed tables of C functions, inferred from their declarations. */
-import type { CType, Foreign, Pointer, Signature } from "./runtime/native.ts";
+import type { CSignature, CType, Foreign, Pointer } from "./runtime/native.ts";
 
 export interface JsTypes {
   void: undefined;
@@ -29,7 +29,7 @@ export type Bound<T extends Record<string, Declaration>> = {
  */
 export function declare<const T extends Record<string, Declaration>>(
   declarations: T,
-  bind: (name: string, signature: Signature) => Foreign,
+  bind: (name: string, signature: CSignature) => Foreign,
 ): Bound<T> {
   const table: Record<string, Foreign> = Object.fromEntries(
     Object.entries(declarations).map(([name, [parameters, result]]) => {

@@ -6,7 +6,7 @@ import { cannot, TensorFlowError } from "./error.ts";
 import { isInCache } from "./install/cache.ts";
 import { installAdvice, locateLibrary } from "./locate.ts";
 import { cString } from "./memory.ts";
-import { type Foreign, native, type Signature } from "./runtime/native.ts";
+import { type CSignature, type Foreign, native } from "./runtime/native.ts";
 import { libc } from "./symbols/libc.ts";
 
 /** What must be settled before the library is opened. */
@@ -104,7 +104,7 @@ export function hasSymbol(name: string): boolean {
   return native.bind(libraryPath(), name, { parameters: [], result: "void" }) !== undefined;
 }
 
-function bindSymbol(name: string, signature: Signature): Foreign {
+function bindSymbol(name: string, signature: CSignature): Foreign {
   const foreign = native.bind(libraryPath(), name, signature);
   if (foreign) return foreign;
   throw new TensorFlowError(

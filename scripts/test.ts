@@ -4,12 +4,16 @@
 //   -t PATTERN       only the tests whose names match
 //   --all            test/slow too, and no test may be skipped for want of ../shared or Python
 //   --library PATH   adds a run of the core tests, under Bun, against that libtensorflow
+//   --node PATH      adds a run of every test under that Node
+//
+// The Node on PATH runs test/ffi, or with --all the core tests, or whatever PATH... names.
+import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { dirname, join, relative } from "node:path";
 import process from "node:process";
 import { parseArgs } from "node:util";
-import { type Job, RUNNERS, runJob, totalsOf } from "./test/job.ts";
+import { type Job, runJob, totalsOf } from "./test/job.ts";
 import type { Outcome } from "./test/junit.ts";
 
 /** What must hold on every supported libtensorflow. */
@@ -20,15 +24,25 @@ const CORE = [
   "test/model/run.test.ts",
 ];
 
-/** These start both runtimes themselves, so deno.json leaves them out. */
-const isForBunOnly = (file: string) => /^test\/(slow\/)?package\//.test(file);
+/** These start each runtime themselves, so deno.json leaves them out. */
+const isForBunOnly = (file: string) => /^test\/(package|slow\/(package|tfjs))\//.test(file);
 const isSlow = (file: string) => file.startsWith("test/slow/");
+
+const FILTERS = {
+  bun: (pattern: string) => ["-t", pattern, "--pass-with-no-tests"],
+  deno: (pattern: string) => ["--filter", `/${pattern}/`],
+  node: (pattern: string) => [`--test-name-pattern=${pattern}`],
+};
+
+/** Where there is no Node, `bun run` puts a stand-in on PATH. */
+const hasNode = spawnSync("node", ["-p", "typeof Bun"], { encoding: "utf8" }).stdout?.trim() === "undefined";
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
     all: { type: "boolean" },
     library: { type: "string", multiple: true, default: [] },
+    node: { type: "string", multiple: true, default: [] },
     "test-name-pattern": { type: "string", short: "t" },
   },
 });
@@ -42,19 +56,21 @@ function filesIn(path: string): string[] {
 }
 
 /** Opening TensorFlow anew for each file would take as long as most files' tests. A slow file goes alone. */
-function jobsFor(runtime: Job["runtime"], files: string[], library?: string): Job[] {
+function jobsFor(
+  runtime: Job["runtime"],
+  files: string[],
+  { library, program }: { library?: string; program?: string } = {},
+): Job[] {
   const pattern = values["test-name-pattern"];
-  const filter = !pattern
-    ? []
-    : runtime === "deno"
-      ? ["--filter", `/${pattern}/`]
-      : ["-t", pattern, "--pass-with-no-tests"];
+  const filter = pattern ? FILTERS[runtime](pattern) : [];
+  const driver = runtime === "node" ? ["test/support/node_driver.ts"] : [];
   const runnable = files.filter((file) => runtime === "bun" || !isForBunOnly(file));
   return [...Map.groupBy(runnable, (file) => (isSlow(file) ? file : dirname(file)))].map(
     ([title, group]) => ({
       runtime,
+      program,
       title: library ? `${title} against ${library}` : title,
-      args: [...filter, ...group.map((file) => `./${file}`)],
+      args: [...filter, ...driver, ...group.map((file) => `./${file}`)],
       env: library ? { LIBTENSORFLOW_PATH: library } : undefined,
     }),
   );
@@ -67,9 +83,13 @@ const files =
   positionals.length > 0
     ? positionals.flatMap(filesIn)
     : filesIn("test").filter((file) => values.all || !isSlow(file));
+const nodesShare = positionals.length > 0 ? files : (values.all ? CORE : ["test/ffi"]).flatMap(filesIn);
 const jobs = [
-  ...Object.keys(RUNNERS).flatMap((runtime) => jobsFor(runtime as Job["runtime"], files)),
-  ...values.library.flatMap((library) => jobsFor("bun", CORE.flatMap(filesIn), library)),
+  ...jobsFor("bun", files),
+  ...jobsFor("deno", files),
+  ...jobsFor("node", hasNode ? nodesShare : []),
+  ...values.node.flatMap((program) => jobsFor("node", files, { program })),
+  ...values.library.flatMap((library) => jobsFor("bun", CORE.flatMap(filesIn), { library })),
 ].sort((a, b) => weightOf(b) - weightOf(a));
 
 const outcomes: Outcome[] = [];

@@ -3,6 +3,7 @@ import type * as BunFfi from "bun:ffi";
 import process from "node:process";
 import { workerLane } from "./bun_worker.ts";
 import type { CType, Foreign, Native, Pointer } from "./native.ts";
+import { numberPointers, toPointer } from "./number_pointers.ts";
 
 const TYPES = {
   void: "void",
@@ -16,9 +17,7 @@ const TYPES = {
   buffer: "ptr",
 } as Record<CType, string> as Record<CType, BunFfi.FFITypeOrString>;
 
-const HIGH = 2 ** 32;
-const toNumber = (pointer: Pointer) => pointer as unknown as BunFfi.Pointer;
-const toPointer = (address: number) => address as unknown as Pointer;
+const toBunPointer = (pointer: Pointer) => pointer as unknown as BunFfi.Pointer;
 
 export function bunNative(): Native {
   // A static import of "bun:ffi" would stop Deno from loading this module.
@@ -32,7 +31,7 @@ export function bunNative(): Native {
     childFlags: [],
     isStandalone: false, // Its bundler keeps `require` working.
     hasRequire: true,
-    NULL: toPointer(0),
+    ...numberPointers,
     checkPermissions() {},
     isFile: (path) => process.getBuiltinModule("node:fs").statSync(path).isFile(),
     realPath: (path) => process.getBuiltinModule("node:fs").realpathSync(path),
@@ -49,15 +48,9 @@ export function bunNative(): Native {
     },
     openLane: () => workerLane(TYPES),
     view: (pointer, length) =>
-      length === 0 ? new Uint8Array() : new Uint8Array(ffi.toArrayBuffer(toNumber(pointer), 0, length)),
+      length === 0 ? new Uint8Array() : new Uint8Array(ffi.toArrayBuffer(toBunPointer(pointer), 0, length)),
     addressOf: (buffer) => toPointer(buffer.byteLength === 0 ? 0 : ffi.ptr(buffer as Uint8Array)),
-    offset: (pointer, bytes) => toPointer(toNumber(pointer) + bytes),
-    getPointer: (memory, at) => toPointer(memory.getUint32(at, true) + memory.getUint32(at + 4, true) * HIGH),
-    setPointer(memory, at, pointer) {
-      memory.setUint32(at, toNumber(pointer) >>> 0, true);
-      memory.setUint32(at + 4, toNumber(pointer) / HIGH, true);
-    },
-    readCString: (pointer) => (pointer ? String(new ffi.CString(toNumber(pointer))) : ""),
+    readCString: (pointer) => (pointer ? String(new ffi.CString(toBunPointer(pointer))) : ""),
     releaseWeakTargets() {}, // Bun.gc(true) does it.
     collect: () => bun.gc(true),
   };

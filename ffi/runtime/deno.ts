@@ -2,9 +2,9 @@
  * The shim on Deno's FFI. A pointer is a bigint passed as `u64`: Deno's own pointer objects cost an
  * allocation each, and a call into the runtime to make one from an address.
  */
-import process from "node:process";
 import { TensorFlowError } from "../error.ts";
-import type { CType, Foreign, ForeignSymbol, Lane, Native, Pointer, Signature } from "./native.ts";
+import type { CSignature, CType, Foreign, ForeignSymbol, Lane, Native, Pointer } from "./native.ts";
+import { collect, releaseWeakTargets } from "./v8.ts";
 
 /** The part of the `Deno` global in use, declared here so that Bun's users need no types for it. */
 interface DenoApi {
@@ -41,7 +41,7 @@ const toBigInt = (pointer: Pointer) => pointer as unknown as bigint;
 const toPointer = (address: bigint) => address as unknown as Pointer;
 
 /** Deno takes and gives 64-bit integers as bigint, and leaves its fast path if handed a number. */
-function withSizesAsNumbers(foreign: Foreign, { parameters, result }: Signature): Foreign {
+function withSizesAsNumbers(foreign: Foreign, { parameters, result }: CSignature): Foreign {
   const call = foreign as (...args: unknown[]) => unknown;
   const sizes = parameters.flatMap((type, index) => (type === "size" ? [index] : []));
   if (sizes.length === 0 && result !== "size") return foreign;
@@ -56,8 +56,6 @@ export function denoNative(): Native {
   const deno = (globalThis as unknown as { Deno: DenoApi }).Deno;
   const opened: unknown[] = [];
   const external = (pointer: Pointer) => deno.UnsafePointer.create(toBigInt(pointer));
-  let gc: (() => void) | undefined;
-  let checkpoint: (() => void) | undefined;
 
   const nonblocking = new Map<ForeignSymbol, (...args: unknown[]) => Promise<unknown>>();
   /** Deno has a pool of its own, so every lane is the same. */
@@ -119,23 +117,7 @@ export function denoNative(): Native {
     getPointer: (memory, at) => toPointer(memory.getBigUint64(at, true)),
     setPointer: (memory, at, pointer) => memory.setBigUint64(at, toBigInt(pointer), true),
     readCString: (pointer) => (pointer ? deno.UnsafePointerView.getCString(external(pointer)) : ""),
-    releaseWeakTargets() {
-      // V8 lets go after a microtask checkpoint. This context has a queue of its own, so the program's
-      // microtasks do not run.
-      if (!checkpoint) {
-        const vm = process.getBuiltinModule("node:vm");
-        const context = vm.createContext({}, { microtaskMode: "afterEvaluate" });
-        const script = new vm.Script("");
-        checkpoint = () => script.runInContext(context);
-      }
-      checkpoint();
-    },
-    collect() {
-      if (!gc) {
-        process.getBuiltinModule("node:v8").setFlagsFromString("--expose-gc");
-        gc = process.getBuiltinModule("node:vm").runInNewContext("gc") as () => void;
-      }
-      gc();
-    },
+    releaseWeakTargets,
+    collect,
   };
 }

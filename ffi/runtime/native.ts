@@ -1,8 +1,8 @@
-/** The runtime-neutral face of FFI. `bun.ts` and `deno.ts` implement it. */
+/** The runtime-neutral face of FFI. `bun.ts`, `deno.ts` and `node.ts` implement it. */
 
-import { TensorFlowError } from "../error.ts";
 import { bunNative } from "./bun.ts";
 import { denoNative } from "./deno.ts";
+import { nodeNative } from "./node.ts";
 
 declare const POINTER: unique symbol;
 
@@ -16,7 +16,7 @@ export type Pointer = { readonly [POINTER]: true };
 export type CType = "void" | "u8" | "i32" | "f32" | "f64" | "i64" | "size" | "pointer" | "buffer";
 
 /** The signature of a C function. */
-export interface Signature {
+export interface CSignature {
   readonly parameters: readonly CType[];
   readonly result: CType;
 }
@@ -25,7 +25,7 @@ export interface Signature {
 export type Foreign = (...args: never[]) => unknown;
 
 /** A C function, named so that another thread can bind it. */
-export interface ForeignSymbol extends Signature {
+export interface ForeignSymbol extends CSignature {
   readonly library: string;
   readonly name: string;
 }
@@ -59,7 +59,7 @@ export interface Native {
   isFile(path: string): boolean;
   realPath(path: string): string;
   /** Binds one function of a library, or gives `undefined` if the library lacks it. */
-  bind(library: string, name: string, signature: Signature): Foreign | undefined;
+  bind(library: string, name: string, signature: CSignature): Foreign | undefined;
   openLane(): Lane;
   /** Native memory seen in place. The view must not outlive the memory. */
   view(pointer: Pointer, byteLength: number): Uint8Array;
@@ -76,16 +76,5 @@ export interface Native {
   collect(): void;
 }
 
-function unsupported(): Native {
-  const refuse = (): never => {
-    throw new TensorFlowError(
-      "FAILED_PRECONDITION",
-      "Cannot open libtensorflow: this runtime is neither Bun nor Deno. " +
-        "Run the program with `bun FILE` or `deno run -A FILE`",
-    );
-  };
-  return new Proxy({} as Native, { get: refuse });
-}
-
 export const native: Native =
-  "Bun" in globalThis ? bunNative() : "Deno" in globalThis ? denoNative() : unsupported();
+  "Bun" in globalThis ? bunNative() : "Deno" in globalThis ? denoNative() : nodeNative();

@@ -9,11 +9,18 @@ import { type Outcome, outcomesIn } from "./junit.ts";
 export const RUNNERS = {
   bun: (report: string) => ["test", "--reporter=junit", `--reporter-outfile=${report}`],
   deno: (report: string) => ["test", "-A", "--no-check", `--junit-path=${report}`],
+  node: (report: string) => [
+    "--import=./scripts/register.js",
+    ...["--test-reporter=junit", `--test-reporter-destination=${report}`],
+    ...["--test-reporter=spec", "--test-reporter-destination=stdout"],
+  ],
 };
 
 /** Test files that one process runs. */
 export interface Job {
   readonly runtime: keyof typeof RUNNERS;
+  /** The runtime's executable, if it is not the one on PATH. */
+  readonly program?: string;
   readonly title: string;
   /** The files, and any flags for the runtime. */
   readonly args: readonly string[];
@@ -26,11 +33,11 @@ export function totalsOf(outcomes: readonly Outcome[]): string {
 }
 
 /** Prints one line when the job ends, and all its output before that if a test failed. */
-export async function runJob({ runtime, title, args, env }: Job): Promise<Outcome[]> {
+export async function runJob({ runtime, program = runtime, title, args, env }: Job): Promise<Outcome[]> {
   const folder = mkdtempSync(join(tmpdir(), "tfi-reports-"));
   const report = join(folder, "report.xml");
   const start = performance.now();
-  const child = spawn(runtime, [...RUNNERS[runtime](report), ...args], {
+  const child = spawn(program, [...RUNNERS[runtime](report), ...args], {
     stdio: ["ignore", "pipe", "pipe"],
     env: { ...process.env, ...env },
   });
@@ -50,6 +57,6 @@ export async function runJob({ runtime, title, args, env }: Job): Promise<Outcom
   }
   if (outcomes.includes("failed")) console.error(output);
   const seconds = Math.round((performance.now() - start) / 1000);
-  console.error(`${runtime} ${title}: ${totalsOf(outcomes).replaceAll(",", ";")} (${seconds} s)`);
+  console.error(`${program} ${title}: ${totalsOf(outcomes).replaceAll(",", ";")} (${seconds} s)`);
   return outcomes;
 }

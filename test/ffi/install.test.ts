@@ -13,7 +13,7 @@ import { findRelease } from "../../ffi/install/release.ts";
 import { obstacleTo } from "../../ffi/install/sources.ts";
 import * as tf from "../../mod.ts";
 import { hasCompiler } from "../support/custom_op.ts";
-import { commandFor, isDeno, MOD_URL, ROOT, scratch } from "../support/process.ts";
+import { commandFor, isBun, MOD_URL, ROOT, scratch } from "../support/process.ts";
 import { standInLibrary } from "../support/stand_in_library.ts";
 
 const LIBRARY = process.platform === "darwin" ? "lib/libtensorflow.2.dylib" : "lib/libtensorflow.so.2";
@@ -156,7 +156,7 @@ describe.skipIf(!hasCompiler)("installing an archive", () => {
     expect(m.requests).toEqual([]);
   });
 
-  const TOOL = `import * as tf from ${JSON.stringify(isDeno ? MOD_URL : join(ROOT, "mod.ts"))};
+  const TOOL = `import * as tf from ${JSON.stringify(isBun ? join(ROOT, "mod.ts") : MOD_URL)};
     const paths = [await tf.installLibrary({ version: "2.17.0" }), await tf.installLibrary()];
     console.log(paths.every((path) => path.startsWith(process.env.TFI_CACHE_DIR)), String(tf.ops.AddV2(1, 2).item()));`;
 
@@ -167,7 +167,7 @@ describe.skipIf(!hasCompiler)("installing an archive", () => {
     expect(result).toEqual({ status: 0, output: "true 3\n" });
   });
 
-  test.skipIf(isDeno)("is the same call in a single-file tool", async () => {
+  test.skipIf(!isBun)("is the same call in a single-file tool", async () => {
     using m = await machine();
     writeFileSync(m.dir.file("tool.ts"), TOOL);
     spawnSync(process.execPath, ["build", "--compile", "tool.ts", "--outfile", "tool"], { cwd: m.dir.path });

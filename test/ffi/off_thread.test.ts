@@ -6,7 +6,7 @@ import process from "node:process";
 import { MOST_LANES, offThread } from "../../ffi/off_thread.ts";
 import { native } from "../../ffi/runtime/native.ts";
 import { core } from "../../ffi/symbols/core.ts";
-import { isDeno, ROOT, scratch } from "../support/process.ts";
+import { isBun, ROOT, scratch } from "../support/process.ts";
 
 const dtypeSize = offThread("TF_DataTypeSize", [["i32"], "size"]);
 const FLOAT64 = 2;
@@ -38,7 +38,7 @@ test("a missing symbol or failing arguments cost only that call", async () => {
   expect(await dtypeSize(() => [FLOAT64]).result).toBe(8);
 });
 
-test.skipIf(isDeno)("it works in an executable from bun build --compile", () => {
+test.skipIf(!isBun)("it works in an executable from bun build --compile", () => {
   using dir = scratch();
   writeFileSync(
     dir.file("main.ts"),

@@ -9,6 +9,8 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const MOD_URL = pathToFileURL(join(ROOT, "mod.ts")).href;
 export const isDeno = "Deno" in globalThis;
+export const isBun = "Bun" in globalThis;
+export const isNode = !isBun && !isDeno;
 
 /** A scratch folder that `using` removes. */
 export function scratch() {
@@ -22,7 +24,11 @@ export function scratch() {
 
 /** The command line that runs a file on this runtime. */
 export function commandFor(file, args = []) {
-  const flags = isDeno ? ["run", "-A", "--quiet", "--config", join(ROOT, "deno.json")] : [];
+  const flags = isDeno
+    ? ["run", "-A", "--quiet", "--config", join(ROOT, "deno.json")]
+    : isNode
+      ? ["--import", pathToFileURL(join(ROOT, "scripts/register.js")).href]
+      : [];
   return [process.execPath, ...flags, file, ...args];
 }
 
