@@ -21,6 +21,7 @@ const COMMANDS: readonly [name: string, summary: string, load: () => Promise<{ c
   ["cat", "Print records or events as JSON lines", () => import("./commands/cat.ts")],
   ["run", "Run a model", () => import("./commands/run.ts")],
   ["serve", "Serve a model over HTTP", () => import("./commands/serve.ts")],
+  ["convert", "Write a model of any format as a SavedModel", () => import("./commands/convert.ts")],
   ["optimize", "Freeze a model, and make it smaller", () => import("./commands/optimize.ts")],
   ["server", "Run one task of a cluster", () => import("./commands/server.ts")],
   ["profile", "Measure a model, or a running process", () => import("./commands/profile.ts")],

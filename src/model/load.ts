@@ -1,13 +1,13 @@
 /** One way in for every format. */
 import { cannot } from "../../ffi/error.ts";
-import { checkOptions } from "../base/options.ts";
+import { checkOptions, refuseStray } from "../base/options.ts";
 import { FORMATS, identify, type LoadModelOptions } from "./formats/registry.ts";
 import type { InspectOptions, ModelInfo } from "./inspect.ts";
 import type { Model } from "./model.ts";
-import { openModelFile } from "./model_file.ts";
+import { type ModelFile, type ModelSource, openModelFile } from "./model_file.ts";
 
 /**
- * Loads a model, whose format is told from its content. Its variables are restored, its tables are filled, and
+ * Loads a SavedModel, a frozen graph, a TensorFlow.js model or a Keras file, told apart by content. Its variables are restored, its tables are filled, and
  * it shares no state with another load.
  *
  * @example
@@ -17,9 +17,16 @@ import { openModelFile } from "./model_file.ts";
  * outputs.score?.toArray();
  * ```
  */
-export function loadModel(path: string | URL, options: LoadModelOptions = {}): Model {
-  checkOptions("load a model", options, [...new Set(FORMATS.flatMap((format) => format.options))]);
-  const { format, file } = open(path, options);
+export function loadModel(source: ModelSource, options: LoadModelOptions = {}, ...stray: []): Model {
+  checkOptions("load a model", options, loadOptions());
+  refuseStray("load a model", [source, options], stray);
+  return loadFile(openModelFile(source), options);
+}
+
+export const loadOptions = (): string[] => [...new Set(FORMATS.flatMap((format) => format.options))];
+
+export function loadFile(named: ModelFile, options: LoadModelOptions): Model {
+  const { format, file } = open(named, options);
   return format.load(file, options);
 }
 
@@ -31,14 +38,14 @@ export function loadModel(path: string | URL, options: LoadModelOptions = {}): M
  * const { signatures, variables, missingOps } = tf.inspectModel("models/mnist");
  * ```
  */
-export function inspectModel(path: string | URL, options: InspectOptions = {}): ModelInfo {
+export function inspectModel(source: ModelSource, options: InspectOptions = {}, ...stray: []): ModelInfo {
   checkOptions("inspect a model", options, ["tags"]);
-  const { format, file } = open(path, options);
+  refuseStray("inspect a model", [source, options], stray);
+  const { format, file } = open(openModelFile(source), options);
   return format.inspect(file, options);
 }
 
-function open(path: string | URL, options: LoadModelOptions): ReturnType<typeof identify> {
-  const named = openModelFile(path);
+function open(named: ModelFile, options: LoadModelOptions): ReturnType<typeof identify> {
   const { format, file } = identify(named);
   for (const [option, value] of Object.entries(options)) {
     if (value === undefined || format.options.some((known) => known === option)) continue;

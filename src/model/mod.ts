@@ -1,4 +1,5 @@
 export * from "./export/mod.ts";
+export { type FetchModelOptions, fetchModel } from "./fetch/fetch_model.ts";
 export type { TensorNames } from "./formats/frozen/graph_signature.ts";
 export { type GraphModelOptions, inspectGraphModel, loadGraphModel } from "./formats/frozen/load.ts";
 export type { LoadModelOptions } from "./formats/registry.ts";
@@ -7,6 +8,7 @@ export type { VariableInfo } from "./formats/saved_model/saved_variables.ts";
 export type { InspectOptions, ModelInfo } from "./inspect.ts";
 export { inspectModel, loadModel } from "./load.ts";
 export { Model, type ModelInputs, type ModelRunAsyncOptions, type ModelRunOptions } from "./model.ts";
+export type { ModelSource } from "./model_file.ts";
 export * from "./optimize/mod.ts";
 export type { ModelFunction } from "./run/runner.ts";
 export type { ModelOutputs } from "./run/signature_runner.ts";

@@ -129,6 +129,7 @@ export class Model implements HasVariables, Disposable {
   /** Frees the model. Runs in flight finish, and outputs stay valid. */
   dispose(): void {
     this.#parts?.runner.dispose();
+    this.#parts?.graph?.metaGraph?.folder.release();
     this.#parts = undefined;
     this.#signatureRunners.clear();
   }

@@ -1,12 +1,18 @@
 /** How every format reaches its files, so that none needs to know where they are kept. */
-import { readdirSync, type Stats, statSync } from "node:fs";
-import { basename, dirname, join, relative, resolve, sep } from "node:path";
+import { resolve } from "node:path";
 import { cannot } from "../../ffi/error.ts";
 import { show } from "../../meta/show.ts";
-import { fileError } from "../base/file_errors.ts";
 import { localPath } from "../base/paths.ts";
-import { readBounded } from "../io/npy/source.ts";
-import { readPart } from "../io/sniff.ts";
+import type { PathOrBytes } from "../io/npy/source.ts";
+import { DiskFile } from "./files/disk_file.ts";
+import { contentOf, FileSet } from "./files/named_file.ts";
+
+/**
+ * Where a model is: the path of its file or folder, the bytes of its one file, or its files by their relative
+ * names, such as `{ "model.json": bytes, "weights.bin": path }`.
+ */
+export type ModelSource =
+  PathOrBytes | Readonly<Record<string, PathOrBytes>> | ReadonlyMap<string, PathOrBytes>;
 
 /** A file or a folder of a model. It need not exist. Errors name it. */
 export interface ModelFile {
@@ -27,6 +33,8 @@ export interface ModelFile {
   child(path: string): ModelFile;
   /** An absolute path at which TensorFlow's own kernels can read it, for as long as the model lives. */
   nativePath(): string;
+  /** Removes the copies that `nativePath` made of any of the model's files. */
+  release(): void;
 }
 
 /** Enough of a file to tell its format. */
@@ -35,69 +43,39 @@ export const headOf = (file: ModelFile): Uint8Array => file.read({ length: 65536
 /** An absolute path, so that a later change of the working directory changes nothing. */
 export function absolutePath(path: string | URL): string {
   if (/^(?!file:)[a-z][a-z\d]+:\/\//i.test(String(path))) {
-    const reason = `${show(String(path))} is not a local file's URL. Download the model, and give its path`;
+    const reason = `${show(String(path))} is not a local file's URL. Download the model with tf.fetchModel, or give its path`;
     throw cannot("load a model", reason);
   }
   return resolve(localPath(path, "load a model"));
 }
 
-/** What is at a path that a user gave. Throws if there is nothing. */
-export function openModelFile(path: string | URL): ModelFile {
-  const file = new DiskFile(absolutePath(path));
+/** What a user gave. Throws if there is nothing at a path. */
+export function openModelFile(source: ModelSource): ModelFile {
+  const bytes = bytesOf(source);
+  if (bytes) return new FileSet("").add("<bytes>", contentOf(bytes));
+  const isByName = source instanceof Map || Object.prototype.toString.call(source) === "[object Object]";
+  if (isByName) return openFiles(source instanceof Map ? [...source] : Object.entries(source));
+  const file = new DiskFile(absolutePath(source as string | URL));
   file.size();
   return file;
 }
 
-class DiskFile implements ModelFile {
-  readonly path: string;
-  readonly name: string;
+function bytesOf(source: unknown): Uint8Array | undefined {
+  if (source instanceof ArrayBuffer) return new Uint8Array(source);
+  return source instanceof Uint8Array ? source : undefined;
+}
 
-  constructor(path: string) {
-    this.path = path;
-    this.name = basename(path);
-  }
-
-  kind(): "file" | "folder" | undefined {
-    try {
-      const stats = statSync(this.path, { throwIfNoEntry: false });
-      return stats?.isDirectory() ? "folder" : stats?.isFile() ? "file" : undefined;
-    } catch {
-      return undefined;
-    }
-  }
-
-  size(): number {
-    return this.#attempt<Stats>(statSync).size;
-  }
-
-  read(part?: { start?: number; length: number }): Uint8Array {
-    return part ? readPart(this.path, part) : readBounded(this.path);
-  }
-
-  list(): ModelFile[] {
-    const names = this.#attempt<string[]>(readdirSync).sort();
-    return names.map((name) => new DiskFile(join(this.path, name)));
-  }
-
-  parent(): ModelFile {
-    return new DiskFile(dirname(this.path));
-  }
-
-  child(path: string): ModelFile {
-    const whole = join(this.path, path);
-    if (relative(this.path, whole).split(sep)[0] !== "..") return new DiskFile(whole);
-    throw cannot(`load ${this.path}`, `it names ${show(path)}, which is outside the model's folder`);
-  }
-
-  nativePath(): string {
-    return this.path;
-  }
-
-  #attempt<T>(action: (path: string) => T): T {
-    try {
-      return action(this.path);
-    } catch (cause) {
-      throw fileError(`load ${this.path}`, cause);
-    }
-  }
+function openFiles(entries: readonly [string, PathOrBytes][]): ModelFile {
+  if (entries.length === 0) throw cannot("load a model", "expected a path, bytes or files by name, not {}");
+  const set = new FileSet("<files>");
+  const files = entries.map(([name, given]) => {
+    const isPath = given instanceof URL || (typeof given === "string" && !/^\s*\{|\n/.test(given));
+    if (isPath || bytesOf(given)) return set.add(name, openModelFile(given));
+    throw cannot("load a model", `its file ${show(name)} must be bytes or a path, not ${show(given)}`);
+  });
+  if (files.length === 1) return files[0]!;
+  // An unpacked archive has all its files under one folder.
+  let folder = set.root();
+  while (folder.list().length === 1 && folder.list()[0]!.kind() === "folder") folder = folder.list()[0]!;
+  return folder;
 }

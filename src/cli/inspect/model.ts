@@ -1,4 +1,4 @@
-/** The signatures, variables, assets and ops of a SavedModel or a frozen graph. */
+/** The signatures, variables, assets and ops of a model. */
 
 import { decode } from "../../../meta/protos/mod.ts";
 import type { ModelInfo, Signature, SignatureTensor } from "../../../mod.ts";
@@ -12,6 +12,14 @@ import { section } from "../describe_op.ts";
 import { toDot } from "../dot/mod.ts";
 import { chooseSignature, inspectModel, showSpecShape } from "../models.ts";
 import type { Inspector } from "./inspector.ts";
+
+const TITLES: Readonly<Record<ModelInfo["kind"], string>> = {
+  saved_model: "SavedModel",
+  graph_def: "Frozen graph",
+  tfjs_graph: "TensorFlow.js graph model",
+  tfjs_layers: "TensorFlow.js layers model",
+  keras: "Keras model",
+};
 
 export const inspect: Inspector = (path, { tags, signature }) => {
   const whole = inspectModel(path, { tags });
@@ -37,7 +45,7 @@ function describe(info: ModelInfo): string[] {
       variables.length > 0 ? `Variables (${variables.length}, with ${elements} elements)` : "Variables",
       variables.map((v) => [v.name, v.dtype, showSpecShape(v.shape), v.trainable ? "trainable" : ""]),
     ),
-    !isFrozen &&
+    kind === "saved_model" &&
       section(
         "Assets",
         assets.map((name) => [name]),
@@ -58,7 +66,7 @@ function describe(info: ModelInfo): string[] {
 function heading({ kind, path, tensorflowVersion, tags, tagSets }: ModelInfo): string {
   const others = tagSets.map((set) => set.join()).filter((set) => set !== tags.join());
   const lines = [
-    `${kind === "graph_def" ? "Frozen graph" : "SavedModel"} ${path}`,
+    `${TITLES[kind]} ${path}`,
     tensorflowVersion && `Written by TensorFlow ${tensorflowVersion}`,
     tags.length > 0 && `Tags: ${tags.join()}`,
     others.length > 0 && `Other tag sets, for --tags: ${others.join("  ")}`,

@@ -61,6 +61,7 @@ export function loadGraph(source: ModelGraph, loading: GraphLoading): Model {
   } catch (error) {
     session?.dispose();
     graph.dispose();
+    source.metaGraph?.folder.release();
     throw error;
   }
 }

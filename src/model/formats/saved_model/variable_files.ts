@@ -56,8 +56,12 @@ function expectedShards(metaGraph: MetaGraph): ModelFile[] {
   // Only the index tells which are left from an earlier save.
   if (counts.size > 1) return [];
   const [count = "00001"] = counts;
-  const name = (shard: number) => `variables.data-${String(shard).padStart(5, "0")}-of-${count}`;
-  return Array.from({ length: Number(count) }, (_, shard) => folder.child(name(shard)));
+  return shardNames(Number(count)).map((name) => folder.child(name));
+}
+
+export function shardNames(count: number): string[] {
+  const padded = (number: number) => String(number).padStart(5, "0");
+  return Array.from({ length: count }, (_, shard) => `variables.data-${padded(shard)}-of-${padded(count)}`);
 }
 
 /** The error for a restore that TensorFlow gave up, naming the files that it was reading. */
