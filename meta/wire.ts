@@ -97,18 +97,23 @@ export class WireWriter {
   }
 
   bytes(field: number, value: Uint8Array | string | WireWriter): this {
-    const bytes =
-      typeof value === "string"
-        ? encoder.encode(value)
-        : value instanceof WireWriter
-          ? value.finish()
-          : value;
-    this.#parts.push([...varint((field << 3) | 2), ...varint(bytes.length)], bytes);
+    const parts =
+      value instanceof WireWriter
+        ? value.#parts
+        : [typeof value === "string" ? encoder.encode(value) : value];
+    this.#parts.push([...varint((field << 3) | 2), ...varint(lengthOf(parts))]);
+    for (const part of parts) this.#parts.push(part);
+    return this;
+  }
+
+  /** Fields that are serialized already. */
+  raw(fields: Uint8Array): this {
+    this.#parts.push(fields);
     return this;
   }
 
   finish(): Uint8Array {
-    const bytes = new Uint8Array(this.#parts.reduce((sum, part) => sum + part.length, 0));
+    const bytes = new Uint8Array(lengthOf(this.#parts));
     let at = 0;
     for (const part of this.#parts) {
       bytes.set(part, at);
@@ -117,6 +122,8 @@ export class WireWriter {
     return bytes;
   }
 }
+
+const lengthOf = (parts: readonly ArrayLike<number>[]) => parts.reduce((sum, part) => sum + part.length, 0);
 
 function varint(value: number | bigint): number[] {
   if (value >= 0 && value < 128) return [Number(value)];

@@ -17,12 +17,17 @@ import {
 export class MessageReader {
   readonly #reader: Reader;
   readonly #defaults: boolean;
+  readonly #copies: boolean;
 
   /** Without `defaults`, a message has only the fields that the bytes have. */
-  constructor(bytes: Uint8Array, { defaults = true }: { defaults?: boolean } = {}) {
+  constructor(
+    bytes: Uint8Array,
+    { defaults = true, copies = true }: { defaults?: boolean; copies?: boolean } = {},
+  ) {
     // A Buffer's `slice` would not copy.
     this.#reader = new (protobufWire().Reader)(new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.length));
     this.#defaults = defaults;
+    this.#copies = copies;
   }
 
   /** How many bytes have been read. */
@@ -96,7 +101,7 @@ export class MessageReader {
       case "string":
         return reader.stringVerify();
       case "bytes":
-        return reader.bytes().slice();
+        return this.#copies ? reader.bytes().slice() : reader.bytes();
       case "int64":
       case "uint64":
       case "sint64":

@@ -11,6 +11,7 @@
  */
 import type { IEnum } from "protobufjs";
 import { TensorFlowError } from "../../ffi/error.ts";
+import { hasLargeConstants, writeLargeGraph } from "./large_constants.ts";
 import { MessageReader } from "./message_reader.ts";
 import { MessageWriter } from "./message_writer.ts";
 import { descriptors, schemaOf } from "./schema.ts";
@@ -38,11 +39,20 @@ export type Init<T> = T extends bigint
 
 /** Reads a message. Damaged bytes are `DATA_LOSS`. */
 export function decode<N extends MessageName>(name: N, bytes: Uint8Array): Messages[N] {
+  return read(name, bytes, { copies: true });
+}
+
+/** The same, but the message's bytes are views of `bytes`, which spares a copy of a graph's weights. */
+export function decodeInPlace<N extends MessageName>(name: N, bytes: Uint8Array): Messages[N] {
+  return read(name, bytes, { copies: false });
+}
+
+function read<N extends MessageName>(name: N, bytes: Uint8Array, options: { copies: boolean }): Messages[N] {
   const schema = schemaOf(name);
   if (!(bytes instanceof Uint8Array)) {
     throw new TensorFlowError("INVALID_ARGUMENT", `Cannot decode ${name}: expected a Uint8Array`);
   }
-  const reader = new MessageReader(bytes);
+  const reader = new MessageReader(bytes, options);
   try {
     return reader.read(schema) as never;
   } catch (cause) {
@@ -58,6 +68,7 @@ export function encode<N extends MessageName>(name: N, message: NoInfer<Init<Mes
   const schema = schemaOf(name);
   const writer = new MessageWriter();
   try {
+    if (name === "GraphDef" && hasLargeConstants(message as never)) return writeLargeGraph(message as never);
     return writer.write(schema, message);
   } catch (cause) {
     const fault = `${writer.path && `in ${writer.path}, `}${(cause as Error).message}`;

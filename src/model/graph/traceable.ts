@@ -1,8 +1,8 @@
 /** A model's graph in the form that can leave its session. */
 import { decode, encode } from "../../../meta/protos/mod.ts";
-import { functionalize } from "./functionalize/mod.ts";
 import { outlineGraph } from "../graph_outline.ts";
 import type { ModelSignature } from "../signature.ts";
+import { functionalize } from "./functionalize/mod.ts";
 import type { ModelGraph } from "./load_graph.ts";
 
 /** `source`, with `While` and `If` for the TF1 control flow that its signatures run, if they can stand for it. */

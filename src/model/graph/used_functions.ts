@@ -1,6 +1,13 @@
 /** A SavedModel holds every function of every object, and a session pays for each, called or not. */
 import { cannot } from "../../../ffi/error.ts";
-import { create, decode, type FunctionDef, type GraphDef, type NodeDef } from "../../../meta/protos/mod.ts";
+import {
+  create,
+  decode,
+  decodeInPlace,
+  type FunctionDef,
+  type GraphDef,
+  type NodeDef,
+} from "../../../meta/protos/mod.ts";
 import { calleesOf } from "../../graphdef/nodes.ts";
 import { viewOf } from "../message_view.ts";
 
@@ -38,7 +45,7 @@ export function decodeUsed(bytes: Uint8Array, unused: readonly string[] = []): G
   const alternatives = [...functions].filter(([, fn]) => fn.map("attr").has("api_implements"));
   const node = graph
     .all("node")
-    .map((def) => decode("NodeDef", def))
+    .map((def) => decodeInPlace("NodeDef", def))
     .filter(({ name }) => !unused.includes(name));
   const used = calledBy(node, find, new Map(alternatives.map(([name]) => [name, find(name)!])));
   for (const [name, fn] of used) {

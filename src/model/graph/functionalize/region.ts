@@ -3,10 +3,10 @@ import type { DType } from "../../../../meta/dtypes.ts";
 import { DTYPES } from "../../../../meta/dtypes.ts";
 import type { AttrValue, NodeDef } from "../../../../meta/protos/mod.ts";
 import { findOpDef } from "../../../../meta/registry.ts";
-import { typesOfArg } from "../../../ops/settle.ts";
 import { attrValue, makeNode, typeAttr } from "../../../graphdef/edit.ts";
 import { attrsOf } from "../../../graphdef/nodes.ts";
 import { outputIndex, producerOf } from "../../../graphdef/tensor_names.ts";
+import { typesOfArg } from "../../../ops/settle.ts";
 
 /** Thrown for control flow that `tf.while_loop` and `tf.cond` did not build. */
 export class Irregular extends Error {}
