@@ -9,6 +9,6 @@ export function localPath(path: string | URL, attempt: string): string {
     throw invalid(`Cannot ${attempt}: expected a path, not ${show(path)}`);
   }
   if (text.startsWith("file:///")) return fileURLToPath(text);
-  if (!/^[a-z][a-z\d+.-]+:\/\//i.test(text)) return text;
+  if (text === path && !/^[a-z][a-z\d+.-]+:\/\//i.test(text)) return text;
   throw invalid(`Cannot ${attempt}: ${text} is not a local path. Use a local folder, and tf.fs.copy`);
 }

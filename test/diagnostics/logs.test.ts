@@ -1,21 +1,19 @@
 import { expect, test } from "bun:test";
-import { join } from "node:path";
 import { runScript } from "../support/process.ts";
-import { hasShared, SHARED } from "../support/shared.ts";
 
-test.skipIf(!hasShared)("captures what loading a model logs, and passes other output on", () => {
+test("captures what TensorFlow logs, and passes other output on", () => {
   const { stdout, stderr } = runScript(`
     tf.configure({ logLevel: "info" });
     const { logs } = tf.captureLogs(() => {
       console.error("inside");
-      tf.loadSavedModel(${JSON.stringify(join(SHARED, "fixtures/models/mnist_cnn"))}).dispose();
+      tf.ops.PrintV2("Reading the data", { output_stream: "log(info)" });
     });
     console.error("after");
     console.log(JSON.stringify(logs));`);
-  const reading = JSON.parse(stdout).find(({ message }) => message.startsWith("Reading SavedModel"));
-  expect(reading).toMatchObject({ level: "info", file: expect.stringContaining("reader.cc") });
+  const reading = JSON.parse(stdout).find(({ message }) => message.startsWith("Reading the data"));
+  expect(reading).toMatchObject({ level: "info", file: expect.stringContaining("logging_ops.cc") });
   expect(stderr).toMatch(/inside\n.*after/s);
-  expect(stderr).not.toMatch(/SavedModel/);
+  expect(stderr).not.toMatch(/Reading/);
 });
 
 test("standard error comes back when the callback throws", () => {

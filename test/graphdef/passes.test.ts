@@ -19,6 +19,8 @@ function noise(shape, seed = 1, map = (value, _index) => value) {
 const hosted = ({ shape, values }) => tf.tensor(values, { shape });
 const constant = (shape, seed, map) => tf.constant(noise(shape, seed, map).values, { shape });
 const input = (name = "x") => tf.placeholder("float32", { name });
+/** Of known rank, so that a convolution needs no assertion. */
+const images = () => tf.placeholder("float32", { name: "x", shape: [null, null, null, null] });
 const bytesOf = (def) => encode("GraphDef", def);
 const opsOf = (nodes) => nodes.map(({ op }) => op).filter((op) => !/Const|Placeholder|Identity/.test(op));
 
@@ -59,7 +61,7 @@ function withFile(def, use) {
 
 describe("foldBatchNorms", () => {
   const image = noise([2, 4, 4, 4], 9);
-  const conv = (attrs = {}) => ops.Conv2D(input(), constant([3, 3, 4, 4]), { ...SAME, ...attrs });
+  const conv = (attrs = {}) => ops.Conv2D(images(), constant([3, 3, 4, 4]), { ...SAME, ...attrs });
   const norm = (x, { channels = 4, op = "FusedBatchNormV3", ...attrs } = {}) => {
     const [gamma, beta, mean] = [2, 3, 4].map((seed) => constant([channels], seed));
     const variance = constant([channels], 5, (value) => value + 1.5);
@@ -76,7 +78,7 @@ describe("foldBatchNorms", () => {
     ],
     "a bias and a batch norm": [() => norm(ops.BiasAdd(conv(), constant([4], 7)))[0], image],
     "a depthwise convolution with a multiplier": [
-      () => norm(ops.DepthwiseConv2dNative(input(), constant([3, 3, 4, 2]), SAME), { channels: 8 })[0],
+      () => norm(ops.DepthwiseConv2dNative(images(), constant([3, 3, 4, 2]), SAME), { channels: 8 })[0],
       image,
     ],
     "arithmetic after a MatMul": [() => chain(dense({}, [5, 3])), noise([2, 5])],
@@ -131,7 +133,7 @@ describe("foldBatchNorms", () => {
     },
     "shared weights": () => {
       const w = constant([3, 3, 4, 4]);
-      return ops.Conv2D(norm(ops.Conv2D(input(), w, SAME))[0], w, SAME);
+      return ops.Conv2D(norm(ops.Conv2D(images(), w, SAME))[0], w, SAME);
     },
     "control edges": () => {
       const y = conv();
@@ -274,7 +276,7 @@ describe("prepareQuantizedTraining", () => {
   const names = Object.keys(SHAPES);
   const initial = (name) => noise(SHAPES[name], name.length, (value) => value / 3);
   const network = (weight) => {
-    const features = ops.Relu(ops.Conv2D(input(), weight("conv"), SAME));
+    const features = ops.Relu(ops.Conv2D(images(), weight("conv"), SAME));
     const flat = ops.Reshape(ops.DepthwiseConv2dNative(features, weight("depthwise"), SAME), [2, 64]);
     return ops.Mean(ops.Square(ops.MatMul(flat, weight("dense")).sub(constant([2, 3], 5))), [0, 1]);
   };
