@@ -94,6 +94,13 @@ export function withConnectOptions<T>(
   return withSessionOptions(attempt, { target: options.target, config }, use);
 }
 
+/** The options, with `config` laid over their own. */
+export function withConfig(options: SessionOptions, config: Uint8Array | undefined): SessionOptions {
+  return config
+    ? { ...options, config: merge(configBytes(options.config) ?? new Uint8Array(), config) }
+    : options;
+}
+
 function configBytes(config: SessionOptions["config"]): Uint8Array | undefined {
   return config === undefined || config instanceof Uint8Array ? config : encode("ConfigProto", config);
 }

@@ -20,8 +20,10 @@ import {
   type RunOptions,
   SESSION_OPTIONS,
   type SessionOptions,
+  withConfig,
   withSessionOptions,
 } from "./options.ts";
+import { configAgainstPadFusion } from "./pad_fusion.ts";
 import { PartialRun } from "./partial_run.ts";
 import { PreparedRun } from "./prepared_run.ts";
 import { checkReachable, type ResetOptions, resetTarget } from "./remote.ts";
@@ -65,7 +67,7 @@ export class Session implements Disposable {
     const parent = graphHandle(graph);
     if (isRemote(options.target)) checkReachable(CREATE, options);
     relieve();
-    const pointer = withSessionOptions(CREATE, options, (native) =>
+    const pointer = withSessionOptions(CREATE, withConfig(options, configAgainstPadFusion(graph)), (native) =>
       checked(CREATE, (status) => sessions.TF_NewSession(parent.pointer, native, status)),
     );
     this.graph = graph;

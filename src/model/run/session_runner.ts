@@ -3,6 +3,7 @@ import { restate, TensorFlowError } from "../../../ffi/error.ts";
 import type { Session } from "../../graph/session/session.ts";
 import type { FeedValue } from "../../graph/session/values.ts";
 import type { ModelGraph } from "../graph/load_graph.ts";
+import { traceable } from "../graph/traceable.ts";
 import { type ModelSignature, type NamedTensor, showName } from "../signature.ts";
 import { LiveRunner } from "./live/runner.ts";
 import type { Callable, Runner } from "./runner.ts";
@@ -23,7 +24,7 @@ export class SessionRunner implements Runner {
   }
 
   toEager(): LiveRunner {
-    return new LiveRunner(this.session, this.#source, {
+    return new LiveRunner(this.session, traceable(this.#source, this.#signatures), {
       signatures: this.#signatures,
       inFlight: [...this.#inFlight.values()],
     });
