@@ -50,6 +50,7 @@ const OPS: Readonly<Record<string, Rules>> = {
   FractionalMaxPoolGrad: { shapes: "b__c bhwc bhwc" },
   FusedPadConv2D: { shapes: "____ __ ____" },
   FusedResizeAndPadConv2D: { shapes: "____ _ __ ____" },
+  GatherV2: { check: checks.batchDimsExist },
   ImportEvent: { single: ["event"] },
   LoadAndRemapMatrix: { shapes: "* * _ _" },
   LookupTableExportV2: { check: checks.tableMatches },
@@ -97,6 +98,7 @@ const OPS: Readonly<Record<string, Rules>> = {
   WriteGraphSummary: { single: ["tensor"] },
   WriteImageSummary: { shapes: "* * * ____", check: checks.hasPixels(3) },
   WriteSummary: { single: ["summary_metadata"] },
+  XlaCallModule: { check: sameLengths(["Sout", "Tout"]) },
   XlaDynamicSlice: { shapes: "* _ _" },
   XlaReplicaId: { check: checks.unusable },
 };
@@ -106,6 +108,7 @@ const FAMILIES: readonly (readonly [names: RegExp, guard: Guard])[] = [
     /^(Resource(Apply|SparseApply|Gather|Scatter|StridedSlice|CountUpTo)|Assign\w*VariableOp$)/,
     variables.variablesMatch,
   ],
+  [/^ResourceGather$/, checks.batchDimsExist],
   [/^Resource(Sparse)?ApplyAdadelta$/, variables.slotMatches(2)],
   [/^ResourceSparseApply/, variables.gradHasRows],
   [/^ResourceScatter(?!Nd)/, variables.updatesFitRows],

@@ -35,6 +35,22 @@ describe("in a compiled function", () => {
     expect(run([[[[3]]]]).toArray()).toEqual([[[[6]]]]);
   });
 
+  test("attrs on which a shape function would abort are refused", () => {
+    const traced = (body) => () => tf.compile(body)(tf.ones([3, 2]));
+    refuses(
+      traced((x) => ops.GatherV2(x, [0, 2], 0, { batch_dims: 20 })),
+      /the 20 axes of batch_dims/,
+    );
+    refuses(
+      traced(() => ops.ResourceGather(new tf.Variable([1]), [0], { dtype: "float32", batch_dims: 3 })),
+      /the 3 axes of batch_dims/,
+    );
+    refuses(
+      traced((x) => ops.XlaCallModule([x], { version: 1, module: "b", Sout: [[2]], Tout: [] })),
+      /Tout has 0 values/,
+    );
+  });
+
   test("gradients and XLA work through an assertion", () => {
     const body = (x, perm) =>
       ops

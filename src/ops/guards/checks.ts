@@ -11,6 +11,15 @@ export const stepsExist: Guard = (site, [length, x]) => {
   );
 };
 
+/** It is the shape function that aborts, so only in a graph. */
+export const batchDimsExist: Guard = (site, [, indices]) => {
+  const count = site.call.attrs.batch_dims as number;
+  if (count === 0) return;
+  site.unless(atMost(Math.abs(count), indices!.rank))?.(
+    wrongShape("indices", indices!, `at least the ${Math.abs(count)} axes of batch_dims`),
+  );
+};
+
 export const hasChannels: Guard = (site, [inputs]) => {
   site.unless(less(0, inputs!.rank))?.("inputs is a scalar, and must have an axis of channels");
 };
