@@ -4,7 +4,10 @@ import { show, showShape } from "../../meta/show.ts";
 import type { ModelInfo, Signature, SignatureTensor } from "../../mod.ts";
 import * as tf from "../../mod.ts";
 import { identify } from "../model/formats/registry.ts";
+import { readManifest } from "../model/formats/tfjs/manifest.ts";
+import { readModelJson } from "../model/formats/tfjs/model_json.ts";
 import { openModelFile } from "../model/model_file.ts";
+import { entriesUnder } from "../model/optimize/own_files.ts";
 import { defaultSignature, noSuchSignature } from "../model/signature.ts";
 import { UsageError } from "./command.ts";
 
@@ -18,6 +21,16 @@ function formatOf(path: string, { tags }: Flags): ReturnType<typeof identify>["f
   const { format } = identify(openModelFile(path));
   if (tags === undefined || format.options.includes("tags")) return format;
   throw new UsageError(`--tags is for a SavedModel, and ${path} is not one.`);
+}
+
+/** The files and folders that a model is made of, which no command may write to. */
+export function entriesOf(path: string): ReturnType<typeof entriesUnder> {
+  const { format, file } = identify(openModelFile(path));
+  const entries = entriesUnder(format.kind === "saved_model" ? file.parent().path : file.path);
+  const groups = format.kind.startsWith("tfjs") ? readManifest(readModelJson(file)) : [];
+  for (const shard of groups.flatMap(({ paths }) => paths))
+    entriesUnder(file.parent().child(shard).path, entries);
+  return entries;
 }
 
 /** Describes a model without loading it. */

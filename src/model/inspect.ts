@@ -7,7 +7,7 @@ import type { Signature } from "./signature.ts";
 /** A model, described. */
 export interface ModelInfo {
   readonly kind: "saved_model" | "graph_def" | "tfjs_graph" | "tfjs_layers" | "keras";
-  /** The absolute path of the SavedModel's folder, or of the graph's file. */
+  /** The absolute path of the SavedModel's folder, or of any other model's main file. */
   readonly path: string;
   /** The version that wrote it, where the file says. */
   readonly tensorflowVersion: string | null;

@@ -1,16 +1,15 @@
 /** `tfi convert`: writes a model of any format as a SavedModel. */
-import { dirname } from "node:path";
 import { invalid } from "../../../ffi/error.ts";
 import { loadOpLibrary, type ModelInputs, saveModel } from "../../../mod.ts";
 import { escapeLine } from "../../base/escape.ts";
 import { identify } from "../../model/formats/registry.ts";
 import { partsOf } from "../../model/model.ts";
 import { openModelFile } from "../../model/model_file.ts";
-import { entriesUnder, touches } from "../../model/optimize/own_files.ts";
+import { touches } from "../../model/optimize/own_files.ts";
 import { showSignature } from "../../model/signature.ts";
 import { expectAtMost } from "../arguments.ts";
 import { type Command, UsageError } from "../command.ts";
-import { loadModel } from "../models.ts";
+import { entriesOf, loadModel } from "../models.ts";
 import { print } from "../terminal.ts";
 
 const options = {
@@ -39,10 +38,10 @@ Example:
     if (path === undefined || out === undefined)
       throw new UsageError("Name a model, and the folder to write it to.");
     expectAtMost(2, positionals);
-    const { format, file } = identify(openModelFile(path));
+    const { format } = identify(openModelFile(path));
     if (values.output && !format.options.includes("outputs"))
       throw new UsageError(`--output is for a graph, and ${path} is ${format.description}.`);
-    if (touches(out, entriesUnder(format.kind === "saved_model" ? dirname(file.path) : file.path)))
+    if (touches(out, entriesOf(path)))
       throw invalid(`Cannot write ${out}: it is part of the model ${path}. Give a path outside it`);
     for (const library of values["op-library"] ?? []) loadOpLibrary(library);
 

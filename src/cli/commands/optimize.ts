@@ -1,6 +1,5 @@
 /** `tfi optimize`: freezes and optimizes a model, and reports what that changed. */
 
-import { dirname } from "node:path";
 import { invalid, TensorFlowError } from "../../../ffi/error.ts";
 import { show } from "../../../meta/show.ts";
 import {
@@ -26,12 +25,12 @@ import { partsOf } from "../../model/model.ts";
 import { openModelFile } from "../../model/model_file.ts";
 import { largestChange, latencyMs } from "../../model/optimize/comparison.ts";
 import { checkPasses } from "../../model/optimize/grappler.ts";
-import { entriesUnder, touches } from "../../model/optimize/own_files.ts";
+import { touches } from "../../model/optimize/own_files.ts";
 import { portNames } from "../../model/optimize/ports.ts";
 import { expectAtMost } from "../arguments.ts";
 import { type Command, UsageError } from "../command.ts";
 import { parseModelInputs } from "../model_inputs.ts";
-import { chooseSignature, inspectModel, loadModel } from "../models.ts";
+import { chooseSignature, entriesOf, inspectModel, loadModel } from "../models.ts";
 import { print, printError } from "../terminal.ts";
 import { showBytes } from "../wording.ts";
 
@@ -50,7 +49,7 @@ const options = {
 export const command: Command<typeof options> = {
   usage: `Usage: tfi optimize MODEL --out FILE [options]
 
-Freezes a SavedModel, or takes a frozen graph, folds its batch norms, runs
+Freezes a model of any format that tf.loadModel takes, folds its batch norms, runs
 Grappler, and writes one GraphDef. It reports nodes, bytes, latency and the
 largest change in the outputs. MODEL is never changed.
 
@@ -78,8 +77,8 @@ Example:
       values.passes === undefined
         ? undefined
         : checkPasses(values.passes.split(",").map((pass) => pass.trim()));
-    const { format, file } = identify(openModelFile(path));
-    const own = entriesUnder(format.kind === "graph_def" ? file.path : dirname(file.path));
+    const { format } = identify(openModelFile(path));
+    const own = entriesOf(path);
     if (touches(out, own))
       throw invalid(`Cannot write ${out}: it is part of the model ${path}. Give --out a path outside it`);
     for (const library of values["op-library"] ?? []) loadOpLibrary(library);

@@ -31,7 +31,7 @@ const AT_ONCE = 4;
  * or ends in a slash for the folder of one of the first two. Its other files come from the same folder.
  *
  * @example
- * ```ts
+ * ```ts ignore
  * using model = await tf.fetchModel("https://example.com/faces/model.json", {
  *   signal: AbortSignal.timeout(60_000),
  * });

@@ -23,6 +23,6 @@ export function identify(named: ModelFile): { format: ModelFormat<LoadModelOptio
   }
   if (named.kind() === "folder") refuseFolder(named);
   if (named.kind() === "file") refuseForeign(named.path, sniff(headOf(named)));
-  const known = FORMATS.map(({ description }) => description).join(" or ");
+  const known = FORMATS.map(({ description }) => description).join(", or ");
   throw cannot(`load ${named.path}`, `it is not a model. Give ${known}`);
 }

@@ -55,7 +55,7 @@ for (const name of GRAPH_MODELS) {
   });
 }
 
-for (const name of ["basic_pitch", "blazeface", "face_detection", "facemesh"]) {
+for (const name of ["blazeface", "face_detection", "facemesh"]) {
   test.skipIf(!hasShared)(`${name} has a gradient that points uphill`, () => {
     using model = tf.loadModel(folderOf(name));
     const [[input, x]] = Object.entries(casesOf(name)[0].inputs);

@@ -27,7 +27,7 @@ export interface WeightGroup {
 }
 
 /** All the weights once decoded, and all their files. A graph is one protobuf message. */
-export const MAX_WEIGHT_BYTES: number = LIMITS.messageBytes;
+const MAX_WEIGHT_BYTES: number = LIMITS.messageBytes;
 /** About what a string costs in memory, besides its bytes. */
 const STRING_BYTES = 64;
 const QUANTIZED = ["uint8", "uint16", "float16"];

@@ -8,7 +8,7 @@ import { damaged } from "../../read_message.ts";
 
 export interface ModelJson {
   readonly file: ModelFile;
-  /** Old converters write no `format`, so this goes by the topology. */
+  /** Old converters write no `format`, so the topology may have to tell. */
   readonly kind: "graph" | "layers";
   /** The whole file. */
   readonly json: JsonObject;
@@ -71,7 +71,10 @@ function parse(file: ModelFile): ModelJson | null {
   }
   if (!isJsonObject(json)) return null;
   const topology = json.modelTopology;
-  if (isJsonObject(topology)) return { file, json, topology, kind: "node" in topology ? "graph" : "layers" };
+  if (isJsonObject(topology)) {
+    const isGraph = "node" in topology || json.format === "graph-model";
+    return { file, json, topology, kind: isGraph ? "graph" : "layers" };
+  }
   if (!("weightsManifest" in json || "modelTopology" in json)) return null;
   throw damaged(file.path, "it has no modelTopology, so it does not say what the model computes");
 }

@@ -5,7 +5,7 @@ import type { AttrValue, NodeDef } from "../../../../meta/protos/mod.ts";
 import { findOpDef } from "../../../../meta/registry.ts";
 import { attrValue, makeNode, typeAttr } from "../../../graphdef/edit.ts";
 import { attrsOf } from "../../../graphdef/nodes.ts";
-import { outputIndex, producerOf } from "../../../graphdef/tensor_names.ts";
+import { outputIndex } from "../../../graphdef/tensor_names.ts";
 import { typesOfArg } from "../../../ops/settle.ts";
 
 /** Thrown for control flow that `tf.while_loop` and `tf.cond` did not build. */
@@ -46,4 +46,4 @@ export const typesAttr = (dtypes: readonly DType[]): AttrValue =>
 
 /** Takes the place of a node that gave one result of a loop or a branch. */
 export const relay = (name: string, tensor: string, dtype: DType): NodeDef =>
-  makeNode(producerOf(name), { op: "Identity", input: [tensor], attr: { T: typeAttr(dtype) } });
+  makeNode(name, { op: "Identity", input: [tensor], attr: { T: typeAttr(dtype) } });
