@@ -20,7 +20,10 @@ export class Branches {
   constructor(scope: Scope) {
     this.#scope = scope;
     const merges = [...scope.nodes.values()].filter(({ op }) => op === "Merge");
-    for (const node of this.#upTo(merges)) {
+    const ends = [...scope.nodes.values()].filter(({ op }) => op === "NextIteration");
+    const roots = [...merges.map(({ name }) => name), ...ends.flatMap(({ input }) => input)];
+    // Without the edges that close loops, each node comes after all its inputs.
+    for (const node of [...this.#upTo(roots, (input) => this.#closesLoop(input)), ...ends]) {
       const inputs = node.input.filter((input) => !this.#closesLoop(input)).map((input) => this.#of(input));
       const conditions =
         node.op === "Merge"
@@ -32,7 +35,7 @@ export class Branches {
     for (const [merge, predicate] of predicates) {
       if (predicate === undefined) continue;
       // Conditionals may share a predicate, and one may read another's result.
-      const earlier = this.#upTo([merge]).filter((node) => predicates.get(node) === predicate);
+      const earlier = this.#upTo([merge.name]).filter((node) => predicates.get(node) === predicate);
       this.#keys.set(merge, `${earlier.length} ${predicate}`);
     }
   }
@@ -76,10 +79,9 @@ export class Branches {
     return [choice, ...merges.map(({ name }, i) => relay(name, `${choice.name}:${i}`, types[i]!))];
   }
 
-  #upTo(nodes: readonly NodeDef[]): NodeDef[] {
-    const known = this.#scope.nodes;
-    const names = nodes.map(({ name }) => name);
-    return inOrder(known, names, (input) => !known.has(producerOf(input)) || this.#closesLoop(input));
+  #upTo(roots: readonly string[], isCut?: (input: string) => boolean): NodeDef[] {
+    const { nodes } = this.#scope;
+    return inOrder(nodes, roots, (input) => !nodes.has(producerOf(input)) || Boolean(isCut?.(input)));
   }
 
   #closesLoop(input: string): boolean {

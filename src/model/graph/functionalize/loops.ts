@@ -3,7 +3,7 @@ import type { NodeDef } from "../../../../meta/protos/mod.ts";
 import { makeNode } from "../../../graphdef/edit.ts";
 import { controlInputs, dataInputs } from "../../../graphdef/nodes.ts";
 import { producerOf } from "../../../graphdef/tensor_names.ts";
-import { Irregular, relay, type Scope, typesAttr } from "./region.ts";
+import { relay, type Scope, typesAttr } from "./region.ts";
 
 const frameOf = ({ attr }: NodeDef) => new TextDecoder().decode(attr.frame_name?.s);
 
@@ -30,7 +30,7 @@ export function loopAround(exit: NodeDef, scope: Scope): NodeDef[] {
       gate: all.find((node) => node.op === "Switch" && takes(node, 0, merge) && takes(node, 1, condition)),
     }));
   const invariants = enters.filter(({ attr }) => attr.is_constant?.b);
-  if (variables.some(({ next }) => controlInputs(next).length > 0)) throw new Irregular();
+  const waits = variables.flatMap(({ next }) => controlInputs(next));
 
   const inputs = [...variables.map(({ enter }) => enter), ...invariants];
   const types = inputs.map(({ name }) => dtypeOf(name));
@@ -57,7 +57,7 @@ export function loopAround(exit: NodeDef, scope: Scope): NodeDef[] {
         results: [condition.input[0]!],
         types: ["bool"],
       }),
-      body: scope.extract("while_body", { params, isOutside, results, types }),
+      body: scope.extract("while_body", { params, isOutside, results, types, waits }),
     },
   });
   const exits = variables.flatMap(({ gate }, i) =>

@@ -85,7 +85,10 @@ class Rewriter implements Scope {
     return this.#names.claim(name);
   }
 
-  extract(stem: string, { params, results, types, isOutside }: Region): ReturnType<Scope["extract"]> {
+  extract(
+    stem: string,
+    { params, results, types, waits = [], isOutside }: Region,
+  ): ReturnType<Scope["extract"]> {
     const names = params.map((_, i) => this.claim(`${stem}_arg${i}`));
     const aliases = new Map(
       params.flatMap(({ tensors }, i) => tensors.map((one) => [canonical(one), names[i]!])),
@@ -102,11 +105,12 @@ class Rewriter implements Scope {
       if (param) return [param];
       throw new Irregular();
     };
-    const copies = inOrder(this.nodes, results, isGiven).map((node) => mapInputs(node, inner));
+    const copies = inOrder(this.nodes, [...results, ...waits], isGiven).map((node) => mapInputs(node, inner));
     const outputs = results.flatMap(inner);
+    const targets = [...new Set(waits.flatMap(inner).map(producerOf))];
     const library = this.#library;
     const dtypes = new Map(params.map(({ dtype }, i) => [names[i]!, dtype]));
-    const nodes = new Rewriter(copies, { library, params: dtypes }).rewrite(outputs);
+    const nodes = new Rewriter(copies, { library, params: dtypes }).rewrite([...outputs, ...targets]);
 
     const name = new UniqueNames(library.keys()).claim(stem);
     const signature = {
@@ -115,7 +119,7 @@ class Rewriter implements Scope {
       output_arg: types.map((dtype, i) => ({ name: `result${i}`, type: DTYPES[dtype].code })),
     };
     const fn: FunctionDef = create("FunctionDef", { signature });
-    library.set(name, closeBody(fn, { nodes, results: outputs, targets: [] }, library));
+    library.set(name, closeBody(fn, { nodes, results: outputs, targets }, library));
     return attrValue({ func: { name } });
   }
 }

@@ -16,6 +16,8 @@ export interface Region {
   readonly params: readonly { readonly dtype: DType; readonly tensors: readonly string[] }[];
   readonly results: readonly string[];
   readonly types: readonly DType[];
+  /** Control inputs that must have run by its end. */
+  readonly waits?: readonly string[];
   /** Nodes that the search for its body ends at. */
   isOutside(node: NodeDef): boolean;
 }
