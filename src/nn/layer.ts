@@ -93,3 +93,9 @@ export function asMask(layer: string, given: Input): Tensor {
   const mask = asTensor(given, `run ${layer}`);
   return mask.dtype === "bool" ? mask : raw.Cast(mask, { DstT: "bool" });
 }
+
+/** Refuses anything but a finite number. */
+export function checkFinite(attempt: string, name: string, value: unknown): number {
+  if (Number.isFinite(value)) return value as number;
+  throw invalid(`Cannot ${attempt}: ${name} must be a finite number, not ${show(value)}`);
+}

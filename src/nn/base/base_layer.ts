@@ -202,13 +202,13 @@ export abstract class BaseLayer<
    */
   protected addWeight(name: string, spec: WeightSpec<Options>): void {
     const { attempt } = this;
-    const { shape, seed, trainable = true, dtype = this.#precision.weights } = spec;
-    const initializer = this.#options[`${name}Initializer`] ?? spec.initializer ?? "glorotUniform";
+    const { shape, seed, trainable = true, dtype = this.#precision.weights, options: prefix = name } = spec;
+    const initializer = this.#options[`${prefix}Initializer`] ?? spec.initializer ?? "glorotUniform";
     const slot = new WeightSlot(this, {
       ...{ name, shape, seed, trainable, dtype },
       initializer: functionOf(attempt, initializer, { name: "initializer", choices: initializers }),
-      regularizer: this.#rule(`${name}Regularizer`) ?? spec.regularizer,
-      constraint: this.#rule(`${name}Constraint`) ?? spec.constraint,
+      regularizer: this.#rule(`${prefix}Regularizer`) ?? spec.regularizer,
+      constraint: this.#rule(`${prefix}Constraint`) ?? spec.constraint,
     });
     Reflect.set(this, name, undefined);
     // A layer has all of its weights or none.
@@ -251,6 +251,12 @@ export abstract class BaseLayer<
     const given = asTensor(x, `run ${layer}`);
     if (DTYPES[given.dtype].kind === "float") return this.floats(Array.isArray(x) ? x : given, shape);
     return checkInput(layer, given, { shape, dtype: given.dtype });
+  }
+
+  /** An input whose integers, such as pixels, become floats. */
+  protected numbers(x: unknown): Tensor {
+    const given = asTensor(x, `run ${this.constructor.name}`, this.computeDtype);
+    return DTYPES[given.dtype].kind === "int" ? raw.Cast(given, { DstT: this.computeDtype }) : given;
   }
 
   #build(attempt: string, input: Tensor, options: Options): void {

@@ -55,6 +55,8 @@ export interface WeightSpec<Options = never> {
   dtype?: DType;
   regularizer?: Regularizer;
   constraint?: Constraint;
+  /** What the names of its options start with. By default, its own name. */
+  options?: string;
 }
 
 /** The initializer, regulariser and constraint of each named weight, as in `kernelRegularizer`. */

@@ -125,12 +125,12 @@ export class WeightSlot {
   }
 
   /** Gives the weight a value, and makes it if need be. That happens at once, even in a trace. */
-  fill(attempt: string, compute: () => unknown): Variable {
+  fill(attempt: string, compute: () => unknown, label: string = this.name): Variable {
     const { name, dtype, trainable, regularizer, constraint } = this.#declared;
     return eagerly(() => {
       using value = tidy(() => inDType(asTensor(compute(), attempt, dtype), dtype));
       if (this.variable) return this.variable.assign(value);
-      const variable = new Variable(value, { name, trainable });
+      const variable = new Variable(value, { name: label, trainable });
       setFrozen(variable, !this.#layer.trainable);
       if (regularizer) regularizers.set(variable, regularizer);
       if (constraint) constraints.set(variable, constraint);

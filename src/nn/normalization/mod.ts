@@ -1,0 +1,4 @@
+export * from "./batch_norm.ts";
+export * from "./group_norm.ts";
+export * from "./layer_norm.ts";
+export * from "./vector_norms.ts";
