@@ -1,13 +1,16 @@
 import { invalid } from "../../ffi/error.ts";
+import { define } from "../library/define.ts";
 import { raw } from "../ops/raw.ts";
 import type { Input } from "../ops/types.ts";
 import { asTensor, compatibleShapes } from "../tensor/convert.ts";
-import { tidy } from "../tensor/scope.ts";
 import { partialShapeOf, type Tensor } from "../tensor/tensor.ts";
 import { asOutputs, classLabels, denseLabels } from "./labels.ts";
 import type { Floats } from "./layer.ts";
+import { noteReduced, withBatchWeights } from "./losses/batch_weights.ts";
+import { reduce } from "./losses/reduce.ts";
+import { weightsFor } from "./losses/weighting.ts";
 
-const ATTEMPT = "compute accuracy";
+const ATTEMPT = "run tf.nn.accuracy";
 
 /**
  * The share of examples whose largest logit is at their label, which is a class number or one-hot. Logits of
@@ -18,9 +21,16 @@ const ATTEMPT = "compute accuracy";
  * tf.nn.accuracy([1, 1], [[0, 5], [5, 0]]).item(); // 0.5
  * ```
  */
-export function accuracy(labels: Input, logits: Input): Floats {
-  return tidy(() => raw.Cast(hits(labels, asOutputs(ATTEMPT, logits)), { DstT: "float32" }).mean()) as Floats;
-}
+export const accuracy: (labels: Input, logits: Input) => Floats = define("nn.accuracy", (labels, logits) => {
+  const outputs = asOutputs(ATTEMPT, logits);
+  const values = raw.Cast(hits(labels, outputs), { DstT: "float32" });
+  const weighting = withBatchWeights({ weights: [], masks: [] }, outputs);
+  const share =
+    weighting.weights.length + weighting.masks.length > 0 ? weightsFor(weighting, values) : undefined;
+  return noteReduced(
+    reduce({ values }, { weights: share ? [share] : [], masks: [] }, "mean_with_sample_weight"),
+  );
+});
 
 function hits(labels: Input, logits: Tensor): Tensor {
   const shape = partialShapeOf(logits);

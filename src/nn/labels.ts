@@ -31,6 +31,13 @@ function holdsBooleans(value: unknown): boolean {
   return Array.isArray(value) ? holdsBooleans(value[0]) : typeof value === "boolean";
 }
 
+/** Class numbers, which may be held in floats or booleans. */
+export function classNumbers(attempt: string, given: Input): Tensor {
+  const labels = asTensor(given, attempt);
+  const isCast = DTYPES[labels.dtype].kind === "float" || labels.dtype === "bool";
+  return isCast ? raw.Cast(labels, { DstT: "int64" }) : asIndices(attempt, "labels", labels);
+}
+
 /** One class number for each row of logits, in the logits' shape less its last axis. */
 export function classLabels(attempt: string, given: Input, logits: Tensor): Tensor {
   if (logits.rank === 0)
@@ -38,7 +45,7 @@ export function classLabels(attempt: string, given: Input, logits: Tensor): Tens
   return align(attempt, asIndices(attempt, "labels", given), { outputs: logits, isPerRow: true });
 }
 
-function align(
+export function align(
   attempt: string,
   labels: Tensor,
   { outputs, isPerRow }: { outputs: Tensor; isPerRow: boolean },

@@ -1,10 +1,10 @@
 /** The three ways to bound gradients. */
 
 import { invalid } from "../../../ffi/error.ts";
+import { checkNumber } from "../../nn/ranges.ts";
 import { castTo } from "../../ops/cast.ts";
 import { raw } from "../../ops/raw.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
-import { checkNumber } from "./settings.ts";
 
 /** At most one of these may be given. */
 export interface ClipOptions {

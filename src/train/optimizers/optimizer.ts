@@ -4,6 +4,7 @@ import { show, showShape } from "../../../meta/show.ts";
 import { GradientTape } from "../../autodiff/gradient_tape.ts";
 import type { IndexedSlices } from "../../autodiff/indexed_slices.ts";
 import { refuseAsync, refuseStray } from "../../base/options.ts";
+import { checkNumber } from "../../nn/ranges.ts";
 import { castTo } from "../../ops/cast.ts";
 import { eagerly, mode } from "../../ops/state.ts";
 import type { Input } from "../../ops/types.ts";
@@ -16,7 +17,7 @@ import { CLIP_OPTIONS, type Clip, type ClipOptions, clipFor } from "./clipping.t
 import { checkVariables, pairGradients } from "./gradients.ts";
 import type { Update, UpdateRule } from "./rule.ts";
 import type { Schedule } from "./schedules.ts";
-import { checkNumber, type Settings } from "./settings.ts";
+import type { Settings } from "./settings.ts";
 import { initialSlot, newSlots, updateInFullPrecision } from "./slots.ts";
 
 /** The options that every optimizer has. */

@@ -3,13 +3,14 @@
 import { invalid } from "../../../ffi/error.ts";
 import { show } from "../../../meta/show.ts";
 import { checkInteger, refuseStray } from "../../base/options.ts";
+import { checkNumber } from "../../nn/ranges.ts";
 import { castTo } from "../../ops/cast.ts";
 import { raw } from "../../ops/raw.ts";
 import type { Input } from "../../ops/types.ts";
 import { asTensor } from "../../tensor/convert.ts";
 import { tidy } from "../../tensor/scope.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
-import { checkNumber, Settings } from "./settings.ts";
+import { Settings } from "./settings.ts";
 
 const { AddV2, Cos, Floor, Greater, Less, Minimum, Mul, Pow, RealDiv, SelectV2, Sub } = raw;
 
