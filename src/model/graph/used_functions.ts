@@ -43,10 +43,11 @@ export function decodeUsed(bytes: Uint8Array, unused: readonly string[] = []): G
   };
   // Grappler swaps in other implementations of a function, such as cuDNN's LSTM, which no node names.
   const alternatives = [...functions].filter(([, fn]) => fn.map("attr").has("api_implements"));
+  const dropped = new Set(unused);
   const node = graph
     .all("node")
     .map((def) => decodeInPlace("NodeDef", def))
-    .filter(({ name }) => !unused.includes(name));
+    .filter(({ name }) => !dropped.has(name));
   const used = calledBy(node, find, new Map(alternatives.map(([name]) => [name, find(name)!])));
   for (const [name, fn] of used) {
     if (fn.node_def.some(({ op }) => op === name))

@@ -1,5 +1,6 @@
 // All that a Model offers, on each published graph model.
 import { describe, expect, test } from "bun:test";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as tf from "../../../mod.ts";
 import { casesOf, expectOutputs, folderOf, GRAPH_MODELS } from "../../model/tfjs_fixtures.ts";
@@ -38,7 +39,7 @@ for (const name of GRAPH_MODELS) {
       const fed = ["--input", `${input}=@${dir.file("x.npy")}`];
       const commands = [
         ["inspect", path],
-        ["types", path],
+        ["types", "--model", path, "--out", dir.file("types.ts")],
         ["run", path, ...fed],
         ["profile", path, ...fed, "--runs", "1"],
         ["optimize", path, ...fed, "--out", dir.file("small.pb")],
@@ -47,8 +48,10 @@ for (const name of GRAPH_MODELS) {
       for (const args of commands) {
         const { status, stdout, stderr } = tfi(args);
         expect([args[0], status === 0 || stderr]).toEqual([args[0], true]);
-        if (["inspect", "types", "run"].includes(args[0])) expect(stdout).toContain(Object.keys(outputs)[0]);
+        if (["inspect", "run", "convert"].includes(args[0]))
+          expect(stdout).toContain(Object.keys(outputs)[0]);
       }
+      expect(readFileSync(dir.file("types.ts"), "utf8")).toContain(Object.keys(outputs)[0]);
       using saved = tf.loadModel(dir.file("saved"));
       expectOutputs(saved.run(inputs), outputs);
     }, 100_000);
