@@ -1,10 +1,19 @@
-import { checkInteger, checkOptions } from "../base/options.ts";
+import type { DType } from "../../meta/dtypes.ts";
+import { checkInteger } from "../base/options.ts";
+import { castTo } from "../ops/cast.ts";
 import type { Input } from "../ops/types.ts";
-import { tidy } from "../tensor/scope.ts";
+import type { Tensor } from "../tensor/tensor.ts";
+import { BaseLayer } from "./base/base_layer.ts";
+import { type LayerOptions, type WeightRules, weightOptions } from "./base/options.ts";
 import { asIndices } from "./indices.ts";
-import { checkForward, type Floats, type ForwardOptions } from "./layer.ts";
-import { Module } from "./module.ts";
-import { createWeight, type Weight, type WeightOptions } from "./weights.ts";
+import { checkFlag } from "./layer.ts";
+import type { Weight, WeightOptions } from "./weights.ts";
+
+/** The options of a new Embedding. */
+export interface EmbeddingOptions extends LayerOptions, WeightOptions, WeightRules<"embeddings"> {
+  /** Whether id 0 is padding, which later layers of a `Sequential` skip. By default, false. */
+  maskZero?: boolean;
+}
 
 /**
  * Looks up a vector for each integer id: from [...] to [..., size]. Its gradient is sparse.
@@ -15,21 +24,33 @@ import { createWeight, type Weight, type WeightOptions } from "./weights.ts";
  * embedding.forward([[4, 20, 7]]).shape; // [1, 3, 16]
  * ```
  */
-export class Embedding extends Module {
+export class Embedding extends BaseLayer {
   /** [count, size] */
-  readonly embeddings: Weight;
+  readonly embeddings!: Weight;
+  readonly #maskZero: boolean;
 
-  constructor(count: number, size: number, options: WeightOptions = {}) {
-    super();
-    const attempt = "create Embedding";
-    checkOptions(attempt, options, ["initializer", "seed"]);
+  constructor(count: number, size: number, options: EmbeddingOptions = {}) {
+    super(options, ["maskZero", "initializer", "seed", ...weightOptions("embeddings")]);
+    const { attempt } = this;
     const { initializer = "uniform", seed } = options;
     const shape = [checkInteger(attempt, "count", count, [1]), checkInteger(attempt, "size", size, [1])];
-    this.embeddings = createWeight(attempt, { name: "embeddings", shape, initializer, seed });
+    this.#maskZero = checkFlag(attempt, "maskZero", options.maskZero ?? false);
+    this.addWeight("embeddings", { shape, initializer, seed });
   }
 
-  forward(ids: Input, options: ForwardOptions = {}): Floats {
-    checkForward("Embedding", options);
-    return tidy(() => this.embeddings.sparseRead(asIndices("run Embedding", "ids", ids)));
+  protected override get inputDtype(): DType {
+    return "int64";
+  }
+
+  protected override accept(ids: Input): Tensor {
+    return asIndices("run Embedding", "ids", ids);
+  }
+
+  protected call(ids: Tensor): Tensor {
+    return castTo(this.embeddings.sparseRead(ids), this.computeDtype);
+  }
+
+  protected override outputMask(ids: Input): Tensor | undefined {
+    return this.#maskZero ? this.accept(ids).notEqual(0) : undefined;
   }
 }
