@@ -72,7 +72,7 @@ const OPS: Readonly<Record<string, Rules>> = {
   RaggedGather: { check: ragged.ranksAddUp },
   RaggedTensorToTensor: { check: ragged.partitionsFit },
   RaggedTensorToVariantGradient: { shapes: "* * _", check: ragged.gradientHasRows },
-  RandomIndexShuffle: { least: { rounds: 0 }, check: checks.evenRounds },
+  RandomIndexShuffle: { least: { rounds: 4 }, check: checks.evenRounds },
   RequantizePerChannel: { shapes: "___+", single: ["requested_output_min", "requested_output_max"] },
   ResourceApplyAdamWithAmsgrad: { check: variables.slotMatches(3) },
   ResourceApplyAddSign: { single: ["sign_decay"] },
