@@ -8,7 +8,7 @@ test("a plain session survives a Pad beside a fused convolution, with oneDNN on"
     const widen = (x) => ops.Pad(x, [[0, 0], [0, 0], [0, 0], [0, 2]]);
     for (const sum of [
       (x) => ops.AddV2(convolve(ops.Square(x), [2, 4]), widen(ops.Abs(x))),
-      (x) => ops.AddV2(convolve(widen(x), [4, 2]), x),
+      (x) => ops.AddV2(convolve(ops.Pad(x, [[0, 0], [1, 1], [0, 0], [0, 0]]), [2, 2]), tf.ones([1, 6, 4, 2])),
     ]) {
       const graph = new tf.Graph();
       graph.build(() => {
@@ -17,5 +17,5 @@ test("a plain session survives a Pad beside a fused convolution, with oneDNN on"
       });
       console.log(new tf.Session(graph).run("y", { x: tf.ones([1, 4, 4, 2]) }).sum().item());
     }`;
-  expect(runScript(source, { env: { TF_ENABLE_ONEDNN_OPTS: "1" } }).stdout).toBe("224\n128\n");
+  expect(runScript(source, { env: { TF_ENABLE_ONEDNN_OPTS: "1" } }).stdout).toBe("224\n160\n");
 });
