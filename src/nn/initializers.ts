@@ -32,6 +32,7 @@ interface VarianceOptions extends InitializerOptions {
   distribution?: "truncated_normal" | "untruncated_normal" | "uniform";
 }
 
+type Fans = { fanIn: number; fanOut: number; mean: number };
 type Floats = Tensor<"float32">;
 
 const ATTEMPT = "initialize weights";
@@ -109,17 +110,17 @@ export function varianceScaling(shape: readonly number[], options: VarianceOptio
   checkChoice(ATTEMPT, "distribution", distribution, ["truncated_normal", "untruncated_normal", "uniform"]);
   const fan = fans[mode] / checkAmount(ATTEMPT, "scale", scale);
   if (distribution === "untruncated_normal") return normal(shape, { seed, stddev: fan ** -0.5 });
-  return (distribution === "uniform" ? scaledUniform : scaledNormal)(shape, fan, { seed });
+  return (distribution === "uniform" ? scaledUniform : scaledNormal)(shape, () => fan, { seed });
 }
 
 /** Uniform, with a variance of `1 / fanIn`. */
 export function lecunUniform(shape: readonly number[], options: InitializerOptions = {}): Floats {
-  return scaledUniform(shape, fansOf(shape).fanIn, options);
+  return scaledUniform(shape, ({ fanIn }) => fanIn, options);
 }
 
 /** Truncated normal, with a variance of `1 / fanIn`. */
 export function lecunNormal(shape: readonly number[], options: InitializerOptions = {}): Floats {
-  return scaledNormal(shape, fansOf(shape).fanIn, options);
+  return scaledNormal(shape, ({ fanIn }) => fanIn, options);
 }
 
 /**
@@ -131,22 +132,22 @@ export function lecunNormal(shape: readonly number[], options: InitializerOption
  * ```
  */
 export function glorotUniform(shape: readonly number[], options: InitializerOptions = {}): Floats {
-  return scaledUniform(shape, fansOf(shape).mean, options);
+  return scaledUniform(shape, ({ mean }) => mean, options);
 }
 
 /** Truncated normal, with a variance of `2 / (fanIn + fanOut)`. */
 export function glorotNormal(shape: readonly number[], options: InitializerOptions = {}): Floats {
-  return scaledNormal(shape, fansOf(shape).mean, options);
+  return scaledNormal(shape, ({ mean }) => mean, options);
 }
 
 /** Uniform, with a variance of `2 / fanIn`. */
 export function heUniform(shape: readonly number[], options: InitializerOptions = {}): Floats {
-  return scaledUniform(shape, fansOf(shape).fanIn / 2, options);
+  return scaledUniform(shape, ({ fanIn }) => fanIn / 2, options);
 }
 
 /** Truncated normal, with a variance of `2 / fanIn`. */
 export function heNormal(shape: readonly number[], options: InitializerOptions = {}): Floats {
-  return scaledNormal(shape, fansOf(shape).fanIn / 2, options);
+  return scaledNormal(shape, ({ fanIn }) => fanIn / 2, options);
 }
 
 /** Orthogonal rows or columns of length `gain`, by default 1, whichever are fewer. All axes but the last count as rows. */
@@ -187,19 +188,29 @@ function bell(
 }
 
 /** With a variance of `1 / fan`. */
-function scaledUniform(shape: readonly number[], fan: number, options: InitializerOptions): Floats {
+function scaledUniform(
+  shape: readonly number[],
+  fan: (fans: Fans) => number,
+  options: InitializerOptions,
+): Floats {
   checkOptions(ATTEMPT, options, ["seed"]);
-  return uniform(shape, { ...options, limit: Math.sqrt(3 / fan) });
+  return uniform(shape, { ...options, limit: Math.sqrt(3 / fan(fansOf(shape))) });
 }
 
 /** With a variance of `1 / fan`. */
-function scaledNormal(shape: readonly number[], fan: number, options: InitializerOptions): Floats {
+function scaledNormal(
+  shape: readonly number[],
+  fan: (fans: Fans) => number,
+  options: InitializerOptions,
+): Floats {
   checkOptions(ATTEMPT, options, ["seed"]);
-  return tidy(() => draw("TruncatedNormal", shape, options).div(Math.sqrt(fan) * TRUNCATED_STDDEV)) as Floats;
+  return tidy(() =>
+    draw("TruncatedNormal", shape, options).div(Math.sqrt(fan(fansOf(shape))) * TRUNCATED_STDDEV),
+  ) as Floats;
 }
 
 /** How many inputs reach a unit of a kernel that is [...window, inputs, outputs], and the mean of in and out. */
-function fansOf(shape: readonly number[]): { fanIn: number; fanOut: number; mean: number } {
+function fansOf(shape: readonly number[]): Fans {
   const window = elementCount(checkShape(shape).slice(0, -2));
   const outputs = shape.at(-1) ?? 1;
   const inputs = shape.at(-2) ?? outputs;

@@ -11,15 +11,15 @@ import type { Tensor } from "../../tensor/tensor.ts";
 import type { Variable } from "../../variable/variable.ts";
 import * as initializers from "../initializers.ts";
 import { asMask, checkFlag, checkInput, type Floats, functionOf } from "../layer.ts";
-import { Module, modulesIn, pathTo } from "../module.ts";
-import { setFrozen } from "./freezing.ts";
+import { Module, pathTo } from "../module.ts";
+import { frozenLayers } from "./freezing.ts";
 import { INPUT_DTYPE, type InputSpec, observe, traceShapes } from "./observe.ts";
 import type { LayerInputs, LayerOptions, LayerTraits, Masked, WeightSpec } from "./options.ts";
 import { activityLoss, addLoss, type Regularizer } from "./penalties.ts";
 import { type Precision, precisionOf } from "./precision.ts";
 import { summary } from "./summary.ts";
 import { declaredWeights, WeightSlot } from "./weight_slot.ts";
-import { setWeights, weightSlotsOf } from "./weight_slots.ts";
+import { setTrainable, setWeights, weightSlotsOf } from "./weight_slots.ts";
 
 /** Errors that name their layer already. */
 const located = new WeakSet<object>();
@@ -55,7 +55,6 @@ export abstract class BaseLayer<
   readonly #keepsMask: boolean;
   readonly #activityRegularizer: Regularizer | undefined;
   readonly #slots: WeightSlot[] = [];
-  #trainable: boolean;
   #isBuilt = false;
 
   /** `known` lists the options that the subclass takes, besides those of every layer. */
@@ -65,7 +64,7 @@ export abstract class BaseLayer<
     checkOptions(attempt, options, [...known, "dtype", "trainable", "activityRegularizer"]);
     this.#options = { ...options };
     this.#precision = precisionOf(attempt, options.dtype);
-    this.#trainable = checkFlag(attempt, "trainable", options.trainable ?? true);
+    if (!checkFlag(attempt, "trainable", options.trainable ?? true)) frozenLayers.add(this);
     this.#activityRegularizer = this.#rule("activityRegularizer");
     this.#inputs = ["training", "mask", ...(traits.inputs ?? [])];
     this.#keepsMask = traits.keepsMask ?? false;
@@ -117,18 +116,11 @@ export abstract class BaseLayer<
 
   /** Set it to false to freeze the layer and all in it. Batch statistics then stay as they are too. */
   get trainable(): boolean {
-    return this.#trainable;
+    return !frozenLayers.has(this);
   }
 
   set trainable(trainable: boolean) {
-    BaseLayer.setTrainable(this, trainable);
-  }
-
-  /** @internal */
-  static setTrainable(module: Module, trainable: boolean): void {
-    checkFlag(`freeze ${module.constructor.name}`, "trainable", trainable);
-    for (const [, each] of modulesIn(module)) if (#trainable in each) each.#trainable = trainable;
-    for (const variable of module.variables) setFrozen(variable, !trainable);
+    setTrainable(this, trainable);
   }
 
   /** The dtype of its arithmetic and of its output. */
@@ -262,13 +254,8 @@ export abstract class BaseLayer<
   #build(attempt: string, input: Tensor, options: Options): void {
     for (const slot of this.#slots) slot.settle(attempt, input, options);
     // Layers in its fields did not exist yet when its constructor was told to freeze it.
-    if (!this.#trainable && this.#options.trainable === false) this.#freezeOnce();
+    if (!this.trainable && this.#options.trainable === false) this.trainable = false;
     this.#isBuilt = true;
-  }
-
-  #freezeOnce(): void {
-    this.#options.trainable = undefined;
-    this.trainable = false;
   }
 
   #rule(option: string): Regularizer | undefined {
@@ -276,9 +263,4 @@ export abstract class BaseLayer<
     if (rule === undefined || typeof rule === "function") return rule as Regularizer | undefined;
     throw cannot(this.attempt, `${option} must be a function of a tensor, not a ${typeof rule}`);
   }
-}
-
-/** Freezes the layers and Variables of any module, or with `true` lets them train again. */
-export function setTrainable(module: Module, trainable: boolean): void {
-  BaseLayer.setTrainable(module, trainable);
 }

@@ -1,5 +1,7 @@
 import type { Variable } from "../../variable/variable.ts";
 
+export const frozenLayers: WeakSet<object> = new WeakSet();
+
 /** Thawing makes only these trainable, so that statistics stay as they are. */
 const frozen = new WeakSet<Variable>();
 

@@ -1,4 +1,4 @@
-export { BaseLayer, setTrainable } from "./base_layer.ts";
+export { BaseLayer } from "./base_layer.ts";
 export type { InputSpec } from "./observe.ts";
 export type { LayerInputs, LayerOptions, LayerTraits, Masked, WeightRules, WeightSpec } from "./options.ts";
 export {
@@ -11,3 +11,4 @@ export {
 export type { LayerDType } from "./precision.ts";
 export { summary } from "./summary.ts";
 export { inputSize } from "./weight_slot.ts";
+export { setTrainable } from "./weight_slots.ts";

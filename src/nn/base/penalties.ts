@@ -1,4 +1,5 @@
 /** What layers ask of training besides the loss: penalties on weights and outputs, and constraints. */
+import { refuseAsync, refuseStray } from "../../base/options.ts";
 import { inDType, widened } from "../../library/nn/precision.ts";
 import { raw } from "../../ops/raw.ts";
 import { adopt, tidy } from "../../tensor/scope.ts";
@@ -19,7 +20,9 @@ export const constraints: WeakMap<Variable, Constraint> = new WeakMap();
 let collected: Tensor[] | undefined;
 
 /** Runs a forward pass, and also gives the losses that its layers added. The caller owns them. */
-export function collectLosses<T>(pass: () => T): { result: T; losses: Tensor[] } {
+export function collectLosses<T>(pass: () => T, ...stray: never[]): { result: T; losses: Tensor[] } {
+  refuseStray("collect losses", [pass], stray);
+  refuseAsync("collectLosses", pass);
   const outer = collected;
   const losses: Tensor[] = [];
   collected = losses;
@@ -50,14 +53,16 @@ export function activityLoss(regularizer: Regularizer, output: Tensor): Tensor {
 }
 
 /** The penalty of each trainable weight that has a regulariser. `fit` adds them to the loss. */
-export function weightPenalties(variables: Variables): Tensor[] {
+export function weightPenalties(variables: Variables, ...stray: never[]): Tensor[] {
+  refuseStray("compute penalties", [variables], stray);
   return rulesFor(variables, regularizers).map(([weight, penalize]) =>
     tidy(() => penalize(widened(weight.read()))),
   );
 }
 
 /** Applies the constraint of each trainable weight that has one. `fit` does so after each update. */
-export function applyConstraints(variables: Variables): void {
+export function applyConstraints(variables: Variables, ...stray: never[]): void {
+  refuseStray("apply constraints", [variables], stray);
   for (const [weight, constrain] of rulesFor(variables, constraints))
     tidy(() => void weight.assign(inDType(constrain(widened(weight.read())), weight.dtype)));
 }

@@ -20,8 +20,8 @@ import { weightSlotsOf } from "./weight_slots.ts";
  */
 export function summary(module: Module, input?: InputSpec, options: { print?: boolean } = {}): string {
   const attempt = "summarise a model";
-  if (!(module instanceof Module)) throw cannot(attempt, `it must be a tf.nn.Module, not ${show(module)}`);
   checkOptions(attempt, options, ["print"]);
+  if (!(module instanceof Module)) throw cannot(attempt, `it must be a tf.nn.Module, not ${show(module)}`);
   const print = checkFlag(attempt, "print", options.print ?? true);
   const shapes = input === undefined ? undefined : traceShapes(module, input);
   const modules = modulesIn(module);

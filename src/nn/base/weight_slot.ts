@@ -3,6 +3,7 @@ import { cannot } from "../../../ffi/error.ts";
 import type { DType } from "../../../meta/dtypes.ts";
 import type { PartialShape } from "../../../meta/op_def.ts";
 import { showShape } from "../../../meta/show.ts";
+import { refuseStray } from "../../base/options.ts";
 import { inDType } from "../../library/nn/precision.ts";
 import { eagerly } from "../../ops/state.ts";
 import { asTensor, compatibleShapes } from "../../tensor/convert.ts";
@@ -49,7 +50,8 @@ export function deferringWeights<T>(make: () => T): T {
 }
 
 /** For a weight's shape: the size of an axis of the layer's first input. */
-export function inputSize(axis: number): FromInput<number, unknown> {
+export function inputSize(axis: number, ...stray: never[]): FromInput<number, unknown> {
+  refuseStray("declare a weight", [axis], stray);
   return (x) => {
     const shape = partialShapeOf(x);
     const size = shape ? shape.at(axis) : -1;

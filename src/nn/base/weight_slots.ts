@@ -1,9 +1,12 @@
 /** The declared weights of a module and of all the layers in it. */
 import { cannot } from "../../../ffi/error.ts";
 import { show, showShape } from "../../../meta/show.ts";
+import { refuseStray } from "../../base/options.ts";
 import { asTensor, compatibleShapes } from "../../tensor/convert.ts";
 import { tidy } from "../../tensor/scope.ts";
-import { type Module, modulesIn } from "../module.ts";
+import { checkFlag } from "../layer.ts";
+import { Module, modulesIn } from "../module.ts";
+import { frozenLayers, setFrozen } from "./freezing.ts";
 import { declaredWeights, type WeightSlot } from "./weight_slot.ts";
 
 /** By their paths, in Keras's order: in each layer, those that train come first. */
@@ -41,4 +44,14 @@ export function setWeights(module: Module, values: readonly unknown[]): void {
     });
     for (const [at, [, slot]] of slots.entries()) slot.fill(attempt, () => tensors[at]);
   });
+}
+
+/** With `false` it freezes the layers and Variables of any module, and with `true` it lets them train again. */
+export function setTrainable(module: Module, trainable: boolean, ...stray: never[]): void {
+  const attempt = "freeze or thaw a module";
+  refuseStray(attempt, [module, trainable], stray);
+  if (!(module instanceof Module)) throw cannot(attempt, `it must be a tf.nn.Module, not ${show(module)}`);
+  checkFlag(attempt, "trainable", trainable);
+  for (const [, layer] of modulesIn(module)) frozenLayers[trainable ? "delete" : "add"](layer);
+  for (const variable of module.variables) setFrozen(variable, !trainable);
 }

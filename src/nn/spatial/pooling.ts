@@ -1,6 +1,9 @@
 import { cannot } from "../../../ffi/error.ts";
 import { checkChoice } from "../../base/options.ts";
+import { dimsOf, times } from "../../graph/sizes.ts";
+import { withOneBatchAxis } from "../../library/nn/layout.ts";
 import { avgPool, maxPool } from "../../library/nn/pooling.ts";
+import { raw } from "../../ops/raw.ts";
 import type { Input } from "../../ops/types.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
 import { type Extent, GridLayer, type GridOptions } from "./grid.ts";
@@ -42,7 +45,20 @@ abstract class Pooling extends GridLayer {
   }
 
   protected transform(x: Tensor): Tensor {
+    if (this.rank === 3 && (x.dtype === "float64" || x.dtype === "float16")) return this.#byPlanes(x);
     return this.pool(x, this.#size, this.#strides, this.#padding);
+  }
+
+  /** The kernels for volumes lack these dtypes. Pooling each plane, and then along the depth, is the same. */
+  #byPlanes(x: Tensor): Tensor {
+    const [size, strides, padding] = [this.#size, this.#strides, this.#padding];
+    const planes = withOneBatchAxis(x, 3, (images) =>
+      this.pool(images, size.slice(1), strides.slice(1), padding),
+    );
+    const [batch, depth, ...plane] = dimsOf(planes);
+    const columns = raw.Reshape(planes, [batch, depth, times(plane[0]!, plane[1]!), plane[2]]);
+    const pooled = this.pool(columns, [size[0]!, 1], [strides[0]!, 1], padding);
+    return raw.Reshape(pooled, [batch, pooled.dim(1), ...plane]);
   }
 }
 
