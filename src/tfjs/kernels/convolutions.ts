@@ -18,8 +18,21 @@ import {
 
 type Convolve = (x: Tensor, filter: Tensor, window: Window) => Tensor;
 
+/** Whether a convolution is a product of each pixel with one matrix. */
+export const isPointwise = (x: Tensor, { shape }: Tensor, { strides }: Pick<Window, "strides">): boolean =>
+  shape[0] === 1 && shape[1] === 1 && shape[2] === x.shape[3] && x.size > 0 && areOnes(strides);
+
+/** Runs a pointwise convolution as the product of two matrices, which is faster. */
+export function pointwise(x: Tensor, filter: Tensor, multiply: (a: Tensor, b: Tensor) => Tensor): Tensor {
+  const [, , from, to] = filter.shape;
+  const product = multiply(raw.Reshape(x, [-1, from]), raw.Reshape(filter, [from, to]));
+  return raw.Reshape(product, x.shape.with(3, to!));
+}
+
 export const conv2d: Convolve = (x, filter, { strides, padding, dilations }) =>
-  raw.Conv2D(x, filter, { strides, padding, dilations });
+  isPointwise(x, filter, { strides })
+    ? pointwise(x, filter, raw.MatMul)
+    : raw.Conv2D(x, filter, { strides, padding, dilations });
 
 // These two ops' CPU kernels do not dilate, and the library's functions do.
 export const depthwise: Convolve = (x, filter, { strides, padding, dilations }) =>

@@ -81,6 +81,12 @@ function cast(x: Tensor, dtype: js.DataType): Tensor {
   return castTo(dtype === "int32" && x.dtype !== "bool" ? raw.SelectV2(raw.IsFinite(x), x, 0) : x, dtype);
 }
 
+/** NaN stays NaN. A `Select` would take several times as long. */
+function step(x: Tensor, alpha: number): Tensor {
+  const above = raw.Maximum(raw.Sign(x), 0);
+  return alpha === 0 ? above : raw.AddV2(above, raw.Mul(raw.Sub(1, above), alpha));
+}
+
 export const prelu = (x: Tensor, alpha: Tensor): Tensor =>
   raw.AddV2(raw.Maximum(x, 0), raw.Mul(raw.Minimum(float(x), 0), alpha));
 
@@ -105,8 +111,7 @@ export const ELEMENTWISE: Kernels = {
         x.dtype === "float32" ? op(name)(x) : x,
   ),
   Sign: ({ x }) => onFloats(x, (x) => raw.SelectV2(raw.IsNan(x), 0, raw.Sign(x))),
-  Step: ({ x }, { alpha }: js.StepAttrs) =>
-    onFloats(x, (x) => raw.SelectV2(raw.Greater(x, 0), 1, raw.SelectV2(raw.IsNan(x), x, alpha))),
+  Step: ({ x }, { alpha }: js.StepAttrs) => onFloats(x, (x) => step(x, alpha)),
   LeakyRelu: ({ x }, { alpha }: js.LeakyReluAttrs) => raw.LeakyRelu(float(x), { alpha }),
   Prelu: ({ x, alpha }) => prelu(float(x), float(alpha)),
   EluGrad: ({ dy, y }) => raw.EluGrad(dy, y),

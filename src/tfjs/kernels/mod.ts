@@ -4,8 +4,9 @@ import { ELEMENTWISE } from "./elementwise.ts";
 import { IMAGES } from "./images.ts";
 import { IRREGULAR } from "./irregular.ts";
 import type { Kernels } from "./kernel.ts";
-import { LAYERS } from "./layers.ts";
+import { NORMALIZATIONS } from "./normalizations.ts";
 import { POOLS } from "./pools.ts";
+import { PRODUCTS } from "./products.ts";
 import { REDUCTIONS } from "./reductions.ts";
 
 export const KERNELS: Kernels = {
@@ -14,7 +15,8 @@ export const KERNELS: Kernels = {
   ...ELEMENTWISE,
   ...IMAGES,
   ...IRREGULAR,
-  ...LAYERS,
+  ...NORMALIZATIONS,
   ...POOLS,
+  ...PRODUCTS,
   ...REDUCTIONS,
 };

@@ -1,12 +1,14 @@
-/** Products, normalisations, and the kernels that end in a bias and an activation. */
+/** Products of matrices, and the kernels that end one, or a convolution, with a bias and an activation. */
 import type * as js from "@tensorflow/tfjs-core";
 import { cannot } from "../../../ffi/error.ts";
 import { castTo } from "../../ops/cast.ts";
+import { soleDevice } from "../../ops/prepared_op.ts";
 import { raw } from "../../ops/raw.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
-import { conv2d, convolve, depthwise } from "./convolutions.ts";
+import { conv2d, convolve, depthwise, isPointwise, pointwise } from "./convolutions.ts";
 import { prelu } from "./elementwise.ts";
-import { float, type Inputs, type Kernels, numeric } from "./kernel.ts";
+import { float, type Inputs, type Kernels, numeric, op } from "./kernel.ts";
+import { windowOver } from "./window.ts";
 
 type Ending = Pick<js.FusedConv2DAttrs, "activation" | "leakyreluAlpha"> & { dataFormat?: string };
 
@@ -16,6 +18,14 @@ function matMul(a: Tensor, b: Tensor, { transposeA, transposeB }: js.BatchMatMul
     ? raw.MatMul(x, y, { transpose_a: transposeA, transpose_b: transposeB })
     : raw.BatchMatMulV2(x, y, { adj_x: transposeA, adj_y: transposeB });
 }
+
+/** The `fused_ops` of TensorFlow's `_FusedMatMul` for each activation that it has on a CPU. */
+const FUSED_OPS: Partial<Record<js.fused.Activation, string[]>> = {
+  linear: ["BiasAdd"],
+  relu: ["BiasAdd", "Relu"],
+  relu6: ["BiasAdd", "Relu6"],
+  elu: ["BiasAdd", "Elu"],
+};
 
 function finish(product: Tensor, inputs: Inputs, { activation, leakyreluAlpha, dataFormat }: Ending): Tensor {
   const perChannel = (x: Tensor) =>
@@ -41,14 +51,22 @@ function finish(product: Tensor, inputs: Inputs, { activation, leakyreluAlpha, d
   }
 }
 
-const lrnAttrs = ({ depthRadius, bias, alpha, beta }: js.LRNAttrs) => ({
-  depth_radius: depthRadius,
-  bias,
-  alpha,
-  beta,
-});
+/** Most of a mobile network is pointwise convolutions. One op for each spares two passes over its output. */
+function fusedConv2d(inputs: Inputs, attrs: js.FusedConv2DAttrs): Tensor {
+  const { x, filter, bias } = inputs;
+  const fused_ops = FUSED_OPS[attrs.activation];
+  if (fused_ops && bias && attrs.dataFormat !== "NCHW" && soleDevice() !== undefined) {
+    const window = windowOver(x.shape, filter.shape, attrs);
+    const isVector = bias.shape.length === 1 && bias.size === filter.shape[3] && bias.size > 0;
+    if (isVector && !window.margins && isPointwise(x, filter, window))
+      return pointwise(float(x), float(filter), (a, b) =>
+        op("_FusedMatMul")(a, b, [float(bias)], { fused_ops }),
+      );
+  }
+  return finish(convolve(conv2d, x, filter, attrs), inputs, attrs);
+}
 
-export const LAYERS: Kernels = {
+export const PRODUCTS: Kernels = {
   BatchMatMul: ({ a, b }, attrs: js.BatchMatMulAttrs) => matMul(a, b, attrs),
   Einsum(tensors, { equation }: js.EinsumAttrs) {
     const [inputs = "", output = ""] = equation.replace(/\s/g, "").split("->");
@@ -58,16 +76,7 @@ export const LAYERS: Kernels = {
   },
   _FusedMatMul: (inputs, attrs: js._FusedMatMulAttrs) =>
     finish(matMul(inputs.a, inputs.b, attrs), inputs, attrs),
-  FusedConv2D: (inputs, attrs: js.FusedConv2DAttrs) =>
-    finish(convolve(conv2d, inputs.x, inputs.filter, attrs), inputs, attrs),
+  FusedConv2D: fusedConv2d,
   FusedDepthwiseConv2D: (inputs, attrs: js.FusedDepthwiseConv2DAttrs) =>
     finish(convolve(depthwise, inputs.x, inputs.filter, attrs), inputs, attrs),
-
-  FusedBatchNorm({ x, mean, variance, scale, offset }, { varianceEpsilon }: js.FusedBatchNormAttrs) {
-    const inverse = raw.Rsqrt(raw.AddV2(float(variance), varianceEpsilon ?? 0.001));
-    const scaled = raw.Mul(raw.Sub(float(x), float(mean)), scale ? raw.Mul(inverse, float(scale)) : inverse);
-    return offset ? raw.AddV2(scaled, float(offset)) : scaled;
-  },
-  LRN: ({ x }, attrs: js.LRNAttrs) => raw.LRN(float(x), lrnAttrs(attrs)),
-  LRNGrad: ({ x, y, dy }, attrs: js.LRNAttrs) => raw.LRNGrad(dy, x, y, lrnAttrs(attrs)),
 };
