@@ -52,6 +52,8 @@ Example:
       const fn = (given: ModelInputs) => model.run(given, { signature });
       return [signature, { fn, inputs: Object.fromEntries(required), arguments: "named" }];
     });
+    if (signatures.length === 0)
+      throw invalid(`Cannot convert ${path}: it has no signature. Export it with one`);
     saveModel(out, { signatures: Object.fromEntries(signatures), variables: model });
     print(`Wrote ${escapeLine(out)}`);
     for (const signature of partsOf(model).signatures) print(`  ${showSignature(signature)}`);
