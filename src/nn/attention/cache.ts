@@ -48,7 +48,8 @@ export class KeyValueCache extends Module {
   }
 
   /** Empties it, for another batch of the same size. */
-  reset(): void {
+  reset(...stray: []): void {
+    refuseStray("reset a KeyValueCache", [], stray);
     this.length.assign(0);
   }
 

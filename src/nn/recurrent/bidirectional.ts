@@ -89,8 +89,8 @@ export class Bidirectional<State, Mode extends MergeMode = "concat"> extends Bas
   }
 
   /** Has stateful layers start afresh. */
-  resetState(): void {
-    this.forwardLayer.resetState();
+  resetState(...stray: []): void {
+    this.forwardLayer.resetState(...stray);
     this.backwardLayer.resetState();
   }
 

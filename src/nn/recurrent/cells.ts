@@ -1,7 +1,7 @@
 /** Recurrences one step at a time: for decoders, and for `RNN` to go over sequences with. */
 import { cannot } from "../../../ffi/error.ts";
 import { show } from "../../../meta/show.ts";
-import { checkOptions } from "../../base/options.ts";
+import { checkOptions, refuseStray } from "../../base/options.ts";
 import { raw } from "../../ops/raw.ts";
 import type { Input } from "../../ops/types.ts";
 import { asTensor } from "../../tensor/convert.ts";
@@ -104,9 +104,10 @@ export class LSTMCell extends GatedCell<LSTMState> {
 export class StackedRNNCells extends Module implements Cell<unknown[]> {
   readonly cells: readonly Cell[];
 
-  constructor(cells: readonly Cell[]) {
+  constructor(cells: readonly Cell[], ...stray: []) {
     super();
     const attempt = "create StackedRNNCells";
+    refuseStray(attempt, [cells], stray);
     if (!Array.isArray(cells) || cells.length === 0)
       throw cannot(attempt, `it takes an array of cells, not ${show(cells)}`);
     this.cells = cells.map((cell) => checkCell(attempt, cell));

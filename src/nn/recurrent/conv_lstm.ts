@@ -8,12 +8,11 @@ import { raw } from "../../ops/raw.ts";
 import type { Input } from "../../ops/types.ts";
 import type { Operand } from "../../tensor/operand.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
+import { checkDataFormat, type Extent, type GridOptions } from "../spatial/grid.ts";
 import { LongShortTerm, type LSTMOptions } from "./lstm.ts";
 
-type Extent = number | readonly number[];
-
 /** The options of a new ConvLSTM. All but the kernel's size apply to the input's convolution alone. */
-export interface ConvLSTMOptions extends LSTMOptions {
+export interface ConvLSTMOptions extends LSTMOptions, GridOptions {
   /** By default, 3. */
   kernelSize?: Extent;
   /** By default, 1. */
@@ -22,8 +21,6 @@ export interface ConvLSTMOptions extends LSTMOptions {
   dilationRate?: Extent;
   /** By default, "valid". */
   padding?: "valid" | "same";
-  /** By default, "channels_last". */
-  dataFormat?: "channels_last" | "channels_first";
 }
 
 const KNOWN = ["kernelSize", "strides", "dilationRate", "padding", "dataFormat"];
@@ -35,13 +32,7 @@ export abstract class ConvLSTM extends LongShortTerm {
 
   protected constructor(rank: number, filters: number, options: ConvLSTMOptions) {
     const attempt = `create ${new.target.name}`;
-    const {
-      kernelSize = 3,
-      strides = 1,
-      dilationRate = 1,
-      padding = "valid",
-      dataFormat = "channels_last",
-    } = options ?? {};
+    const { kernelSize = 3, strides = 1, dilationRate = 1, padding = "valid" } = options ?? {};
     const perAxis = (name: string, given: Extent): number[] => {
       const sizes = Array.isArray(given) ? given : Array(rank).fill(given);
       if (sizes.length !== rank) throw cannot(attempt, `${name} must have ${rank} sizes, not ${show(given)}`);
@@ -53,9 +44,7 @@ export abstract class ConvLSTM extends LongShortTerm {
       dilations: perAxis("dilationRate", dilationRate),
       isPadded: checkChoice(attempt, "padding", padding, ["valid", "same"]) === "same",
     };
-    const isFirst =
-      checkChoice(attempt, "dataFormat", dataFormat, ["channels_last", "channels_first"]) ===
-      "channels_first";
+    const isFirst = checkDataFormat(attempt, options ?? {});
     super(
       { inputs: undefined, units: filters, known: KNOWN, window: window.size, channelAxis: isFirst ? 2 : -1 },
       options,

@@ -1,5 +1,5 @@
 import { cannot } from "../../../ffi/error.ts";
-import { checkOptions } from "../../base/options.ts";
+import { checkOptions, refuseStray } from "../../base/options.ts";
 import { raw } from "../../ops/raw.ts";
 import type { Input } from "../../ops/types.ts";
 import { isRecord, leavesLike, leavesOf, withLeaves } from "../../tensor/structure.ts";
@@ -90,8 +90,10 @@ export abstract class Recurrent<State> extends BaseLayer<Input, Floats, Recurren
   }
 
   /** Has a stateful layer start afresh. */
-  resetState(): void {
-    if (!this.kept) throw cannot(`reset the state of ${this.constructor.name}`, "it is not stateful");
+  resetState(...stray: []): void {
+    const attempt = `reset the state of ${this.constructor.name}`;
+    refuseStray(attempt, [], stray);
+    if (!this.kept) throw cannot(attempt, "it is not stateful");
     this.kept.reset();
   }
 

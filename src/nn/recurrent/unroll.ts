@@ -1,6 +1,7 @@
 /** The loop that every recurrent layer runs. Call these inside a `tidy`. */
 import { scan } from "../../function/scan.ts";
 import { dimsOf } from "../../graph/sizes.ts";
+import { withShape } from "../../library/composite/sparse_tensor.ts";
 import { axesOf } from "../../library/operands.ts";
 import { raw } from "../../ops/raw.ts";
 import { leavesLike, leavesOf, withLeaves } from "../../tensor/structure.ts";
@@ -41,8 +42,25 @@ export function unroll<State extends { hidden: Tensor }>(
     );
     return { output: wantsAll ? state.hidden.expandDims(1) : raw.Identity(state.hidden), state };
   }
-  const [state, outputs] = scan(advance as never, first, sequences) as unknown as [State, Tensor | null];
+  const loop = (steps: Tensor[]) => scan(advance as never, first, steps) as unknown as [State, Tensor | null];
+  const [state, outputs] = staticSize(rows, 0) > 0 ? loop(sequences) : atLeastOnce(loop, first, sequences);
   return { output: outputs ? swapped(outputs) : raw.Identity(state.hidden), state };
+}
+
+/** A loop of no steps cannot tell the shape of its outputs, so it takes one on zeros, which is then discarded. */
+function atLeastOnce<State>(
+  loop: (sequences: Tensor[]) => [State, Tensor | null],
+  first: State,
+  sequences: Tensor[],
+): [State, Tensor | null] {
+  const length = raw.Shape(sequences[0]).slice("0");
+  const isEmpty = length.equal(0);
+  const padded = sequences.map((steps) => {
+    const rest = steps.shape.slice(1).map((_, axis) => staticSize(steps, axis + 1));
+    return withShape(raw.Pad(steps, [[0, isEmpty.cast("int32")], ...rest.map(() => [0, 0])]), [-1, ...rest]);
+  });
+  const [state, outputs] = loop(padded);
+  return [chosen(isEmpty, first, state), outputs && raw.StridedSlice(outputs, [0], [length], [1])];
 }
 
 /** From [batch, time, ...] to [time, batch, ...], or back. */
@@ -60,6 +78,7 @@ export function zeroedUnless(x: Tensor, mask: Tensor): Tensor {
   return x.where(alignedWith(x, mask), 0);
 }
 
+/** `next` for the examples that `isReal` holds for, and `last` for the others. */
 function chosen<State>(isReal: Tensor, next: State, last: State): State {
   const fresh = leavesLike(last, next, { what: "take a step: its state" }) as Tensor[];
   const parts = (leavesOf(last) as Tensor[]).map((old, i) => fresh[i]!.where(alignedWith(old, isReal), old));

@@ -1,6 +1,6 @@
 import { invalid } from "../../../ffi/error.ts";
 import { show } from "../../../meta/show.ts";
-import { checkInteger } from "../../base/options.ts";
+import { checkInteger, refuseStray } from "../../base/options.ts";
 import { shapeOf } from "../../graph/sizes.ts";
 import { ensure } from "../../library/composite/checks.ts";
 import { axesOf } from "../../library/operands.ts";
@@ -62,7 +62,8 @@ export class Discretization<Out = Tensor> extends Encoder<Features, Out> {
   }
 
   /** Learns boundaries that give each bin an equal share of the data. NaNs are left out. */
-  adapt(data: AdaptData): void {
+  adapt(data: AdaptData, ...stray: []): void {
+    refuseStray("adapt Discretization", [data], stray);
     const quantiles = new Quantiles(this.#epsilon);
     forEachBatch("adapt Discretization", data, (batch) =>
       quantiles.add(castTo(valuesOf(featuresOf(batch)), "float64").data() as Float64Array),

@@ -132,7 +132,8 @@ function tally({ values, owners, shape }: Examples, target: Target): Tensor | Sp
   const order = places.argSort();
   const [distinct, slots] = raw.Unique(places.gather(order));
   const sums = raw.UnsortedSegmentSum(amounts.gather(order), slots, distinct.dim(0));
-  // UnravelIndex refuses a shape with a size of 0, as an empty batch has.
-  const indices = raw.UnravelIndex(distinct, denseShape.maximum(1)).transpose([1, 0]);
+  const strides = raw.Cumprod(denseShape, 0, { exclusive: true, reverse: true });
+  // UnravelIndex would refuse a batch with no ids.
+  const indices = distinct.expandDims(1).floorDiv(strides).mod(denseShape);
   return new SparseTensor(indices, finish(sums), denseShape);
 }

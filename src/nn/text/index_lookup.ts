@@ -1,6 +1,6 @@
 import { invalid } from "../../../ffi/error.ts";
 import { show } from "../../../meta/show.ts";
-import { checkChoice, checkInteger, checkOptions } from "../../base/options.ts";
+import { checkChoice, checkInteger, checkOptions, refuseStray } from "../../base/options.ts";
 import { ensure } from "../../library/composite/checks.ts";
 import { running } from "../../library/composite/running.ts";
 import { SparseTensor } from "../../library/composite/sparse_tensor.ts";
@@ -167,8 +167,9 @@ export abstract class IndexLookup<Given, Token, Out> extends Encoder<Features, O
   }
 
   /** Learns the vocabulary from data: its commonest tokens, in that order. */
-  adapt(data: AdaptData): void {
+  adapt(data: AdaptData, ...stray: []): void {
     const [{ name }, { dtype }] = [this.constructor, this.#kind];
+    refuseStray(`adapt ${name}`, [data], stray);
     using counts = new TokenCounts(dtype, this.idfWeights !== undefined);
     forEachBatch(`adapt ${name}`, data, (batch) => counts.add(this.documentsOf(batch)));
     this.#now("adapt", () => {

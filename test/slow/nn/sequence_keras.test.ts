@@ -23,7 +23,7 @@ function runHere(each) {
     if (each.adapt) layer.adapt(each.adapt);
     const hasGradients = !each.values || layer instanceof tf.nn.Sequential;
     const run = (...inputs) => {
-      if (!hasGradients) return leavesOf(each.run(layer, ...inputs));
+      if (!hasGradients) return [each.run(layer, ...inputs)];
       const floats = inputs.filter((x) => x.dtype === "float32");
       using tape = new tf.GradientTape();
       tape.watch(floats);
