@@ -9,7 +9,7 @@ import { didYouMean } from "../../meta/suggest.ts";
 import { isJsonObject, type Json, type JsonObject, stringifyJson, toNumber } from "../base/json.ts";
 import { fromBytes, tensor } from "../tensor/create.ts";
 import type { Tensor } from "../tensor/tensor.ts";
-import { elementCount } from "../tensor/values.ts";
+import { type DataOf, elementCount } from "../tensor/values.ts";
 
 type Scalar = boolean | number | bigint | string | Uint8Array;
 type Nested = Scalar | Nested[];
@@ -38,7 +38,7 @@ export function tensorToJson(x: Tensor): { dtype: DType; shape: readonly number[
 
 function elementsOf(x: Tensor): unknown[] {
   if (x.dtype === "string") return x.byteStrings();
-  const data = x.data();
+  const data = x.data<DataOf<DType>>();
   if (x.dtype === "bool") return Array.from(data as Uint8Array, Boolean);
   return data instanceof Float32Array ? Array.from(data, shortestFloat32) : [...data];
 }

@@ -13,7 +13,7 @@ import { readHost } from "./host.ts";
 import { AS_TENSOR, Operand } from "./operand.ts";
 import { viewBytes, viewOf } from "./shared_memory.ts";
 import { noteUnknownSize, publicShape } from "./unknown_sizes.ts";
-import { type ArrayResult, type DataOf, elementCount, type ItemResult, type Typed } from "./values.ts";
+import { type ArrayResult, type DataResult, elementCount, type ItemResult, type Typed } from "./values.ts";
 
 const INSPECT: unique symbol = Symbol.for("nodejs.util.inspect.custom");
 
@@ -114,8 +114,9 @@ export class Tensor<D extends DType = DType> extends Operand<D> implements Dispo
   }
 
   /** A flat copy of the elements. Narrow floats are widened to float32, and complex parts are interleaved. */
-  data(): DataOf<D> {
-    return decodeData(this.bytes(), this.dtype) as DataOf<D>;
+  data<T, E extends DType = DType>(this: Typed<E>): DataResult<T, E>;
+  data(): unknown {
+    return decodeData(this.bytes(), this.dtype);
   }
 
   /**
@@ -127,11 +128,12 @@ export class Tensor<D extends DType = DType> extends Operand<D> implements Dispo
    * tf.tensor([1, 2, 3]).view()[2]; // 3
    * ```
    */
-  view(): DataOf<D> {
+  view<T, E extends DType = DType>(this: Typed<E>): DataResult<T, E>;
+  view(): unknown {
     const value = eagerValueOf(this, "view");
     try {
       const bytes = viewBytes(this.dtype, this.shape);
-      return viewOf(value.resolve(), { dtype: this.dtype, bytes, owner: value }).data as DataOf<D>;
+      return viewOf(value.resolve(), { dtype: this.dtype, bytes, owner: value }).data;
     } catch (error) {
       throw inContext(error, "view a tensor");
     }

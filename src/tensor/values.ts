@@ -57,6 +57,7 @@ interface Rows<T> extends Array<AnyDepth<T>> {}
 /** `toArray` and `item` take the dtype from `this`. Their signatures are then all alike, so a union's can be called. */
 export type Typed<D extends DType> = { readonly dtype: D };
 export type ArrayResult<T, D extends DType> = Asked<T, Nested<ElementOf<D>>, AnyDepth<LikelyElement<D>>>;
+export type DataResult<T, D extends DType> = Asked<T, DataOf<D>, DType extends D ? Float32Array : DataOf<D>>;
 export type ItemResult<T, D extends DType> = Asked<T, ElementOf<D>, LikelyElement<D>>;
 
 interface ArraysByDType

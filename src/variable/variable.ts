@@ -17,7 +17,7 @@ import { outsideTidy, tidy } from "../tensor/scope.ts";
 import { backingOf, eagerValueOf, partialShapeOf, retain, type Tensor } from "../tensor/tensor.ts";
 import {
   type ArrayResult,
-  type DataOf,
+  type DataResult,
   elementCount,
   type ItemResult,
   type Typed,
@@ -231,7 +231,8 @@ export class Variable<D extends DType = DType> extends Operand<D> implements Dis
   }
 
   /** As `Tensor.data`, of the value now. */
-  data(): DataOf<D> {
+  data<T, E extends DType = DType>(this: Typed<E>): DataResult<T, E>;
+  data(): unknown {
     using value = this.read();
     return value.data();
   }
