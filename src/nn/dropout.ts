@@ -5,6 +5,7 @@ import type { Int } from "../graph/sizes.ts";
 import { dropout } from "../library/random/released.ts";
 import { raw } from "../ops/raw.ts";
 import type { Input } from "../ops/types.ts";
+import { Operand } from "../tensor/operand.ts";
 import type { Tensor } from "../tensor/tensor.ts";
 import type { Variable } from "../variable/variable.ts";
 import { rankOf, refuseInput } from "./base/axes.ts";
@@ -39,7 +40,7 @@ export abstract class Noise extends BaseLayer {
   protected abstract disturb(x: Tensor, amount: number, seed: Tensor): Tensor;
 
   protected override accept(x: Input): Tensor {
-    return this.elements(x);
+    return x instanceof Operand ? this.elements(x) : this.floats(x);
   }
 
   protected call(x: Tensor, { training }: LayerInputs): Tensor {

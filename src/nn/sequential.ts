@@ -9,10 +9,9 @@ import { partialShapeOf, retain, Tensor } from "../tensor/tensor.ts";
 import { BaseLayer } from "./base/base_layer.ts";
 import { INPUT_DTYPE } from "./base/observe.ts";
 import type { LayerInputs, LayerOptions, Masked } from "./base/options.ts";
-import { Embedding } from "./embedding.ts";
 import type { Floats, Layer } from "./layer.ts";
 
-type Step = Layer | BaseLayer<never, unknown, never> | ((x: Floats) => Tensor);
+type Step = Layer | ((x: Floats) => Tensor);
 
 /**
  * Gives each layer the output of the one before, and its mask. A plain function may stand for a layer: a mask
@@ -29,7 +28,10 @@ export class Sequential extends BaseLayer<Input | Composite> {
   /** Told the last layer's mask, while `forwardMasked` runs. */
   #onMask: ((mask: Tensor | undefined) => void) | undefined;
 
-  constructor(layers: readonly Step[], options: Omit<LayerOptions, "dtype"> = {}) {
+  constructor(
+    layers: readonly (Step | BaseLayer<never, unknown, never>)[],
+    options: Omit<LayerOptions, "dtype"> = {},
+  ) {
     super(options);
     const { attempt } = this;
     if ("dtype" in options) throw cannot(attempt, "it has no dtype of its own. Give one to each layer");
@@ -40,7 +42,7 @@ export class Sequential extends BaseLayer<Input | Composite> {
       if (typeof layer !== "function" && typeof layer?.forward !== "function")
         throw cannot(attempt, `layer ${at} is ${show(layer)}, not a function or an object with forward`);
     }
-    this.layers = [...layers];
+    this.layers = [...layers] as Step[];
     if (options.trainable === false) this.trainable = false;
   }
 
@@ -66,9 +68,7 @@ export class Sequential extends BaseLayer<Input | Composite> {
   /** JS numbers would become float32, and a first layer may read them as ids. */
   protected override accept(x: Input | Composite): unknown {
     const [first] = this.layers;
-    return first instanceof BaseLayer || first instanceof Embedding || isComposite(x)
-      ? x
-      : asTensor(x, "run Sequential");
+    return first instanceof BaseLayer || isComposite(x) ? x : asTensor(x, "run Sequential");
   }
 
   protected call(x: unknown, { training, mask: first }: LayerInputs): unknown {

@@ -24,7 +24,7 @@ export const ACTIVATIONS =
 const TABLE = [
   ["Dense", [3], { activation: "tanh", useBias: false }, steps],
   ["EinsumDense", ["abc,cde->abde"], { outputShape: [null, 2, 3], biasAxes: "d" }, steps],
-  ["EinsumDense", ["...c,cd->...d"], { outputShape: 3, biasAxes: "d", activation: "relu" }, images],
+  ["EinsumDense", ["...c,cd->...d"], { outputShape: 3, biasAxes: "d", activation: "relu" }, steps],
   ["EinsumDense", ["ab...,bc->ac..."], { outputShape: 3, biasAxes: "c" }, images],
   ["Conv1D", [4], { kernelSize, padding: "causal", dilationRate: 2, groups: 2 }, steps],
   ["Conv1D", [3], { kernelSize: 2, strides: 2, ...same, ...first, activation: "softmax" }, steps],

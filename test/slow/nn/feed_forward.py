@@ -1,8 +1,8 @@
 """Runs the layers, regularizers and constraints of a JSON file in Keras, and prints what they give."""
 import json, os, re, sys
 
-# With oneDNN, an einsum that broadcasts three axes is wrong in Keras.
-os.environ["TF_ENABLE_ONEDNN_OPTS"] = "0"
+# Without oneDNN, Keras has no dilated transposed convolution on a CPU.
+os.environ["TF_ENABLE_ONEDNN_OPTS"] = "1"
 
 import keras
 import numpy as np
