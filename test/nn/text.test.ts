@@ -155,8 +155,9 @@ tidyTest("Discretization finds quantiles within epsilon, even of sorted batches"
   bins.adapt(batches());
   for (const [i, boundary] of bins.binBoundaries.toArray().entries())
     expect(Math.abs(boundary / 20_000 - (i + 1) / 4)).toBeLessThan(0.01);
-  using given = new nn.Discretization({ binBoundaries: [0.7, 2] });
-  expect(given.forward([0.6, 0.7, 2]).toArray()).toEqual([0n, 1n, 2n]);
+  using given = new nn.Discretization({ binBoundaries: [0.7, 1e12] });
+  expect(given.forward(tf.tensor([0.6, 0.7])).toArray()).toEqual([0n, 1n]);
+  expect(given.forward([1e12 - 1, 1e12]).toArray()).toEqual([1n, 2n]);
 });
 
 test("bad options and inputs are refused, and a vocabulary stays as it was", () => {

@@ -81,8 +81,9 @@ export abstract class HeadedAttention extends BaseLayer<Input, Floats, Attention
 
   protected override accept(x: Input): Tensor {
     const rank = Math.max(this.floats(x).rank ?? 3, 3);
-    const input = this.floats(x, ["batch", ...Array(rank - 2).fill("queries"), this.#size ?? "features"]);
-    this.#size ??= inputSize(-1)(input, {});
+    const size = this.query.kernel?.shape[0];
+    const input = this.floats(x, ["batch", ...Array(rank - 2).fill("queries"), size ?? "features"]);
+    this.#size = size ?? inputSize(-1)(input, {});
     return input;
   }
 

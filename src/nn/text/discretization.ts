@@ -66,7 +66,7 @@ export class Discretization<Out = Tensor> extends Encoder<Features, Out> {
     refuseStray("adapt Discretization", [data], stray);
     const quantiles = new Quantiles(this.#epsilon);
     forEachBatch("adapt Discretization", data, (batch) =>
-      quantiles.add(castTo(valuesOf(featuresOf(batch)), "float64").data() as Float64Array),
+      quantiles.add(castTo(valuesOf(numbersOf(batch)), "float64").data() as Float64Array),
     );
     if (quantiles.count === 0) throw invalid("Cannot adapt Discretization: the data has no numbers");
     const bins = this.binBoundaries.size + 1;
@@ -77,7 +77,7 @@ export class Discretization<Out = Tensor> extends Encoder<Features, Out> {
     const areLearnt = () => raw.IsNan(this.binBoundaries).logicalNot().all();
     if (!eagerly(() => tidy(() => areLearnt().item())))
       ensure(areLearnt(), "it has no boundaries. Call adapt, or restore a checkpoint");
-    const ids = mapValues(featuresOf(x), (values) => this.#binsOf(values));
+    const ids = mapValues(numbersOf(x), (values) => this.#binsOf(values));
     return encode(ids, { ...this.encoding, depth: this.binBoundaries.size + 1 });
   }
 
@@ -88,4 +88,9 @@ export class Discretization<Out = Tensor> extends Encoder<Features, Out> {
     const bins = raw.UpperBound(row(this.binBoundaries.read()), row(values), { out_type: "int64" });
     return raw.Reshape(bins, shapeOf(values));
   }
+}
+
+/** Plain numbers keep all their digits, which a timestamp needs. */
+function numbersOf(given: unknown): AnyTensor {
+  return featuresOf(given, ArrayBuffer.isView(given) ? undefined : "float64");
 }
