@@ -1,0 +1,32 @@
+import { expect, test } from "bun:test";
+import { join } from "node:path";
+import * as tf from "../../mod.ts";
+import { ROOT, runFile, scratch } from "../support/process.ts";
+
+const SLOW = 120_000;
+
+function output(name, ...args) {
+  const { status, stdout, stderr } = runFile(join(ROOT, "examples", name), args);
+  expect({ status, stderr }).toEqual({ status: 0, stderr: "" });
+  return stdout;
+}
+
+test(
+  "text_classifier.ts exports a model that judges raw text",
+  () => {
+    using dir = scratch();
+    expect(output("text_classifier.ts", dir.file("model"))).toMatch(/0\.0\d {2}This soup was not good/);
+    using model = tf.loadModel(dir.file("model"));
+    using outputs = model.run({ text: ["The soup was GREAT.", "The soup was not great", "This film is never dull", ""] });
+    expect(outputs.kindness.toArray().flat().slice(0, 3).map(Math.round)).toEqual([1, 0, 1]);
+  },
+  SLOW,
+);
+
+test(
+  "gpt.ts goes on with its rhyme",
+  () => {
+    expect(output("gpt.ts")).toBe("Hickory dickory dock, the mouse ran up the clock.\n");
+  },
+  SLOW,
+);
