@@ -59,5 +59,8 @@ export default {
     // Users see the names of classes and functions, in summaries and stack traces.
     keepNames: true,
     comments: false,
+    // With this line Bun runs a file as it is, untranspiled, and reads it as Latin-1.
+    postBanner: "// @bun",
+    charset: "ascii",
   },
 };

@@ -33,7 +33,13 @@ export function deno(file: string, ...args: string[]): Launch {
 }
 
 export function node(file: string, ...args: string[]): Launch {
-  return NODE ? { command: [NODE, inBench(file), ...args] } : { absent: "no node" };
+  return NODE ? { command: [NODE, inBench(file), ...args], env } : { absent: "no node" };
+}
+
+/** Node on this package's source. */
+export function nodeOnSource(file: string, ...args: string[]): Launch {
+  const loader = ["--import", join(ROOT, "scripts/register.js")];
+  return NODE ? { command: [NODE, ...loader, inBench(file), ...args], env } : { absent: "no node" };
 }
 
 export function python(file: string, ...args: string[]): Launch {

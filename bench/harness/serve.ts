@@ -1,4 +1,4 @@
-/** A contestant's side of the protocol, for Bun and Deno. */
+/** A contestant's side of the protocol, for Bun, Deno and Node. */
 import process from "node:process";
 import { createInterface } from "node:readline";
 

@@ -1,12 +1,13 @@
 /** The cost of one small eager op. Both sides make and free each result. */
 import { Field } from "../harness/compare.ts";
-import { bun, c, deno, node, python } from "../harness/launch.ts";
+import { bun, c, deno, node, nodeOnSource, python } from "../harness/launch.ts";
 import { tfjs } from "../harness/tfjs.ts";
 
 using field = new Field({
   C: c("ops/peer.c"),
   Bun: bun("ops/ours.ts"),
   Deno: deno("ops/ours.ts"),
+  Node: nodeOnSource("ops/ours.ts"),
   "bare Deno FFI": deno("ops/bare.js"),
   "tfjs-node on Bun": tfjs(bun, "ops/tfjs.cjs"),
   "tfjs-node on Deno": tfjs(deno, "ops/tfjs.cjs"),
@@ -18,10 +19,12 @@ await field.compare("AddV2 on four floats", { work: "add", count: 20_000 }, [
   ["Bun", "C", 1.15],
   ["Deno", "bare Deno FFI", 1.2],
   ["Deno", "C"],
+  ["Node", "C", 1.4],
   ["Bun", "tfjs-node on Bun", 0.5],
   ["Deno", "tfjs-node on Deno", 0.5],
   ["Bun", "tfjs-node on Node"],
   ["Deno", "tfjs-node on Node"],
+  ["Node", "tfjs-node on Node"],
   ["Bun", "Python", 1 / 3],
   ["Deno", "Python", 1 / 3],
 ]);
@@ -33,6 +36,7 @@ for (const [title, work] of [
   await field.compare(title, { work, count: 10_000 }, [
     ["Bun", "C", 1.3],
     ["Deno", "C"],
+    ["Node", "C"],
   ]);
 }
 await field.compare("tf.call by name", { work: "add", count: 20_000 }, [

@@ -17,6 +17,7 @@ const times = await timeStarts({
   "Deno, from a clone": deno("startup/ours.js"),
   "bare Deno": deno("startup/bare.js"),
   "tfjs-node on Deno": tfjs(deno, "startup/tfjs.cjs"),
+  Node: node(installed),
   "tfjs-node on Node": tfjs(node, "startup/tfjs.cjs"),
 });
 
@@ -29,4 +30,5 @@ report("Import to first result", times, [
   ["Deno", "tfjs-node on Deno", 0.5],
   ["Bun", "tfjs-node on Node"],
   ["Deno", "tfjs-node on Node"],
+  ["Node", "tfjs-node on Node"],
 ]);

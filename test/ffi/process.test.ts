@@ -5,7 +5,7 @@ import process from "node:process";
 import { libraryPath } from "../../ffi/library.ts";
 import { locateLibrary } from "../../ffi/locate.ts";
 import * as tf from "../../mod.ts";
-import { isDeno, MOD_URL, ROOT, runScript, scratch } from "../support/process.ts";
+import { isDeno, isNode, MOD_URL, ROOT, runScript, scratch } from "../support/process.ts";
 import { reportOf } from "../support/report.ts";
 import { hasPython, runPython } from "../support/shared.ts";
 
@@ -113,7 +113,13 @@ describe.skipIf(!hasPython)("the library inside Python's package", () => {
     ).trim();
 
   test("opens quietly", () => {
-    expect(reportOf("report(tf.ops.AddV2(1, 2).item());", { env: { LIBTENSORFLOW_PATH: folder() } })).toBe(3);
+    const env = { LIBTENSORFLOW_PATH: folder() };
+    if (isNode) {
+      // Node has loaded the system's C++ library. If that is too old, the error names the one to preload.
+      const advice = runScript("tf.version();", { env }).stderr.match(/if (\S+) exists, set LD_PRELOAD/);
+      if (advice) env.LD_PRELOAD = advice[1];
+    }
+    expect(reportOf("report(tf.ops.AddV2(1, 2).item());", { env })).toBe(3);
   });
 
   test.skipIf(process.platform !== "linux")(

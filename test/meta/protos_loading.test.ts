@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import process from "node:process";
-import { isDeno, ROOT, scratch } from "../support/process.ts";
+import { commandFor, isBun, isDeno, ROOT, scratch } from "../support/process.ts";
 
 const PROTOS = JSON.stringify(join(ROOT, "meta/protos/mod.ts"));
 const PACKAGES = JSON.stringify(join(ROOT, "meta/lazy_packages.ts"));
@@ -23,11 +23,11 @@ test("protobufjs is loaded by the first call, and its reflection only for text",
     const has = (file) => Object.keys(cache).some((path) => path.endsWith("protobufjs/src/" + file));
     const steps = [() => {}, () => create("NodeDef", {}), () => formatText("NodeDef", {})];
     console.log(JSON.stringify(steps.map((step) => (step(), [has("reader.js"), has("type.js")]))));`;
-  const printed = runtimeIn(dir, source, isDeno ? ["run", "-A", "main.ts"] : ["main.ts"]);
+  const printed = runtimeIn(dir, source, isDeno ? ["run", "-A", "main.ts"] : commandFor("main.ts").slice(1));
   expect(printed).toBe("[[false,false],[true,false],[true,true]]");
 });
 
-test.skipIf(isDeno)("Bun's bundler takes the lazy packages along", () => {
+test.skipIf(!isBun)("Bun's bundler takes the lazy packages along", () => {
   using dir = scratch();
   const source = `
     import { parseText } from ${PROTOS};

@@ -1,10 +1,11 @@
 // Programs that a bundler has made of the installed package, run with no node_modules in reach.
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
+import { Buffer, isAscii } from "node:buffer";
 import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as source from "../../../mod.ts";
 import { ROOT, scratch } from "../../support/process.ts";
-import { attempt, run } from "./projects.ts";
+import { attempt, hasNpm, run } from "./projects.ts";
 
 /** Takes a gradient, loads a model, and uses the packages that load lazily. */
 const PROGRAM = `import { writeFileSync } from "node:fs";
@@ -58,11 +59,13 @@ beforeAll(() => {
 });
 
 for (const [name, command] of Object.entries(BUNDLERS)) {
-  test(`a program bundled by ${name} runs under Bun and Deno`, () => {
+  test(`a program bundled by ${name} runs under Bun, Deno and Node`, () => {
     run(project, command.split(" "));
     cpSync(join(project, name), dir.file(name), { recursive: true });
     expect(run(dir.file(name), ["bun", "--no-install", "main.js"])).toBe(OUTPUT);
     expect(run(dir.file(name), ["deno", "run", "-A", "main.js"])).toBe(OUTPUT);
+    // Node's optional dependencies stay outside the bundle, as koffi holds a native addon.
+    if (hasNpm) expect(run(join(project, name), ["node", "main.js"])).toBe(OUTPUT);
   });
 }
 
@@ -72,6 +75,12 @@ describe("the package's own bundle", () => {
       Object.entries(exports).map(([key, value]) => [key, typeof value === "function" && value.name]);
     const built = await import(join(installed, "dist/mod.js"));
     expect(namesIn(built).sort()).toEqual(namesIn(source).sort());
+  });
+
+  test("is ASCII, as Bun reads it untranspiled", () => {
+    const scripts = readdirSync(join(installed, "dist")).filter((name) => name.endsWith(".js"));
+    const isPlain = (text) => text.startsWith("// @bun\n") && isAscii(Buffer.from(text));
+    expect(scripts.filter((name) => !isPlain(readFileSync(join(installed, "dist", name), "utf8")))).toEqual([]);
   });
 
   test("holds the core once, for all its entries", () => {

@@ -6,7 +6,6 @@ import { hasNamespace, runIsolated } from "../../support/namespace.ts";
 import { ROOT, scratch } from "../../support/process.ts";
 import {
   attempt,
-  BIN,
   copyRepository,
   createProject,
   hasNpm,
@@ -16,7 +15,8 @@ import {
 } from "./projects.ts";
 
 const NPM_INSTALL = ["npm", "install", "--prefer-offline", "--no-audit", "--no-fund"];
-const RUNTIMES = { Bun: ["bun"], Deno: ["deno", "run", "-A"] };
+const RUNTIMES = { Bun: ["bun"], Deno: ["deno", "run", "-A"], ...(hasNpm && { Node: ["node"] }) };
+const pathOf = (runtime) => run(ROOT, ["sh", "-c", `command -v ${runtime}`]);
 
 const dir = scratch();
 const repository = dir.file("repository");
@@ -29,7 +29,7 @@ function tfiOn(runtime, project, args) {
   const PATH = dir.file(`only-${runtime}`);
   if (!existsSync(PATH)) {
     mkdirSync(PATH);
-    symlinkSync(join(BIN, runtime), join(PATH, runtime));
+    symlinkSync(pathOf(runtime), join(PATH, runtime));
   }
   return run(project, [join(project, "node_modules/.bin/tfi"), ...args], { PATH });
 }
@@ -37,7 +37,9 @@ function tfiOn(runtime, project, args) {
 function worksAsDependency(project) {
   for (const [name, command] of Object.entries(RUNTIMES)) {
     test(`a program and tfi run under ${name}`, () => {
-      expect(run(project, [...command, "main.ts"])).toBe(PROGRAM_OUTPUT);
+      // Node 20 reads neither TypeScript nor `using`.
+      if (name === "Node") run(project, ["esbuild", "main.ts", "--target=node20", "--outfile=main.js"]);
+      expect(run(project, [...command, name === "Node" ? "main.js" : "main.ts"])).toBe(PROGRAM_OUTPUT);
       expect(tfiOn(command[0], project, ["op", "AddV2", "1", "2"])).toEndWith(" 3");
     });
   }
@@ -63,7 +65,7 @@ describe.skipIf(!hasNpm)("from npm pack", () => {
   });
 
   test("tfi doctor tries the library in the package's own child process", () => {
-    for (const runtime of ["bun", "deno"])
+    for (const runtime of ["bun", "deno", "node"])
       expect(tfiOn(runtime, project, ["doctor"])).toMatch(/model +loads/);
   });
 
@@ -71,13 +73,19 @@ describe.skipIf(!hasNpm)("from npm pack", () => {
     expect(run(repository, ["git", "status", "--porcelain", "dist"])).toBe("");
   });
 
-  test("under Node, the import and tfi say which runtimes to use", () => {
-    writeFileSync(join(project, "node.mjs"), 'import { tensor, Variable } from "tensorflow-ffi";');
-    for (const file of ["node.mjs", "node_modules/.bin/tfi"]) {
-      const { status, stderr } = attempt(project, ["node", file]);
-      expect(stderr).toMatch(/Cannot .*: this runtime is neither Bun nor Deno/);
-      expect(status).toBe(1);
-    }
+  test("under Node without koffi, the import works and the first call says what to install", () => {
+    writeFileSync(join(project, "node.mjs"), 'import * as tf from "tensorflow-ffi"; console.log(1); tf.version();');
+    const koffi = join(project, "node_modules/koffi");
+    renameSync(koffi, `${koffi}-away`);
+    const { status, stdout, stderr } = attempt(project, ["node", "node.mjs"]);
+    renameSync(`${koffi}-away`, koffi);
+    expect([status, stdout]).toEqual([1, "1\n"]);
+    expect(stderr).toMatch(/Cannot run on Node .*: koffi does not load .* Run `npm install koffi`/);
+  });
+
+  test("CommonJS can require it under Node", () => {
+    const script = 'require("tensorflow-ffi").ops.AddV2(1, 2).item()';
+    expect(run(project, ["node", "--no-warnings", "--print", script])).toBe("3");
   });
 
   test("without permissions, any first call under Deno names all the flags", () => {
@@ -114,7 +122,7 @@ describe.skipIf(!hasNpm)("from npm pack", () => {
 
   for (const [name, [program, ...flags]] of Object.entries(RUNTIMES)) {
     test.skipIf(!hasNamespace)(`a Server starts its child under ${name}`, () => {
-      expect(runServer(() => [join(BIN, program), ...flags, "server.mjs"])).toBe("grpc://localhost:2222");
+      expect(runServer(() => [pathOf(program), ...flags, "server.mjs"])).toBe("grpc://localhost:2222");
     });
   }
 
