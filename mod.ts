@@ -1,11 +1,11 @@
 /**
- * All of TensorFlow for Bun and Deno. Importing this opens nothing: libtensorflow is loaded by the first
- * call that needs it.
+ * All of TensorFlow for Bun, Deno and Node. Importing this opens nothing: libtensorflow is loaded by the
+ * first call that needs it.
  *
  * @example
  * ```ts
  * using x = tf.tensor([[1, 2], [3, 4]]);
- * console.log(tf.ops.MatMul(x, x));
+ * console.log(x.matMul(x));
  * ```
  *
  * @module

@@ -30,7 +30,7 @@ const COMMANDS: readonly [name: string, summary: string, load: () => Promise<{ c
 
 const USAGE = `Usage: tfi <command> [options]
 
-All of TensorFlow, for Bun and Deno.
+All of TensorFlow, for Bun, Deno and Node.
 
 Commands:
 ${table(

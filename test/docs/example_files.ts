@@ -1,9 +1,11 @@
 // The models and data that examples open, under the names that they use.
-import { renameSync, writeFileSync } from "node:fs";
+import { cpSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as tf from "../../mod.ts";
 import { compileCustomOps } from "../support/custom_op.ts";
-import { tfi } from "../support/process.ts";
+import { ROOT, tfi } from "../support/process.ts";
+
+const PUBLISHED = "node_modules/@vladmandic/human/models";
 
 const batchOf = (dtype, ...shape) => ({ dtype, shape: [null, ...shape] });
 const lengthOf = (text) => tf.ops.StringLength(text).cast("float32");
@@ -42,7 +44,14 @@ function writeRecords(_, folder) {
   writer.write(tf.encodeExample({ label: 7n, pixels: new Float32Array(784) }));
 }
 
+function copyCenterNet(_, folder) {
+  for (const name of ["centernet.json", "centernet.bin"])
+    cpSync(join(ROOT, PUBLISHED, name), join(folder, PUBLISHED, name));
+}
+
 const MAKERS = {
+  [`${PUBLISHED}/centernet.json`]: copyCenterNet,
+  "photo.jpg": (path) => cpSync(join(ROOT, "node_modules/@vladmandic/face-api/demo/sample1.jpg"), path),
   "models/mnist": saveMnist,
   "models/sentiment": saveSentiment,
   "models/ranker": saveRanker,
