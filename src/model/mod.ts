@@ -2,6 +2,7 @@ export * from "./export/mod.ts";
 export { type FetchModelOptions, fetchModel } from "./fetch/fetch_model.ts";
 export type { TensorNames } from "./formats/frozen/graph_signature.ts";
 export { type GraphModelOptions, inspectGraphModel, loadGraphModel } from "./formats/frozen/load.ts";
+export * from "./formats/keras/mod.ts";
 export type { LoadModelOptions } from "./formats/registry.ts";
 export { inspectSavedModel, loadSavedModel, type SavedModelOptions } from "./formats/saved_model/load.ts";
 export type { VariableInfo } from "./formats/saved_model/saved_variables.ts";

@@ -5,15 +5,23 @@ import { headOf, type ModelFile } from "../model_file.ts";
 import { refuseForeign } from "./foreign.ts";
 import type { ModelFormat } from "./format.ts";
 import { frozenGraph, type GraphModelOptions } from "./frozen/load.ts";
+import { keras, tfjsLayers } from "./keras/format.ts";
+import type { KerasModelOptions } from "./keras/load.ts";
 import { type SavedModelOptions, savedModel } from "./saved_model/load.ts";
 import { refuseFolder } from "./saved_model/locate.ts";
 import { tfjsGraph } from "./tfjs/load.ts";
 
 /** The options of `loadModel`. One that does not apply to the model's format is an error. */
-export interface LoadModelOptions extends SavedModelOptions, GraphModelOptions {}
+export interface LoadModelOptions extends SavedModelOptions, GraphModelOptions, KerasModelOptions {}
 
 /** The first that finds a model wins. A GraphDef has no mark of its own, so it comes last. */
-export const FORMATS: readonly ModelFormat<LoadModelOptions>[] = [savedModel, tfjsGraph, frozenGraph];
+export const FORMATS: readonly ModelFormat<LoadModelOptions>[] = [
+  savedModel,
+  keras,
+  tfjsGraph,
+  tfjsLayers,
+  frozenGraph,
+];
 
 /** The format of a file or folder, and the model's main file. */
 export function identify(named: ModelFile): { format: ModelFormat<LoadModelOptions>; file: ModelFile } {
