@@ -51,6 +51,11 @@ export function checkChoice<T>(attempt: string, name: string, value: unknown, ch
   );
 }
 
+/** Refuses anything but true or false. */
+export function checkFlag(attempt: string, name: string, value: unknown): boolean {
+  return checkChoice(attempt, name, value, [true, false]);
+}
+
 /** Calls the callback of a scope. The scope ends when it returns, so an async one is refused. */
 export function callSync<T>(scope: string, callback: () => T): T {
   refuseAsync(scope, callback);

@@ -8,7 +8,7 @@ import { raw } from "../ops/raw.ts";
 import type { Input } from "../ops/types.ts";
 import { tidy } from "../tensor/scope.ts";
 import type { Tensor } from "../tensor/tensor.ts";
-import { staticSize } from "./shapes.ts";
+import { staticSize } from "./base/inputs.ts";
 
 export { logSoftmax, relu6, selu, softsign } from "../library/nn/elementwise.ts";
 

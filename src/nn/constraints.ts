@@ -1,10 +1,10 @@
 /** Limits on weights, which hold after each update. Every export here is a member of `tf.nn.constraints`. */
 import { checkOptions, refuseStray } from "../base/options.ts";
+import { checkNumber } from "../base/ranges.ts";
 import { tidy } from "../tensor/scope.ts";
 import type { Tensor } from "../tensor/tensor.ts";
 import { type Axes, checkAxes } from "./base/axes.ts";
 import type { Constraint } from "./base/penalties.ts";
-import { checkAmount } from "./layer.ts";
 
 const ATTEMPT = "create a constraint";
 
@@ -31,9 +31,10 @@ export function minMaxNorm(
   options: { minValue?: number; maxValue?: number; rate?: number; axis?: Axes } = {},
 ): Constraint {
   checkOptions(ATTEMPT, options, ["minValue", "maxValue", "rate", "axis"]);
-  const most = checkAmount(ATTEMPT, "maxValue", options.maxValue ?? 1);
-  const least = checkAmount(ATTEMPT, "minValue", options.minValue ?? 0, most);
-  const rate = checkAmount(ATTEMPT, "rate", options.rate ?? 1, 1);
+  const most = checkNumber(ATTEMPT, "maxValue", options.maxValue ?? 1, "of at least 0");
+  const least = checkNumber(ATTEMPT, "minValue", options.minValue ?? 0, "of at least 0");
+  checkNumber(ATTEMPT, "maxValue - minValue", most - least, "of at least 0");
+  const rate = checkNumber(ATTEMPT, "rate", options.rate ?? 1, "from 0 to 1");
   const axes = checkAxes(ATTEMPT, "axis", options.axis ?? 0);
   return (weight: Tensor) =>
     tidy(() => {

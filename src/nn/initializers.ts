@@ -3,14 +3,14 @@
 import { invalid } from "../../ffi/error.ts";
 import { show, showShape } from "../../meta/show.ts";
 import { checkChoice, checkInteger, checkOptions, isMapCall } from "../base/options.ts";
+import { checkNumber } from "../base/ranges.ts";
 import { raw } from "../ops/raw.ts";
 import type { Input } from "../ops/types.ts";
 import { asTensor } from "../tensor/convert.ts";
 import { tidy } from "../tensor/scope.ts";
 import type { Tensor } from "../tensor/tensor.ts";
 import { elementCount } from "../tensor/values.ts";
-import { checkAmount, checkFinite } from "./layer.ts";
-import { type Seed, seedPair } from "./seeds.ts";
+import { type Seed, seedPair } from "./base/seeds.ts";
 
 /** What every initializer takes. */
 export interface InitializerOptions {
@@ -70,7 +70,7 @@ export function identity(
   checkOptions(ATTEMPT, options, ["seed", "gain"]);
   if (checkShape(shape).length !== 2)
     throw invalid(`Cannot ${ATTEMPT}: identity needs two axes, and the shape is ${showShape(shape)}`);
-  const value = checkFinite(ATTEMPT, "gain", options.gain ?? 1);
+  const value = checkNumber(ATTEMPT, "gain", options.gain ?? 1, "that is finite");
   return tidy(() => raw.MatrixBandPart(constant(shape, { value }), 0, 0)) as Floats;
 }
 
@@ -80,12 +80,13 @@ export function uniform(
   options: InitializerOptions & { limit?: number; minval?: number; maxval?: number } = {},
 ): Floats {
   checkOptions(ATTEMPT, options, ["seed", "limit", "minval", "maxval"]);
-  const limit = checkAmount(ATTEMPT, "limit", options.limit ?? 0.05);
-  const least = checkFinite(ATTEMPT, "minval", options.minval ?? -limit);
-  const span = checkAmount(
+  const limit = checkNumber(ATTEMPT, "limit", options.limit ?? 0.05, "of at least 0");
+  const least = checkNumber(ATTEMPT, "minval", options.minval ?? -limit, "that is finite");
+  const span = checkNumber(
     ATTEMPT,
     "maxval - minval",
-    checkFinite(ATTEMPT, "maxval", options.maxval ?? limit) - least,
+    checkNumber(ATTEMPT, "maxval", options.maxval ?? limit, "that is finite") - least,
+    "of at least 0",
   );
   return tidy(() => draw("RandomUniform", shape, options).mul(span).add(least)) as Floats;
 }
@@ -108,7 +109,7 @@ export function varianceScaling(shape: readonly number[], options: VarianceOptio
   const fans = { fan_in: fanIn, fan_out: fanOut, fan_avg: mean };
   checkChoice(ATTEMPT, "mode", mode, Object.keys(fans));
   checkChoice(ATTEMPT, "distribution", distribution, ["truncated_normal", "untruncated_normal", "uniform"]);
-  const fan = fans[mode] / checkAmount(ATTEMPT, "scale", scale);
+  const fan = fans[mode] / checkNumber(ATTEMPT, "scale", scale, "of at least 0");
   if (distribution === "untruncated_normal") return normal(shape, { seed, stddev: fan ** -0.5 });
   return (distribution === "uniform" ? scaledUniform : scaledNormal)(shape, () => fan, { seed });
 }
@@ -156,7 +157,7 @@ export function orthogonal(
   options: InitializerOptions & { gain?: number } = {},
 ): Floats {
   checkOptions(ATTEMPT, options, ["seed", "gain"]);
-  const gain = checkFinite(ATTEMPT, "gain", options.gain ?? 1);
+  const gain = checkNumber(ATTEMPT, "gain", options.gain ?? 1, "that is finite");
   if (checkShape(shape).length < 2)
     throw invalid(
       `Cannot ${ATTEMPT}: orthogonal needs two axes or more, and the shape is ${showShape(shape)}`,
@@ -182,8 +183,8 @@ function bell(
   options: NormalOptions,
 ): Floats {
   checkOptions(ATTEMPT, options, ["seed", "mean", "stddev"]);
-  const mean = checkFinite(ATTEMPT, "mean", options.mean ?? 0);
-  const stddev = checkAmount(ATTEMPT, "stddev", options.stddev ?? 0.05);
+  const mean = checkNumber(ATTEMPT, "mean", options.mean ?? 0, "that is finite");
+  const stddev = checkNumber(ATTEMPT, "stddev", options.stddev ?? 0.05, "of at least 0");
   return tidy(() => draw(op, shape, options).mul(stddev).add(mean)) as Floats;
 }
 

@@ -1,10 +1,10 @@
 /** Penalties on weights or outputs. Every export here is a member of `tf.nn.regularizers`. */
 import { checkChoice, checkOptions, refuseStray } from "../base/options.ts";
+import { checkNumber } from "../base/ranges.ts";
 import { raw } from "../ops/raw.ts";
 import { tidy } from "../tensor/scope.ts";
 import { refuseInput } from "./base/axes.ts";
 import type { Regularizer } from "./base/penalties.ts";
-import { checkAmount } from "./layer.ts";
 import { unitLength } from "./normalization/unit_length.ts";
 
 const ATTEMPT = "create a regularizer";
@@ -24,8 +24,8 @@ export function l2(factor = 0.01, ...stray: never[]): Regularizer {
 /** The sum of both penalties. By default each factor is 0. */
 export function l1l2(options: { l1?: number; l2?: number } = {}): Regularizer {
   checkOptions(ATTEMPT, options, ["l1", "l2"]);
-  const l1 = checkAmount(ATTEMPT, "l1", options.l1 ?? 0);
-  const l2 = checkAmount(ATTEMPT, "l2", options.l2 ?? 0);
+  const l1 = checkNumber(ATTEMPT, "l1", options.l1 ?? 0, "of at least 0");
+  const l2 = checkNumber(ATTEMPT, "l2", options.l2 ?? 0, "of at least 0");
   return (x) =>
     tidy(() => {
       const squares = () => x.square().sum().mul(l2);
@@ -38,7 +38,7 @@ export function l1l2(options: { l1?: number; l2?: number } = {}): Regularizer {
 /** `factor`, by default 0.01, times the mean absolute cosine between the rows of a matrix, or its columns. */
 export function orthogonal(options: { factor?: number; mode?: "rows" | "columns" } = {}): Regularizer {
   checkOptions(ATTEMPT, options, ["factor", "mode"]);
-  const factor = checkAmount(ATTEMPT, "factor", options.factor ?? 0.01);
+  const factor = checkNumber(ATTEMPT, "factor", options.factor ?? 0.01, "of at least 0");
   const mode = checkChoice(ATTEMPT, "mode", options.mode ?? "rows", ["rows", "columns"]);
   return (x) =>
     tidy(() => {

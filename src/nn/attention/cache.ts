@@ -6,7 +6,7 @@ import { raw } from "../../ops/raw.ts";
 import { eagerly } from "../../ops/state.ts";
 import { partialShapeOf, type Tensor } from "../../tensor/tensor.ts";
 import { Variable } from "../../variable/variable.ts";
-import { checkBatch, zeroVariable } from "../batch_state.ts";
+import { checkBatch, zeroVariable } from "../base/batch_state.ts";
 import { Module } from "../module.ts";
 
 /** Keys and values, [batch, heads, time, size], and which of them are real, [batch, time]. */

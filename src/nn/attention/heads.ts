@@ -1,18 +1,18 @@
 import { cannot } from "../../../ffi/error.ts";
 import { show } from "../../../meta/show.ts";
-import { checkInteger } from "../../base/options.ts";
+import { checkFlag, checkInteger } from "../../base/options.ts";
 import { dimsOf, type Int, times } from "../../graph/sizes.ts";
 import { raw } from "../../ops/raw.ts";
 import type { Input } from "../../ops/types.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
 import { elementCount } from "../../tensor/values.ts";
 import { BaseLayer } from "../base/base_layer.ts";
+import { asMask, checkInput, staticSize } from "../base/inputs.ts";
+import { partSeed } from "../base/seeds.ts";
+import type { Floats } from "../base/types.ts";
 import { inputSize } from "../base/weight_slot.ts";
-import { Dense, type DenseOptions } from "../dense.ts";
-import { Dropout } from "../dropout.ts";
-import { asMask, checkFlag, checkInput, type Floats } from "../layer.ts";
-import { partSeed } from "../seeds.ts";
-import { staticSize } from "../shapes.ts";
+import { Dense, type DenseOptions } from "../core/dense.ts";
+import { Dropout } from "../core/dropout.ts";
 import { AttendedAxes } from "./axes.ts";
 import { APPEND, KeyValueCache, type Memory } from "./cache.ts";
 import {

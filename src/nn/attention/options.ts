@@ -1,9 +1,8 @@
-import { checkInteger } from "../../base/options.ts";
+import { checkFlag, checkInteger } from "../../base/options.ts";
 import type { Input } from "../../ops/types.ts";
-import { type LayerOptions, type WeightRules, weightOptions } from "../base/options.ts";
-import { checkRate } from "../dropout.ts";
-import { checkFlag, type ForwardOptions } from "../layer.ts";
-import type { WeightOptions } from "../weights.ts";
+import { weightOptions } from "../base/options.ts";
+import type { ForwardOptions, LayerOptions, WeightOptions, WeightRules } from "../base/types.ts";
+import { checkRate } from "../core/dropout.ts";
 import type { KeyValueCache } from "./cache.ts";
 import { checkEmptyRows, type EmptyRows } from "./scores.ts";
 

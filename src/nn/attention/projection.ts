@@ -3,7 +3,7 @@ import type { Input } from "../../ops/types.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
 import { elementCount } from "../../tensor/values.ts";
 import { inputSize } from "../base/weight_slot.ts";
-import { affine, Dense, type DenseOptions } from "../dense.ts";
+import { affine, Dense, type DenseOptions } from "../core/dense.ts";
 
 /** The axes of a kernel, which are asked for at the first call. */
 export interface ProjectionAxes {

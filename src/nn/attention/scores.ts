@@ -4,7 +4,7 @@ import type { Int } from "../../graph/sizes.ts";
 import { inDType, widened } from "../../library/nn/precision.ts";
 import { raw } from "../../ops/raw.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
-import type { Floats } from "../layer.ts";
+import type { Floats } from "../base/types.ts";
 
 /** Attention's output, and the weight that each query gave each key. */
 export interface WithScores {

@@ -1,15 +1,13 @@
 /** Attention that compares its inputs as they are, with no heads and no projections. */
-import { checkChoice } from "../../base/options.ts";
+import { checkChoice, checkFlag } from "../../base/options.ts";
 import type { Input } from "../../ops/types.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
 import { BaseLayer } from "../base/base_layer.ts";
-import type { LayerOptions } from "../base/options.ts";
+import { asMask, checkInput, staticSize } from "../base/inputs.ts";
+import { partSeed, type Seed } from "../base/seeds.ts";
+import type { Floats, LayerOptions, Weight } from "../base/types.ts";
 import { inputSize } from "../base/weight_slot.ts";
-import { checkRate, Dropout } from "../dropout.ts";
-import { asMask, checkFlag, checkInput, type Floats } from "../layer.ts";
-import { partSeed, type Seed } from "../seeds.ts";
-import { staticSize } from "../shapes.ts";
-import type { Weight } from "../weights.ts";
+import { checkRate, Dropout } from "../core/dropout.ts";
 import { CONTEXT_INPUTS, type ContextInputs } from "./options.ts";
 import { allOf, inReach, type WithScores, weightsOf } from "./scores.ts";
 

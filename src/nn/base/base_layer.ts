@@ -1,6 +1,6 @@
 import { cannot, restate, TensorFlowError } from "../../../ffi/error.ts";
 import { DTYPES, type DType } from "../../../meta/dtypes.ts";
-import { checkOptions, refuseStray } from "../../base/options.ts";
+import { checkFlag, checkOptions, refuseStray } from "../../base/options.ts";
 import { raw } from "../../ops/raw.ts";
 import type { Input } from "../../ops/types.ts";
 import { asTensor } from "../../tensor/convert.ts";
@@ -9,15 +9,15 @@ import { group, tensorsIn, tidy } from "../../tensor/scope.ts";
 import { disposable } from "../../tensor/structure.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
 import type { Variable } from "../../variable/variable.ts";
-import * as initializers from "../initializers.ts";
-import { asMask, checkFlag, checkInput, type Floats, functionOf } from "../layer.ts";
 import { Module, pathTo } from "../module.ts";
 import { frozenLayers } from "./freezing.ts";
+import { asMask, checkInput } from "./inputs.ts";
 import { INPUT_DTYPE, type InputSpec, observe, traceShapes } from "./observe.ts";
-import type { LayerInputs, LayerOptions, LayerTraits, Masked, WeightSpec } from "./options.ts";
+import { initializerOf } from "./options.ts";
 import { activityLoss, addLoss, type Regularizer } from "./penalties.ts";
-import { type Precision, precisionOf } from "./precision.ts";
+import { type Float, type InDType, type Precision, precisionOf, type Stated } from "./precision.ts";
 import { summary } from "./summary.ts";
+import type { Floats, LayerInputs, LayerOptions, LayerTraits, Masked, WeightSpec } from "./types.ts";
 import { declaredWeights, WeightSlot } from "./weight_slot.ts";
 import { setTrainable, setWeights, weightSlotsOf } from "./weight_slots.ts";
 
@@ -71,18 +71,25 @@ export abstract class BaseLayer<
     declaredWeights.set(this, this.#slots);
   }
 
-  /** Its output. The first call makes the weights whose shapes depend on the input. */
+  /** Its output, for an input of float64 or of 16 bits. */
+  forward<D extends Exclude<Float, "float32"> = never>(
+    x: In & (Operand<D> | readonly Operand<D>[]),
+    options?: Options,
+  ): InDType<Out, Stated<D>>;
+  /** Its output: to the checker float32, unless its use says otherwise. The first call makes the weights. */
+  forward<D extends Float = "float32">(x: In, options?: Options): InDType<Out, D>;
+  // `ReturnType` reads the last signature.
   forward(x: In, options?: Options): Out;
-  forward(x: In, options: Options = {} as Options, ...stray: unknown[]): Out {
+  forward(x: In, options: Options = {} as Options, ...stray: unknown[]): unknown {
     if (stray.length > 0) refuseStray(`run ${this.constructor.name}`, [x, options], stray);
-    return this.invoke(x, options, (x, options) => this.call(x, options) as Out);
+    return this.invoke(x, options, (x, options) => this.call(x, options));
   }
 
   /** `forward`, with the mask that goes on to the next layer, if there is one. */
   forwardMasked(x: In, options: Options = {} as Options): Masked<Out> & Disposable {
     return group(
       tidy(() => {
-        const output = this.forward(x, options);
+        const output = this.forward(x, options) as Out;
         const { mask } = options as LayerInputs;
         return {
           output,
@@ -198,7 +205,7 @@ export abstract class BaseLayer<
     const initializer = this.#options[`${prefix}Initializer`] ?? spec.initializer ?? "glorotUniform";
     const slot = new WeightSlot(this, {
       ...{ name, shape, seed, trainable, dtype },
-      initializer: functionOf(attempt, initializer, { name: "initializer", choices: initializers }),
+      initializer: initializerOf(attempt, initializer),
       regularizer: this.#rule(`${prefix}Regularizer`) ?? spec.regularizer,
       constraint: this.#rule(`${prefix}Constraint`) ?? spec.constraint,
     });

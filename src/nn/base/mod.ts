@@ -1,6 +1,6 @@
+export type { AdaptData, Features } from "./adapt.ts";
 export { BaseLayer } from "./base_layer.ts";
 export type { InputSpec } from "./observe.ts";
-export type { LayerInputs, LayerOptions, LayerTraits, Masked, WeightRules, WeightSpec } from "./options.ts";
 export {
   applyConstraints,
   type Constraint,
@@ -10,5 +10,16 @@ export {
 } from "./penalties.ts";
 export type { LayerDType } from "./precision.ts";
 export { summary } from "./summary.ts";
+export type {
+  ForwardOptions,
+  Layer,
+  LayerInputs,
+  LayerOptions,
+  LayerTraits,
+  Masked,
+  WeightOptions,
+  WeightRules,
+  WeightSpec,
+} from "./types.ts";
 export { inputSize } from "./weight_slot.ts";
 export { setTrainable } from "./weight_slots.ts";

@@ -1,7 +1,14 @@
 /** The dtypes in which a layer keeps its weights and computes. */
 import { checkChoice } from "../../base/options.ts";
+import type { Tensor } from "../../tensor/tensor.ts";
 
-type Float = "float32" | "float64" | "float16" | "bfloat16";
+export type Float = "float32" | "float64" | "float16" | "bfloat16";
+
+/** The type of an output in another float dtype. One that is not a tensor of floats stays as it is. */
+export type InDType<Out, D extends Float> = Out extends Tensor<"float32"> ? Tensor<D> : Out;
+
+/** An untyped input shows the checker no dtype. */
+export type Stated<D extends Float> = [D] extends [never] ? "float32" : D;
 
 /** The dtype of a layer's weights and arithmetic. A mixed one computes in 16 bits, and keeps float32 weights. */
 export type LayerDType = Float | "mixed_float16" | "mixed_bfloat16";

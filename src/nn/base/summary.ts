@@ -1,9 +1,8 @@
 import { cannot } from "../../../ffi/error.ts";
 import { show, showShape } from "../../../meta/show.ts";
-import { checkOptions } from "../../base/options.ts";
+import { checkFlag, checkOptions } from "../../base/options.ts";
 import { table } from "../../base/table.ts";
 import type { Variable } from "../../variable/variable.ts";
-import { checkFlag } from "../layer.ts";
 import { Module, modulesIn } from "../module.ts";
 import { type InputSpec, traceShapes } from "./observe.ts";
 import { weightSlotsOf } from "./weight_slots.ts";

@@ -11,9 +11,9 @@ import { tidy } from "../../tensor/scope.ts";
 import { partialShapeOf, type Tensor } from "../../tensor/tensor.ts";
 import { Variable } from "../../variable/variable.ts";
 import type { Initializer } from "../initializers.ts";
-import type { Seed } from "../seeds.ts";
 import { setFrozen } from "./freezing.ts";
 import { type Constraint, constraints, type Regularizer, regularizers } from "./penalties.ts";
+import type { Seed } from "./seeds.ts";
 
 /** Something that follows from a layer's first input, and from the options of that call. */
 export type FromInput<T, Options = never> = (x: Tensor, options: Options) => T;

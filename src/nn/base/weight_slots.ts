@@ -1,10 +1,9 @@
 /** The declared weights of a module and of all the layers in it. */
 import { cannot } from "../../../ffi/error.ts";
 import { show, showShape } from "../../../meta/show.ts";
-import { refuseStray } from "../../base/options.ts";
+import { checkFlag, refuseStray } from "../../base/options.ts";
 import { asTensor, compatibleShapes } from "../../tensor/convert.ts";
 import { tidy } from "../../tensor/scope.ts";
-import { checkFlag } from "../layer.ts";
 import { Module, modulesIn } from "../module.ts";
 import { frozenLayers, setFrozen } from "./freezing.ts";
 import { declaredWeights, type WeightSlot } from "./weight_slot.ts";

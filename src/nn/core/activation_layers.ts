@@ -1,15 +1,16 @@
 /** Activations as layers: for those with options or weights, and for a `dtype` of their own. */
+
+import { checkNumber } from "../../base/ranges.ts";
 import { raw } from "../../ops/raw.ts";
 import type { Input } from "../../ops/types.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
 import { elu, leakyRelu, softmax, threshold } from "../activations.ts";
 import { type Axes, axesIn, checkAxes, rankOf } from "../base/axes.ts";
 import { BaseLayer } from "../base/base_layer.ts";
-import { type LayerInputs, type LayerOptions, type WeightRules, weightOptions } from "../base/options.ts";
+import { activationOf, weightOptions } from "../base/options.ts";
+import type { Activation as Choice, LayerInputs, LayerOptions, Weight, WeightRules } from "../base/types.ts";
 import { inputSize } from "../base/weight_slot.ts";
-import { activationOf, type Activation as Choice, checkAmount, checkFinite } from "../layer.ts";
 import { l1l2 } from "../regularizers.ts";
-import type { Weight } from "../weights.ts";
 import { Identity } from "./reshaping.ts";
 
 /** The name of one of `tf.nn`'s activations, or a function. */
@@ -43,9 +44,12 @@ export class ReLU extends Elementwise {
     options: LayerOptions & { maxValue?: number | null; negativeSlope?: number; threshold?: number } = {},
   ) {
     super(options, ["maxValue", "negativeSlope", "threshold"], (attempt) => {
-      const most = options.maxValue == null ? undefined : checkAmount(attempt, "maxValue", options.maxValue);
-      const slope = checkAmount(attempt, "negativeSlope", options.negativeSlope ?? 0);
-      const edge = checkAmount(attempt, "threshold", options.threshold ?? 0);
+      const most =
+        options.maxValue == null
+          ? undefined
+          : checkNumber(attempt, "maxValue", options.maxValue, "of at least 0");
+      const slope = checkNumber(attempt, "negativeSlope", options.negativeSlope ?? 0, "of at least 0");
+      const edge = checkNumber(attempt, "threshold", options.threshold ?? 0, "of at least 0");
       return (x) => {
         const isSix = edge === 0 && most === 6;
         const above = edge > 0 ? threshold(x, { threshold: edge }) : raw[isSix ? "Relu6" : "Relu"](x);
@@ -60,7 +64,7 @@ export class ReLU extends Elementwise {
 export class LeakyReLU extends Elementwise {
   constructor(options: LayerOptions & { negativeSlope?: number } = {}) {
     super(options, ["negativeSlope"], (attempt) => {
-      const slope = checkAmount(attempt, "negativeSlope", options.negativeSlope ?? 0.3);
+      const slope = checkNumber(attempt, "negativeSlope", options.negativeSlope ?? 0.3, "of at least 0");
       return (x) => leakyRelu(x, slope);
     });
   }
@@ -70,7 +74,7 @@ export class LeakyReLU extends Elementwise {
 export class ELU extends Elementwise {
   constructor(options: LayerOptions & { alpha?: number } = {}) {
     super(options, ["alpha"], (attempt) => {
-      const alpha = checkFinite(attempt, "alpha", options.alpha ?? 1);
+      const alpha = checkNumber(attempt, "alpha", options.alpha ?? 1, "that is finite");
       return (x) => elu(x, { alpha });
     });
   }
@@ -80,7 +84,7 @@ export class ELU extends Elementwise {
 export class ThresholdedReLU extends Elementwise {
   constructor(options: LayerOptions & { theta?: number } = {}) {
     super(options, ["theta"], (attempt) => {
-      const theta = checkAmount(attempt, "theta", options.theta ?? 1);
+      const theta = checkNumber(attempt, "theta", options.theta ?? 1, "of at least 0");
       return (x) => threshold(x, { threshold: theta });
     });
   }

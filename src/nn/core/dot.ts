@@ -1,10 +1,10 @@
 import { cannot } from "../../../ffi/error.ts";
 import { show } from "../../../meta/show.ts";
+import { checkFlag } from "../../base/options.ts";
 import { einsum } from "../../library/linalg/einsum.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
 import { type Axes, axesIn, checkAxes, rankOf, refuseInput } from "../base/axes.ts";
-import type { LayerOptions } from "../base/options.ts";
-import { checkFlag } from "../layer.ts";
+import type { LayerOptions } from "../base/types.ts";
 import { unitLength } from "../normalization/unit_length.ts";
 import { Merge } from "./merges.ts";
 

@@ -8,12 +8,11 @@ import type { Tensor } from "../../tensor/tensor.ts";
 import { elementCount } from "../../tensor/values.ts";
 import { rankOf, refuseInput } from "../base/axes.ts";
 import { BaseLayer } from "../base/base_layer.ts";
-import type { InitializerChoice } from "../base/options.ts";
+import { activationOf } from "../base/options.ts";
+import type { InitializerChoice, Weight } from "../base/types.ts";
 import { inputSize } from "../base/weight_slot.ts";
-import { DENSE_OPTIONS, type DenseOptions } from "../dense.ts";
 import * as initializers from "../initializers.ts";
-import { activationOf } from "../layer.ts";
-import type { Weight } from "../weights.ts";
+import { DENSE_OPTIONS, type DenseOptions } from "./dense.ts";
 
 /** The options of a new EinsumDense. */
 export interface EinsumDenseOptions extends Omit<DenseOptions, "useBias"> {

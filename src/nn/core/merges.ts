@@ -6,8 +6,8 @@ import type { Input } from "../../ops/types.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
 import { checkAxis, rankOf } from "../base/axes.ts";
 import { BaseLayer } from "../base/base_layer.ts";
-import type { LayerInputs, LayerOptions } from "../base/options.ts";
-import { asMask, type Floats } from "../layer.ts";
+import { asMask } from "../base/inputs.ts";
+import type { Floats, LayerInputs, LayerOptions } from "../base/types.ts";
 
 type MergeInputs = LayerInputs<readonly (Input | null | undefined)[]>;
 type Masks = readonly (Tensor | undefined)[];

@@ -1,6 +1,10 @@
 export * from "./activation_layers.ts";
+export { Dense, type DenseOptions } from "./dense.ts";
 export * from "./dot.ts";
+export { Dropout, type DropoutOptions } from "./dropout.ts";
 export * from "./einsum_dense.ts";
+export * from "./embedding.ts";
 export { Add, Average, Concatenate, Maximum, Minimum, Multiply, Subtract } from "./merges.ts";
 export * from "./noise.ts";
 export * from "./reshaping.ts";
+export * from "./sequential.ts";

@@ -1,12 +1,12 @@
 /** The relatives of Dropout. */
 import { checkOptions } from "../../base/options.ts";
+import { checkNumber } from "../../base/ranges.ts";
 import { inDType } from "../../library/nn/precision.ts";
 import { raw } from "../../ops/raw.ts";
 import type { Input } from "../../ops/types.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
-import { checkRate, Dropout, Noise, type NoiseOptions } from "../dropout.ts";
-import { checkAmount } from "../layer.ts";
 import { checkDataFormat, type GridOptions } from "../spatial/grid.ts";
+import { checkRate, Dropout, Noise, type NoiseOptions } from "./dropout.ts";
 
 abstract class SpatialDropout extends Dropout {
   /** @internal The number of spatial axes. */
@@ -65,7 +65,7 @@ function normalLike(x: Tensor, stddev: number, seed: Tensor): Tensor {
 /** In training, adds normal noise with this standard deviation. */
 export class GaussianNoise extends Noise {
   constructor(stddev: number, options: NoiseOptions = {}) {
-    super((attempt) => checkAmount(attempt, "stddev", stddev), options);
+    super((attempt) => checkNumber(attempt, "stddev", stddev, "of at least 0"), options);
   }
 
   protected override accept(x: Input): Tensor {

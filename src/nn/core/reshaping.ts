@@ -10,8 +10,7 @@ import type { Tensor } from "../../tensor/tensor.ts";
 import { elementCount } from "../../tensor/values.ts";
 import { rankOf, refuseInput } from "../base/axes.ts";
 import { BaseLayer } from "../base/base_layer.ts";
-import type { LayerInputs, LayerOptions } from "../base/options.ts";
-import { sizeAt } from "../shapes.ts";
+import type { LayerInputs, LayerOptions } from "../base/types.ts";
 import { channelsToEnd, checkDataFormat, type GridOptions } from "../spatial/grid.ts";
 
 /** How many elements each example has. */
@@ -57,7 +56,7 @@ export class Flatten extends BaseLayer {
   protected call(x: Tensor): Tensor {
     const features = rowSize(x);
     const ordered = this.#isChannelsFirst && rankOf(x) > 2 ? channelsToEnd(x, rankOf(x) - 2) : x;
-    return raw.Reshape(ordered, [typeof features === "number" && features > 0 ? -1 : sizeAt(x, 0), features]);
+    return raw.Reshape(ordered, [typeof features === "number" && features > 0 ? -1 : x.dim(0), features]);
   }
 }
 
@@ -81,7 +80,7 @@ export class Reshape extends BaseLayer {
     const stated = Math.abs(elementCount(shape));
     if (typeof count === "number" && (shape.includes(-1) ? count % stated !== 0 : count !== stated))
       refuseInput(x, `and its examples do not fill the shape ${show(shape)}`);
-    return raw.Reshape(x, [sizeAt(x, 0), ...shape.map((size) => (size === -1 ? over(count, stated) : size))]);
+    return raw.Reshape(x, [x.dim(0), ...shape.map((size) => (size === -1 ? over(count, stated) : size))]);
   }
 }
 

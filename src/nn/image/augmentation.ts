@@ -5,9 +5,9 @@ import { inDType, widened } from "../../library/nn/precision.ts";
 import { raw } from "../../ops/raw.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
 import type { Variable } from "../../variable/variable.ts";
-import type { LayerInputs } from "../base/options.ts";
-import type { NoiseOptions } from "../dropout.ts";
-import { nextSeed, randomState } from "../seeds.ts";
+import { nextSeed, randomState } from "../base/seeds.ts";
+import type { LayerInputs } from "../base/types.ts";
+import type { NoiseOptions } from "../core/dropout.ts";
 import type { GridOptions } from "../spatial/grid.ts";
 import { ImageLayer } from "./image_layer.ts";
 

@@ -4,7 +4,7 @@ import { minus } from "../../graph/sizes.ts";
 import { withExtent } from "../../library/image/crop.ts";
 import { raw } from "../../ops/raw.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
-import type { LayerInputs } from "../base/options.ts";
+import type { LayerInputs } from "../base/types.ts";
 import { Augmentation, type AugmentOptions } from "./augmentation.ts";
 import { checkSize } from "./image_layer.ts";
 import { cropOrEnlarge } from "./resizing.ts";

@@ -1,7 +1,7 @@
 import { checkInteger } from "../../base/options.ts";
 import type { Input } from "../../ops/types.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
-import type { LayerInputs } from "../base/options.ts";
+import type { LayerInputs } from "../base/types.ts";
 import { GridLayer } from "../spatial/grid.ts";
 
 /** A layer that takes one image or a batch, of any kind of number, and gives floats. */

@@ -1,5 +1,6 @@
 import { cannot } from "../../../ffi/error.ts";
-import { checkChoice } from "../../base/options.ts";
+import { checkChoice, checkFlag } from "../../base/options.ts";
+import { checkNumber } from "../../base/ranges.ts";
 import { cond } from "../../function/cond.ts";
 import { type Int, larger, minus, over, smaller, times } from "../../graph/sizes.ts";
 import { withExtent } from "../../library/image/crop.ts";
@@ -7,7 +8,6 @@ import { type ResampleOptions, type ResizeMethod, resize } from "../../library/i
 import { inDType } from "../../library/nn/precision.ts";
 import { raw } from "../../ops/raw.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
-import { checkFinite, checkFlag } from "../layer.ts";
 import type { GridOptions } from "../spatial/grid.ts";
 import { INTERPOLATIONS } from "../spatial/upsampling.ts";
 import { checkSize, ImageLayer } from "./image_layer.ts";
@@ -84,7 +84,7 @@ export class Resizing extends ImageLayer {
     const pads = checkFlag(attempt, "padToAspectRatio", options.padToAspectRatio ?? false);
     if (crops && pads) throw cannot(attempt, "it can crop or pad to the aspect ratio, but not both");
     checkChoice(attempt, "fillMode", options.fillMode ?? "constant", ["constant"]);
-    const value = checkFinite(attempt, "fillValue", options.fillValue ?? 0);
+    const value = checkNumber(attempt, "fillValue", options.fillValue ?? 0, "that is finite");
     this.#size = size;
     this.#resampling = {
       method: checkChoice(attempt, "interpolation", options.interpolation ?? "bilinear", INTERPOLATIONS),

@@ -1,9 +1,9 @@
 /** Augmentations that resample images through an affine map. */
 import { checkChoice } from "../../base/options.ts";
+import { checkNumber } from "../../base/ranges.ts";
 import { withExtent } from "../../library/image/crop.ts";
 import { raw } from "../../ops/raw.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
-import { checkFinite } from "../layer.ts";
 import { Augmentation, type AugmentOptions, checkFactor, type Factor, type Range } from "./augmentation.ts";
 
 /** The options of a new RandomRotation, RandomZoom, RandomTranslation or RandomShear. */
@@ -44,7 +44,7 @@ abstract class Warp extends Augmentation {
         "constant",
       ]).toUpperCase(),
     };
-    this.#fillValue = checkFinite(attempt, "fillValue", fillValue);
+    this.#fillValue = checkNumber(attempt, "fillValue", fillValue, "that is finite");
   }
 
   protected abstract drawMap(images: Tensor): Affine;

@@ -1,6 +1,7 @@
 /** Formulas for predictions of classes. `t` is the label and `y` the prediction. */
 
 import { checkChoice, checkInteger } from "../../base/options.ts";
+import { checkNumber } from "../../base/ranges.ts";
 import { refuse } from "../../library/define.ts";
 import { sparseSoftmaxCrossEntropyWithLogits } from "../../library/nn/cross_entropy.ts";
 import { ctcLoss } from "../../library/nn/ctc.ts";
@@ -8,9 +9,8 @@ import { axesOf, axisOf, checkRank, integersOf, knownRank, tensorOf } from "../.
 import { castTo } from "../../ops/cast.ts";
 import { raw } from "../../ops/raw.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
-import { classLabels, classNumbers } from "../labels.ts";
-import { checkNumber } from "../ranges.ts";
 import { byElement, byRow, EPSILON, type Formula } from "./formula.ts";
+import { classLabels, classNumbers } from "./labels.ts";
 import type { AxisOptions } from "./regression.ts";
 
 /** The options of the cross-entropies whose labels are probabilities. */

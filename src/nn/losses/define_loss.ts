@@ -6,9 +6,9 @@ import { oneOf } from "../../library/operands.ts";
 import { castTo } from "../../ops/cast.ts";
 import type { Input } from "../../ops/types.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
-import { asOutputs } from "../labels.ts";
 import { noteReduced, withBatchWeights } from "./batch_weights.ts";
 import type { Formula } from "./formula.ts";
+import { asOutputs } from "./labels.ts";
 import { REDUCTIONS, type Reduction, reduce } from "./reduce.ts";
 import { rankOfWeighting, WEIGHT_OPTIONS, type WeightOptions, weightingOf } from "./weighting.ts";
 

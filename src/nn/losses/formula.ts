@@ -2,7 +2,7 @@
 import { tensorOf } from "../../library/operands.ts";
 import type { Input } from "../../ops/types.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
-import { denseLabels } from "../labels.ts";
+import { denseLabels } from "./labels.ts";
 
 /** Keeps logarithms and quotients finite, as in Keras. */
 export const EPSILON = 1e-7;

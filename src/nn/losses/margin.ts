@@ -1,12 +1,12 @@
 /** Formulas that ask for a margin between right and wrong. `t` is the label and `y` the prediction. */
 
 import { checkChoice } from "../../base/options.ts";
+import { checkNumber } from "../../base/ranges.ts";
 import { checkRank } from "../../library/operands.ts";
 import { raw } from "../../ops/raw.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
-import { classLabels, classNumbers } from "../labels.ts";
-import { checkNumber } from "../ranges.ts";
 import { byElement, byRow, type Formula } from "./formula.ts";
+import { classLabels, classNumbers } from "./labels.ts";
 
 /** Labels that are all 0 or 1 stand for -1 and 1. */
 function shortfall(t: Tensor, y: Tensor): Tensor {

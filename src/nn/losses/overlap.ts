@@ -1,7 +1,7 @@
 /** Formulas for segmentation. `t` is the label and `y` the prediction. */
 
+import { checkNumber } from "../../base/ranges.ts";
 import { raw } from "../../ops/raw.ts";
-import { checkNumber } from "../ranges.ts";
 import { byRow, EPSILON, type Formula } from "./formula.ts";
 
 /** The options of `dice`. */

@@ -1,9 +1,9 @@
 /** Formulas for predictions of amounts. `t` is the label and `y` the prediction. */
 
+import { checkNumber } from "../../base/ranges.ts";
 import { l2Normalize } from "../../library/math/mod.ts";
 import { raw } from "../../ops/raw.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
-import { checkNumber } from "../ranges.ts";
 import { byElement, byRow, EPSILON, type Formula } from "./formula.ts";
 
 /** The option of what works along one axis. */

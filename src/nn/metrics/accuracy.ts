@@ -1,14 +1,14 @@
 /** The shares of predictions that are right. */
 
 import { checkChoice, checkInteger } from "../../base/options.ts";
+import { checkNumber } from "../../base/ranges.ts";
 import { tensorOf } from "../../library/operands.ts";
 import { castTo } from "../../ops/cast.ts";
 import { raw } from "../../ops/raw.ts";
 import type { Input } from "../../ops/types.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
-import { align, classLabels, classNumbers, denseLabels } from "../labels.ts";
 import type { Formula, Operands } from "../losses/formula.ts";
-import { checkNumber } from "../ranges.ts";
+import { align, classLabels, classNumbers, denseLabels } from "../losses/labels.ts";
 import { FormulaMean } from "./means.ts";
 import type { MetricOptions } from "./metric.ts";
 

@@ -1,9 +1,9 @@
 import { cannot } from "../../../ffi/error.ts";
 import { checkChoice, checkInteger } from "../../base/options.ts";
+import { checkNumber } from "../../base/ranges.ts";
 import { raw } from "../../ops/raw.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
 import { EPSILON } from "../losses/formula.ts";
-import { checkNumber } from "../ranges.ts";
 import {
   type Confusion,
   ConfusionMetric,

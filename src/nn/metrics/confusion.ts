@@ -1,15 +1,15 @@
 /** Counts of right and wrong yes-or-no decisions, at any number of thresholds for the price of one. */
 import { cannot } from "../../../ffi/error.ts";
 import { checkInteger } from "../../base/options.ts";
+import { checkNumber } from "../../base/ranges.ts";
 import { times } from "../../graph/sizes.ts";
 import { refuse } from "../../library/define.ts";
 import { checkRank, tensorOf } from "../../library/operands.ts";
 import { raw } from "../../ops/raw.ts";
 import type { Input } from "../../ops/types.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
-import { denseLabels } from "../labels.ts";
+import { denseLabels } from "../losses/labels.ts";
 import { numbersOf, type WeightOptions, weightingOf, weightsFor } from "../losses/weighting.ts";
-import { checkNumber } from "../ranges.ts";
 import { Metric, type MetricKind, type MetricOptions } from "./metric.ts";
 
 /** True and false positives and negatives, each `[thresholds, labels]`. */

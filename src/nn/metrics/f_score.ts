@@ -1,12 +1,12 @@
 import { checkChoice } from "../../base/options.ts";
+import { checkNumber } from "../../base/ranges.ts";
 import { checkRank } from "../../library/operands.ts";
 import { raw } from "../../ops/raw.ts";
 import type { Input } from "../../ops/types.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
-import { denseLabels } from "../labels.ts";
 import { EPSILON } from "../losses/formula.ts";
+import { denseLabels } from "../losses/labels.ts";
 import { numbersOf, type WeightOptions, weightingOf, weightsFor } from "../losses/weighting.ts";
-import { checkNumber } from "../ranges.ts";
 import { Metric, type MetricOptions } from "./metric.ts";
 
 /** The options of {@link F1Score}. */

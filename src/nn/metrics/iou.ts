@@ -2,14 +2,14 @@
 import { cannot } from "../../../ffi/error.ts";
 import { show } from "../../../meta/show.ts";
 import { checkChoice, checkInteger } from "../../base/options.ts";
+import { checkNumber } from "../../base/ranges.ts";
 import { axesOf, tensorOf } from "../../library/operands.ts";
 import { castTo } from "../../ops/cast.ts";
 import { raw } from "../../ops/raw.ts";
 import type { Input } from "../../ops/types.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
-import { align } from "../labels.ts";
+import { align } from "../losses/labels.ts";
 import { numbersOf, type WeightOptions, weightingOf, weightsFor } from "../losses/weighting.ts";
-import { checkNumber } from "../ranges.ts";
 import { Metric, type MetricOptions } from "./metric.ts";
 
 /** The options of {@link MeanIoU}. */

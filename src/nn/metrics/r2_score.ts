@@ -3,7 +3,7 @@ import { checkRank } from "../../library/operands.ts";
 import { raw } from "../../ops/raw.ts";
 import type { Input } from "../../ops/types.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
-import { denseLabels } from "../labels.ts";
+import { denseLabels } from "../losses/labels.ts";
 import { numbersOf, type WeightOptions, weightingOf, weightsFor } from "../losses/weighting.ts";
 import { Metric, type MetricOptions } from "./metric.ts";
 

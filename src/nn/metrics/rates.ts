@@ -1,8 +1,8 @@
 /** Metrics of the yes-or-no decisions at given thresholds, or at the best of many. */
 
 import { checkInteger } from "../../base/options.ts";
+import { checkNumber } from "../../base/ranges.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
-import { checkNumber } from "../ranges.ts";
 import {
   type Confusion,
   ConfusionMetric,

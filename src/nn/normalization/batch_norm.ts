@@ -1,4 +1,5 @@
 import { cannot } from "../../../ffi/error.ts";
+import { checkNumber } from "../../base/ranges.ts";
 import { batchNormalization, moments } from "../../library/nn/normalization.ts";
 import { inDType } from "../../library/nn/precision.ts";
 import { raw } from "../../ops/raw.ts";
@@ -6,9 +7,9 @@ import type { Input } from "../../ops/types.ts";
 import type { Operand } from "../../tensor/operand.ts";
 import { partialShapeOf, type Tensor } from "../../tensor/tensor.ts";
 import { alignedWith, checkAxis, isLast, otherAxes } from "../base/axes.ts";
-import { type InitializerChoice, type LayerInputs, withInputSize } from "../base/options.ts";
-import { checkAmount, checkInput } from "../layer.ts";
-import type { Weight } from "../weights.ts";
+import { checkInput } from "../base/inputs.ts";
+import { withInputSize } from "../base/options.ts";
+import type { InitializerChoice, LayerInputs, Weight } from "../base/types.ts";
 import { ScaleShift, type ScaleShiftOptions } from "./scale_shift.ts";
 
 /** The options of a new BatchNormalization. */
@@ -42,7 +43,7 @@ export class BatchNormalization extends ScaleShift {
     const attempt = `create ${new.target.name}`;
     const [channels, , options] = withInputSize<BatchNormOptions>(attempt, args, 0);
     super(options, ["momentum", "movingMeanInitializer", "movingVarianceInitializer"]);
-    this.#momentum = checkAmount(attempt, "momentum", options.momentum ?? 0.99, 1);
+    this.#momentum = checkNumber(attempt, "momentum", options.momentum ?? 0.99, "from 0 to 1");
     const shape = this.addScaleAndShift([checkAxis(attempt, options.axis ?? -1)], channels, options);
     this.addWeight("movingMean", { shape, trainable: false, initializer: "zeros" });
     this.addWeight("movingVariance", { shape, trainable: false, initializer: "ones" });

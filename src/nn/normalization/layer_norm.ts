@@ -1,9 +1,9 @@
 import { cannot } from "../../../ffi/error.ts";
+import { checkFlag } from "../../base/options.ts";
 import { moments } from "../../library/nn/normalization.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
 import { type Axes, checkAxes } from "../base/axes.ts";
 import { withInputSize } from "../base/options.ts";
-import { checkFlag } from "../layer.ts";
 import { ScaleShift, type ScaleShiftOptions } from "./scale_shift.ts";
 
 /** The options of a new LayerNormalization. */

@@ -1,14 +1,16 @@
 /** What batch, layer and group normalisation share: a learned scale and shift, and arithmetic in 32 bits or more. */
+
+import { checkFlag } from "../../base/options.ts";
+import { checkNumber } from "../../base/ranges.ts";
 import { inDType, widened } from "../../library/nn/precision.ts";
 import type { Input } from "../../ops/types.ts";
 import type { Operand } from "../../tensor/operand.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
 import { alignedWith, shapeAround, sizesAlong } from "../base/axes.ts";
 import { BaseLayer } from "../base/base_layer.ts";
-import { type LayerInputs, type LayerOptions, type WeightRules, weightOptions } from "../base/options.ts";
+import { weightOptions } from "../base/options.ts";
+import type { LayerInputs, LayerOptions, Weight, WeightRules } from "../base/types.ts";
 import { inputSize, type WeightShape } from "../base/weight_slot.ts";
-import { checkAmount, checkFlag } from "../layer.ts";
-import type { Weight } from "../weights.ts";
 
 export interface ScaleShiftOptions extends LayerOptions, WeightRules<"gamma" | "beta"> {
   /** Added to the variance. By default, 0.001. */
@@ -31,7 +33,7 @@ export abstract class ScaleShift extends BaseLayer {
     super(options, ["axis", "epsilon", "center", "scale", ...weightOptions("gamma", "beta"), ...known], {
       keepsMask: true,
     });
-    this.#epsilon = checkAmount(this.attempt, "epsilon", options.epsilon ?? 1e-3);
+    this.#epsilon = checkNumber(this.attempt, "epsilon", options.epsilon ?? 1e-3, "of at least 0");
   }
 
   protected get epsilon(): number {

@@ -1,7 +1,7 @@
 /** Layers that bring raw features to a useful range. */
 import { cannot } from "../../../ffi/error.ts";
 import { showShape } from "../../../meta/show.ts";
-import { refuseStray } from "../../base/options.ts";
+import { checkFlag, refuseStray } from "../../base/options.ts";
 import { moments } from "../../library/nn/normalization.ts";
 import { inDType, widened } from "../../library/nn/precision.ts";
 import { raw } from "../../ops/raw.ts";
@@ -12,12 +12,10 @@ import type { Operand } from "../../tensor/operand.ts";
 import { tidy } from "../../tensor/scope.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
 import type { Variable } from "../../variable/variable.ts";
-import { type AdaptData, forEachBatch } from "../adapt.ts";
+import { type AdaptData, forEachBatch } from "../base/adapt.ts";
 import { type Axes, alignedWith, checkAxes, otherAxes, shapeAround, sizesAlong } from "../base/axes.ts";
 import { BaseLayer } from "../base/base_layer.ts";
-import type { LayerOptions } from "../base/options.ts";
-import { checkFlag } from "../layer.ts";
-import type { Weight } from "../weights.ts";
+import type { LayerOptions, Weight } from "../base/types.ts";
 
 /** The options of a new Normalization. */
 export interface NormalizationOptions extends LayerOptions {

@@ -1,12 +1,12 @@
 /** Layers that rescale vectors, and do not centre them. */
+
+import { checkNumber } from "../../base/ranges.ts";
 import { inDType, widened } from "../../library/nn/precision.ts";
 import type { Input } from "../../ops/types.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
 import { type Axes, alignedWith, checkAxes, shapeAround, sizesAlong } from "../base/axes.ts";
 import { BaseLayer } from "../base/base_layer.ts";
-import type { LayerOptions } from "../base/options.ts";
-import { checkAmount } from "../layer.ts";
-import type { Weight } from "../weights.ts";
+import type { LayerOptions, Weight } from "../base/types.ts";
 import { unitLength } from "./unit_length.ts";
 
 /** Divides each vector by the root of its mean square, and multiplies it by a learned scale. */
@@ -19,7 +19,7 @@ export class RMSNormalization extends BaseLayer {
   constructor(options: LayerOptions & { axis?: Axes; epsilon?: number } = {}) {
     super(options, ["axis", "epsilon"], { keepsMask: true });
     this.#axes = checkAxes(this.attempt, "axis", options.axis ?? -1);
-    this.#epsilon = checkAmount(this.attempt, "epsilon", options.epsilon ?? 1e-6);
+    this.#epsilon = checkNumber(this.attempt, "epsilon", options.epsilon ?? 1e-6, "of at least 0");
     this.addWeight("scale", { shape: sizesAlong(this.#axes), initializer: "ones" });
   }
 

@@ -5,8 +5,7 @@ import { raw } from "../../ops/raw.ts";
 import type { Input } from "../../ops/types.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
 import { BaseLayer } from "../base/base_layer.ts";
-import type { LayerInputs, LayerOptions } from "../base/options.ts";
-import type { Floats } from "../layer.ts";
+import type { Floats, LayerInputs, LayerOptions } from "../base/types.ts";
 import { Recurrent, type StateInput, TWIN, type WithState } from "./recurrent.ts";
 import { zeroedUnless } from "./unroll.ts";
 

@@ -1,14 +1,14 @@
 /** Recurrences one step at a time: for decoders, and for `RNN` to go over sequences with. */
 import { cannot } from "../../../ffi/error.ts";
 import { show } from "../../../meta/show.ts";
-import { checkOptions, refuseStray } from "../../base/options.ts";
+import { checkFlag, checkOptions, refuseStray } from "../../base/options.ts";
 import { raw } from "../../ops/raw.ts";
 import type { Input } from "../../ops/types.ts";
 import { asTensor } from "../../tensor/convert.ts";
 import { tidy } from "../../tensor/scope.ts";
 import { disposable } from "../../tensor/structure.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
-import { checkForward, type Floats, type ForwardOptions } from "../layer.ts";
+import type { Floats, ForwardOptions } from "../base/types.ts";
 import { Module } from "../module.ts";
 import { CELL_OPTIONS, type CellOptions, type Gated, type HiddenState, twinOptions } from "./gated.ts";
 import { GRU, GRU_OPTIONS, type GRUCellOptions } from "./gru.ts";
@@ -55,7 +55,7 @@ export abstract class GatedCell<State extends HiddenState> extends Module implem
     state?: StateInput<State> | State,
     options: ForwardOptions = {},
   ): WithState<State> & Disposable {
-    const training = checkForward(this.constructor.name, options);
+    const training = isTraining(this.constructor.name, options);
     return disposable(
       tidy(() => {
         const steps = asTensor(x, `run ${this.constructor.name}`, this.layer.computeDtype).expandDims(1);
@@ -124,7 +124,7 @@ export class StackedRNNCells extends Module implements Cell<unknown[]> {
     state?: readonly unknown[],
     options: ForwardOptions = {},
   ): WithState<unknown[]> & Disposable {
-    const training = checkForward("StackedRNNCells", options);
+    const training = isTraining("StackedRNNCells", options);
     const run = () => {
       let output = asTensor(x, "run StackedRNNCells");
       const next = this.cells.map((cell, i) => {
@@ -141,6 +141,11 @@ export class StackedRNNCells extends Module implements Cell<unknown[]> {
   [TWIN](): StackedRNNCells {
     return new StackedRNNCells(this.cells.map(twinOf));
   }
+}
+
+function isTraining(cell: string, options: ForwardOptions): boolean {
+  checkOptions(`run ${cell}`, options, ["training"]);
+  return checkFlag(`run ${cell}`, "training", options.training ?? false);
 }
 
 export function checkCell<State>(attempt: string, cell: Cell<State>): Cell<State> {

@@ -1,16 +1,22 @@
-import { checkInteger, checkOptions } from "../../base/options.ts";
+import { checkFlag, checkInteger, checkOptions } from "../../base/options.ts";
 import type { Int } from "../../graph/sizes.ts";
 import { raw } from "../../ops/raw.ts";
 import type { Input } from "../../ops/types.ts";
 import type { Operand } from "../../tensor/operand.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
-import { type InitializerChoice, type WeightRules, weightOptions } from "../base/options.ts";
+import { activationOf, weightOptions } from "../base/options.ts";
+import { partSeed } from "../base/seeds.ts";
+import type {
+  Activation,
+  Floats,
+  InitializerChoice,
+  Weight,
+  WeightOptions,
+  WeightRules,
+} from "../base/types.ts";
 import { inputSize } from "../base/weight_slot.ts";
-import { affine } from "../dense.ts";
-import { checkRate, Dropout } from "../dropout.ts";
-import { type Activation, activationOf, checkFlag, type Floats } from "../layer.ts";
-import { partSeed } from "../seeds.ts";
-import type { Weight, WeightOptions } from "../weights.ts";
+import { affine } from "../core/dense.ts";
+import { checkRate, Dropout } from "../core/dropout.ts";
 import { Recurrent, SEQUENCE_OPTIONS, type SequenceOptions, TWIN } from "./recurrent.ts";
 import { blankStep, swapped, type Unrolled, type Unrolling, unroll } from "./unroll.ts";
 

@@ -1,8 +1,9 @@
+import { checkFlag } from "../../base/options.ts";
 import { raw } from "../../ops/raw.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
-import { withInputSize } from "../base/options.ts";
-import { affine } from "../dense.ts";
-import { type Activation, activationOf, checkFlag, type Floats } from "../layer.ts";
+import { activationOf, withInputSize } from "../base/options.ts";
+import type { Activation, Floats } from "../base/types.ts";
+import { affine } from "../core/dense.ts";
 import { type CellOptions, Gated, type HiddenState, type Step } from "./gated.ts";
 import type { SequenceOptions } from "./recurrent.ts";
 

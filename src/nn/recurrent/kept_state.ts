@@ -3,7 +3,7 @@ import { tidy } from "../../tensor/scope.ts";
 import { leavesOf, withLeaves } from "../../tensor/structure.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
 import type { Variable } from "../../variable/variable.ts";
-import { checkBatch, zeroVariable } from "../batch_state.ts";
+import { checkBatch, zeroVariable } from "../base/batch_state.ts";
 import { Module } from "../module.ts";
 
 /** The state of a stateful layer between its calls. It starts as zeros, and the first call fixes its batch. */

@@ -1,18 +1,12 @@
+import { checkFlag } from "../../base/options.ts";
 import { raw } from "../../ops/raw.ts";
 import type { Input } from "../../ops/types.ts";
 import { asTensor } from "../../tensor/convert.ts";
 import { isRecord } from "../../tensor/structure.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
-import { type InitializerChoice, withInputSize } from "../base/options.ts";
-import * as initializers from "../initializers.ts";
-import {
-  type Activation,
-  activationOf,
-  checkFlag,
-  type Floats,
-  type ForwardOptions,
-  functionOf,
-} from "../layer.ts";
+import { activationOf, initializerOf, withInputSize } from "../base/options.ts";
+import type { Activation, Floats, ForwardOptions, InitializerChoice } from "../base/types.ts";
+import type { Initializer } from "../initializers.ts";
 import { type CellOptions, Gated, type Recurrence, type Step } from "./gated.ts";
 import type { SequenceOptions } from "./recurrent.ts";
 
@@ -76,11 +70,8 @@ export abstract class LongShortTerm extends Gated<LSTMState> {
   }
 }
 
-function withOpenForgetGate(attempt: string, given: InitializerChoice): initializers.Initializer {
-  const initialize = functionOf<initializers.Initializer>(attempt, given, {
-    name: "initializer",
-    choices: initializers,
-  });
+function withOpenForgetGate(attempt: string, given: InitializerChoice): Initializer {
+  const initialize = initializerOf(attempt, given);
   return (shape, options) => {
     const bias = asTensor(initialize(shape, options), attempt, "float32");
     const units = shape[0]! / 4;

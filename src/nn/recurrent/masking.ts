@@ -4,7 +4,7 @@ import { raw } from "../../ops/raw.ts";
 import type { Input } from "../../ops/types.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
 import { BaseLayer } from "../base/base_layer.ts";
-import type { LayerOptions } from "../base/options.ts";
+import type { LayerOptions } from "../base/types.ts";
 import { zeroedUnless } from "./unroll.ts";
 
 /**

@@ -1,13 +1,12 @@
 import { cannot } from "../../../ffi/error.ts";
-import { checkOptions, refuseStray } from "../../base/options.ts";
+import { checkFlag, checkOptions, refuseStray } from "../../base/options.ts";
 import { raw } from "../../ops/raw.ts";
 import type { Input } from "../../ops/types.ts";
 import { isRecord, leavesLike, leavesOf, withLeaves } from "../../tensor/structure.ts";
 import { partialShapeOf, type Tensor } from "../../tensor/tensor.ts";
 import { BaseLayer } from "../base/base_layer.ts";
-import type { LayerInputs, LayerOptions } from "../base/options.ts";
-import { checkFlag, checkInput, type Floats } from "../layer.ts";
-import { staticSize } from "../shapes.ts";
+import { checkInput, staticSize } from "../base/inputs.ts";
+import type { Floats, LayerInputs, LayerOptions } from "../base/types.ts";
 import { KeptState } from "./kept_state.ts";
 import { type Unrolled, type Unrolling, zeroedUnless } from "./unroll.ts";
 

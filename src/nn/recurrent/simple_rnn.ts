@@ -1,6 +1,6 @@
 import type { Tensor } from "../../tensor/tensor.ts";
 import { withInputSize } from "../base/options.ts";
-import type { Floats } from "../layer.ts";
+import type { Floats } from "../base/types.ts";
 import { type CellOptions, Gated, type HiddenState, type Step } from "./gated.ts";
 import type { SequenceOptions } from "./recurrent.ts";
 

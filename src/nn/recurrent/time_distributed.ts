@@ -9,8 +9,7 @@ import { asTensor } from "../../tensor/convert.ts";
 import { partialShapeOf, type Tensor } from "../../tensor/tensor.ts";
 import { BaseLayer } from "../base/base_layer.ts";
 import { INPUT_DTYPE } from "../base/observe.ts";
-import type { LayerInputs, LayerOptions, Masked } from "../base/options.ts";
-import type { Floats, Layer } from "../layer.ts";
+import type { Floats, Layer, LayerInputs, LayerOptions, Masked } from "../base/types.ts";
 
 /**
  * Gives a layer each step of [batch, time, ...] as an example of its own, as a Conv2D the frames of a video.

@@ -6,7 +6,7 @@ import { axesOf } from "../../library/operands.ts";
 import { raw } from "../../ops/raw.ts";
 import { leavesLike, leavesOf, withLeaves } from "../../tensor/structure.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
-import { staticSize } from "../shapes.ts";
+import { staticSize } from "../base/inputs.ts";
 
 export interface Unrolling<State> {
   readonly state: State;

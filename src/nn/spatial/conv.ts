@@ -2,8 +2,8 @@ import { cannot } from "../../../ffi/error.ts";
 import { checkInteger } from "../../base/options.ts";
 import { conv1d, conv2d, conv3d } from "../../library/nn/convolution.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
-import { type WeightRules, weightOptions, withInputSize } from "../base/options.ts";
-import type { Weight } from "../weights.ts";
+import { weightOptions, withInputSize } from "../base/options.ts";
+import type { Weight, WeightRules } from "../base/types.ts";
 import { FilterLayer, type FilterOptions } from "./filters.ts";
 
 /** The options of a new Conv1D, Conv2D or Conv3D. */

@@ -3,8 +3,8 @@ import { checkInteger } from "../../base/options.ts";
 import { type Int, minus, plus, times } from "../../graph/sizes.ts";
 import { conv1dTranspose, conv2dTranspose, conv3dTranspose } from "../../library/nn/conv_transpose.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
-import { type WeightRules, weightOptions, withInputSize } from "../base/options.ts";
-import type { Weight } from "../weights.ts";
+import { weightOptions, withInputSize } from "../base/options.ts";
+import type { Weight, WeightRules } from "../base/types.ts";
 import { FilterLayer, type FilterOptions } from "./filters.ts";
 import type { Extent } from "./grid.ts";
 

@@ -3,9 +3,9 @@ import { checkInteger } from "../../base/options.ts";
 import { convolution, depthwiseConv2d } from "../../library/nn/convolution.ts";
 import type { Operand } from "../../tensor/operand.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
-import { type WeightRules, weightOptions, withInputSize } from "../base/options.ts";
-import { partSeed } from "../seeds.ts";
-import type { Weight } from "../weights.ts";
+import { weightOptions, withInputSize } from "../base/options.ts";
+import { partSeed } from "../base/seeds.ts";
+import type { Weight, WeightRules } from "../base/types.ts";
 import { FilterLayer, type FilterOptions, type Sliding } from "./filters.ts";
 
 /** The options of a new depthwise convolution. */

@@ -1,12 +1,11 @@
 /** What all the convolutions share: a window, a bias and an activation. */
-import { checkChoice } from "../../base/options.ts";
+import { checkChoice, checkFlag } from "../../base/options.ts";
 import { raw } from "../../ops/raw.ts";
 import type { Input } from "../../ops/types.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
-import { type WeightRules, weightOptions } from "../base/options.ts";
+import { activationOf, weightOptions } from "../base/options.ts";
+import type { Activation, Weight, WeightOptions, WeightRules } from "../base/types.ts";
 import { type FromInput, inputSize } from "../base/weight_slot.ts";
-import { type Activation, activationOf, checkFlag } from "../layer.ts";
-import type { Weight, WeightOptions } from "../weights.ts";
 import { type Extent, GridLayer, type GridOptions } from "./grid.ts";
 
 /** The options of every convolution. */

@@ -1,9 +1,9 @@
+import { checkFlag } from "../../base/options.ts";
 import { inDType, widened } from "../../library/nn/precision.ts";
 import { raw } from "../../ops/raw.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
-import type { LayerInputs } from "../base/options.ts";
-import { checkFlag, checkInput } from "../layer.ts";
-import { staticSize } from "../shapes.ts";
+import { checkInput, staticSize } from "../base/inputs.ts";
+import type { LayerInputs } from "../base/types.ts";
 import { GridLayer, type GridOptions } from "./grid.ts";
 
 /** The options of a new global pooling layer. */

@@ -6,8 +6,8 @@ import type { Input } from "../../ops/types.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
 import { refuseInput } from "../base/axes.ts";
 import { BaseLayer } from "../base/base_layer.ts";
-import type { LayerInputs, LayerOptions, LayerTraits } from "../base/options.ts";
-import { staticSize } from "../shapes.ts";
+import { staticSize } from "../base/inputs.ts";
+import type { LayerInputs, LayerOptions, LayerTraits } from "../base/types.ts";
 
 /** One number for all directions, or one for each, such as [height, width]. */
 export type Extent = number | readonly number[];

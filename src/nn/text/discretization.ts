@@ -1,6 +1,7 @@
 import { invalid } from "../../../ffi/error.ts";
 import { show } from "../../../meta/show.ts";
 import { checkInteger, refuseStray } from "../../base/options.ts";
+import { checkNumber } from "../../base/ranges.ts";
 import { shapeOf } from "../../graph/sizes.ts";
 import { ensure } from "../../library/composite/checks.ts";
 import { axesOf } from "../../library/operands.ts";
@@ -10,8 +11,7 @@ import { eagerly } from "../../ops/state.ts";
 import { tidy } from "../../tensor/scope.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
 import { Variable } from "../../variable/variable.ts";
-import { type AdaptData, type Features, forEachBatch } from "../adapt.ts";
-import { checkAmount } from "../layer.ts";
+import { type AdaptData, type Features, forEachBatch } from "../base/adapt.ts";
 import { Encoder } from "./encoder.ts";
 import { type AnyTensor, type EncodingOptions, encode, featuresOf, mapValues, valuesOf } from "./encoding.ts";
 import { Quantiles } from "./quantiles.ts";
@@ -48,7 +48,7 @@ export class Discretization<Out = Tensor> extends Encoder<Features, Out> {
     });
     const { attempt } = this;
     const { binBoundaries: given, numBins } = options;
-    this.#epsilon = checkAmount(attempt, "epsilon", options.epsilon ?? 0.01, 1);
+    this.#epsilon = checkNumber(attempt, "epsilon", options.epsilon ?? 0.01, "from 0 to 1");
     if ((given === undefined) === (numBins === undefined))
       throw invalid(`Cannot ${attempt}: give it either binBoundaries or numBins`);
     const rises = (value: number, i: number) =>

@@ -2,7 +2,7 @@ import type { DType } from "../../../meta/dtypes.ts";
 import { checkOptions } from "../../base/options.ts";
 import { allowingUnknownSizes } from "../../tensor/unknown_sizes.ts";
 import { BaseLayer } from "../base/base_layer.ts";
-import type { LayerInputs } from "../base/options.ts";
+import type { LayerInputs } from "../base/types.ts";
 import {
   type AnyTensor,
   type Encoding,

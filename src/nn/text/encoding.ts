@@ -1,7 +1,7 @@
 /** How the layers that make ids give them out: as they are, or as vectors with a place for each id. */
 import { invalid } from "../../../ffi/error.ts";
 import { DTYPES, type DType } from "../../../meta/dtypes.ts";
-import { checkChoice } from "../../base/options.ts";
+import { checkChoice, checkFlag } from "../../base/options.ts";
 import { dimsOf, type Int, product, vector } from "../../graph/sizes.ts";
 import type { RaggedTensor } from "../../library/composite/ragged_tensor.ts";
 import { flatValuesOf, isRagged, rankOf, rowCountOf, withFlat } from "../../library/composite/rows.ts";
@@ -13,7 +13,6 @@ import { castTo } from "../../ops/cast.ts";
 import { raw } from "../../ops/raw.ts";
 import { checkDType } from "../../tensor/create.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
-import { checkFlag } from "../layer.ts";
 
 /**
  * "int" gives ids, and "one_hot" a vector for each id. The others give one vector for each example: whether it

@@ -1,6 +1,6 @@
 import { invalid } from "../../../ffi/error.ts";
 import { show } from "../../../meta/show.ts";
-import { checkChoice, checkInteger, checkOptions, refuseStray } from "../../base/options.ts";
+import { checkChoice, checkFlag, checkInteger, checkOptions, refuseStray } from "../../base/options.ts";
 import { ensure } from "../../library/composite/checks.ts";
 import { running } from "../../library/composite/running.ts";
 import { SparseTensor } from "../../library/composite/sparse_tensor.ts";
@@ -12,8 +12,7 @@ import { raw } from "../../ops/raw.ts";
 import { eagerly } from "../../ops/state.ts";
 import type { Input } from "../../ops/types.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
-import { type AdaptData, type Features, forEachBatch } from "../adapt.ts";
-import { checkFlag } from "../layer.ts";
+import { type AdaptData, type Features, forEachBatch } from "../base/adapt.ts";
 import { bucketsOf, type Salt, saltOf } from "./buckets.ts";
 import { Encoder } from "./encoder.ts";
 import { type AnyTensor, type EncodingOptions, encode, featuresOf, mapValues } from "./encoding.ts";

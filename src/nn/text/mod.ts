@@ -1,5 +1,3 @@
-export type { AdaptData, Features } from "../adapt.ts";
-export { Embedding, type EmbeddingOptions } from "../embedding.ts";
 export { CategoryEncoding, HashedCrossing, Hashing, type HashingOptions } from "./categories.ts";
 export { Discretization, type DiscretizationOptions } from "./discretization.ts";
 export type { EncodingOptions, OutputMode } from "./encoding.ts";

@@ -1,6 +1,6 @@
 import { invalid } from "../../../ffi/error.ts";
 import { showShape } from "../../../meta/show.ts";
-import { checkInteger, checkOptions } from "../../base/options.ts";
+import { checkFlag, checkInteger, checkOptions } from "../../base/options.ts";
 import { minus } from "../../graph/sizes.ts";
 import { type MaybeRagged, RaggedTensor } from "../../library/composite/ragged_tensor.ts";
 import { flatValuesOf, isRagged, rankOf, withFlat } from "../../library/composite/rows.ts";
@@ -10,7 +10,7 @@ import { axesOf } from "../../library/operands.ts";
 import { lower, ngrams, regexReplace, split, unicodeSplit } from "../../library/strings/mod.ts";
 import { raw } from "../../ops/raw.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
-import { checkFlag, functionOf } from "../layer.ts";
+import { functionOf } from "../base/options.ts";
 import type { AnyTensor } from "./encoding.ts";
 import { IndexLookup, VOCABULARY_OPTIONS, type VocabularyLayerOptions } from "./index_lookup.ts";
 

@@ -1,7 +1,7 @@
 /** The three ways to bound gradients. */
 
 import { invalid } from "../../../ffi/error.ts";
-import { checkNumber } from "../../nn/ranges.ts";
+import { checkNumber } from "../../base/ranges.ts";
 import { castTo } from "../../ops/cast.ts";
 import { raw } from "../../ops/raw.ts";
 import type { Tensor } from "../../tensor/tensor.ts";

@@ -4,7 +4,7 @@ import { show, showShape } from "../../../meta/show.ts";
 import { GradientTape } from "../../autodiff/gradient_tape.ts";
 import type { IndexedSlices } from "../../autodiff/indexed_slices.ts";
 import { refuseAsync, refuseStray } from "../../base/options.ts";
-import { checkNumber } from "../../nn/ranges.ts";
+import { checkNumber } from "../../base/ranges.ts";
 import { castTo } from "../../ops/cast.ts";
 import { eagerly, mode } from "../../ops/state.ts";
 import type { Input } from "../../ops/types.ts";

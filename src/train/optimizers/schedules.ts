@@ -3,7 +3,7 @@
 import { invalid } from "../../../ffi/error.ts";
 import { show } from "../../../meta/show.ts";
 import { checkInteger, refuseStray } from "../../base/options.ts";
-import { checkNumber } from "../../nn/ranges.ts";
+import { checkNumber } from "../../base/ranges.ts";
 import { castTo } from "../../ops/cast.ts";
 import { raw } from "../../ops/raw.ts";
 import type { Input } from "../../ops/types.ts";

@@ -1,5 +1,5 @@
 import { checkChoice, checkOptions } from "../../base/options.ts";
-import { checkNumber, type Range } from "../../nn/ranges.ts";
+import { checkNumber, type Range } from "../../base/ranges.ts";
 
 /** Reads an options object, and refuses what is unknown or out of range. */
 export class Settings<Options extends object> {

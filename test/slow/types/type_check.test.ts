@@ -23,15 +23,15 @@ function tsc(dir, include) {
 }
 
 describe("right calls pass and wrong calls fail", () => {
-  const calls = join(ROOT, "test/types/calls.ts");
+  const files = ["calls.ts", "layers.ts"].map((name) => join(ROOT, "test/types", name));
 
   test("under tsc", () => {
     using dir = scratch();
-    expect(tsc(dir, [calls])).toEqual(CLEAN);
+    expect(tsc(dir, files)).toEqual(CLEAN);
   });
 
   test("under deno check", () => {
-    expect(tool("deno", ["check", "--quiet", calls], ROOT)).toEqual(CLEAN);
+    expect(tool("deno", ["check", "--quiet", ...files], ROOT)).toEqual(CLEAN);
   });
 });
 

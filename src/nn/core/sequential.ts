@@ -1,15 +1,14 @@
-import { cannot } from "../../ffi/error.ts";
-import type { DType } from "../../meta/dtypes.ts";
-import { show } from "../../meta/show.ts";
-import type { Input } from "../ops/types.ts";
-import { type Composite, isComposite } from "../tensor/composite.ts";
-import { asTensor, compatibleShapes } from "../tensor/convert.ts";
-import { adopt } from "../tensor/scope.ts";
-import { partialShapeOf, retain, Tensor } from "../tensor/tensor.ts";
-import { BaseLayer } from "./base/base_layer.ts";
-import { INPUT_DTYPE } from "./base/observe.ts";
-import type { LayerInputs, LayerOptions, Masked } from "./base/options.ts";
-import type { Floats, Layer } from "./layer.ts";
+import { cannot } from "../../../ffi/error.ts";
+import type { DType } from "../../../meta/dtypes.ts";
+import { show } from "../../../meta/show.ts";
+import type { Input } from "../../ops/types.ts";
+import { type Composite, isComposite } from "../../tensor/composite.ts";
+import { asTensor, compatibleShapes } from "../../tensor/convert.ts";
+import { adopt } from "../../tensor/scope.ts";
+import { partialShapeOf, retain, Tensor } from "../../tensor/tensor.ts";
+import { BaseLayer } from "../base/base_layer.ts";
+import { INPUT_DTYPE } from "../base/observe.ts";
+import type { Floats, Layer, LayerInputs, LayerOptions, Masked } from "../base/types.ts";
 
 type Step = Layer | ((x: Floats) => Tensor);
 

@@ -1,13 +1,13 @@
 /** Lining labels up with a model's outputs, so that neither broadcasts. Call these inside a `tidy`. */
-import { invalid } from "../../ffi/error.ts";
-import { DTYPES } from "../../meta/dtypes.ts";
-import type { PartialShape } from "../../meta/op_def.ts";
-import { showShape } from "../../meta/show.ts";
-import { raw } from "../ops/raw.ts";
-import type { Input } from "../ops/types.ts";
-import { asTensor, compatibleShapes } from "../tensor/convert.ts";
-import { partialShapeOf, type Tensor } from "../tensor/tensor.ts";
-import { asIndices } from "./indices.ts";
+import { invalid } from "../../../ffi/error.ts";
+import { DTYPES } from "../../../meta/dtypes.ts";
+import type { PartialShape } from "../../../meta/op_def.ts";
+import { showShape } from "../../../meta/show.ts";
+import { raw } from "../../ops/raw.ts";
+import type { Input } from "../../ops/types.ts";
+import { asTensor, compatibleShapes } from "../../tensor/convert.ts";
+import { partialShapeOf, type Tensor } from "../../tensor/tensor.ts";
+import { asIndices } from "../base/inputs.ts";
 
 export function asOutputs(attempt: string, given: Input): Tensor {
   const outputs = asTensor(given, attempt);

@@ -1,11 +1,11 @@
-import { invalid, restate } from "../../ffi/error.ts";
-import { currentBuilder } from "../graph/builder.ts";
-import type { RaggedTensor } from "../library/composite/ragged_tensor.ts";
-import type { SparseTensor } from "../library/composite/sparse_tensor.ts";
-import type { Input } from "../ops/types.ts";
-import { Composite } from "../tensor/composite.ts";
-import { Operand } from "../tensor/operand.ts";
-import { tidy } from "../tensor/scope.ts";
+import { invalid, restate } from "../../../ffi/error.ts";
+import { currentBuilder } from "../../graph/builder.ts";
+import type { RaggedTensor } from "../../library/composite/ragged_tensor.ts";
+import type { SparseTensor } from "../../library/composite/sparse_tensor.ts";
+import type { Input } from "../../ops/types.ts";
+import { Composite } from "../../tensor/composite.ts";
+import { Operand } from "../../tensor/operand.ts";
+import { tidy } from "../../tensor/scope.ts";
 
 /** What a preprocessing layer takes: a tensor, which may be ragged or sparse. */
 export type Features = Input | RaggedTensor | SparseTensor;

@@ -1,14 +1,13 @@
-import { checkInteger } from "../base/options.ts";
-import { raw } from "../ops/raw.ts";
-import type { Input } from "../ops/types.ts";
-import type { Operand } from "../tensor/operand.ts";
-import type { Tensor } from "../tensor/tensor.ts";
-import { BaseLayer } from "./base/base_layer.ts";
-import { type LayerOptions, type WeightRules, weightOptions, withInputSize } from "./base/options.ts";
-import { inputSize } from "./base/weight_slot.ts";
-import { type Activation, activationOf, checkFlag, type Floats } from "./layer.ts";
-import { sizesOf } from "./shapes.ts";
-import type { Weight, WeightOptions } from "./weights.ts";
+import { checkFlag, checkInteger } from "../../base/options.ts";
+import { dimsOf } from "../../graph/sizes.ts";
+import { raw } from "../../ops/raw.ts";
+import type { Input } from "../../ops/types.ts";
+import type { Operand } from "../../tensor/operand.ts";
+import type { Tensor } from "../../tensor/tensor.ts";
+import { BaseLayer } from "../base/base_layer.ts";
+import { activationOf, weightOptions, withInputSize } from "../base/options.ts";
+import type { Activation, LayerOptions, Weight, WeightOptions, WeightRules } from "../base/types.ts";
+import { inputSize } from "../base/weight_slot.ts";
 
 /** The options of a new Dense. */
 export interface DenseOptions extends LayerOptions, WeightOptions, WeightRules<"kernel" | "bias"> {
@@ -39,7 +38,7 @@ export class Dense extends BaseLayer {
   /** [inputs, units] */
   readonly kernel!: Weight;
   readonly bias: Weight | undefined;
-  readonly #activation: (x: Tensor) => Floats;
+  readonly #activation: (x: Tensor) => Tensor;
 
   constructor(units: number, options?: DenseOptions);
   constructor(inputs: number, units: number, options?: DenseOptions);
@@ -73,5 +72,5 @@ export function affine(x: Tensor, { kernel, bias }: { kernel: Operand; bias: Ope
   // One large product: the gradient of a batched one holds a copy of the kernel for each example.
   const [inputs, units] = (kernel as Tensor).shape as [number, number];
   const rows = addBias(raw.MatMul(x.reshape([-1, inputs]), kernel));
-  return raw.Reshape(rows, sizesOf(x).with(-1, units));
+  return raw.Reshape(rows, dimsOf(x).with(-1, units));
 }

@@ -1,17 +1,17 @@
-import { cannot } from "../../ffi/error.ts";
-import { show } from "../../meta/show.ts";
-import { checkInteger } from "../base/options.ts";
-import type { Int } from "../graph/sizes.ts";
-import { dropout } from "../library/random/released.ts";
-import { raw } from "../ops/raw.ts";
-import type { Input } from "../ops/types.ts";
-import { Operand } from "../tensor/operand.ts";
-import type { Tensor } from "../tensor/tensor.ts";
-import type { Variable } from "../variable/variable.ts";
-import { rankOf, refuseInput } from "./base/axes.ts";
-import { BaseLayer } from "./base/base_layer.ts";
-import type { LayerInputs, LayerOptions } from "./base/options.ts";
-import { nextSeed, randomState, type Seed } from "./seeds.ts";
+import { cannot } from "../../../ffi/error.ts";
+import { show } from "../../../meta/show.ts";
+import { checkInteger } from "../../base/options.ts";
+import type { Int } from "../../graph/sizes.ts";
+import { dropout } from "../../library/random/released.ts";
+import { raw } from "../../ops/raw.ts";
+import type { Input } from "../../ops/types.ts";
+import { Operand } from "../../tensor/operand.ts";
+import type { Tensor } from "../../tensor/tensor.ts";
+import type { Variable } from "../../variable/variable.ts";
+import { rankOf, refuseInput } from "../base/axes.ts";
+import { BaseLayer } from "../base/base_layer.ts";
+import { nextSeed, randomState, type Seed } from "../base/seeds.ts";
+import type { LayerInputs, LayerOptions } from "../base/types.ts";
 
 /** The options of every layer that draws random numbers as it runs. */
 export interface NoiseOptions extends LayerOptions {

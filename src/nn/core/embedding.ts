@@ -1,13 +1,12 @@
-import type { DType } from "../../meta/dtypes.ts";
-import { checkInteger } from "../base/options.ts";
-import { castTo } from "../ops/cast.ts";
-import type { Input } from "../ops/types.ts";
-import type { Tensor } from "../tensor/tensor.ts";
-import { BaseLayer } from "./base/base_layer.ts";
-import { type LayerOptions, type WeightRules, weightOptions } from "./base/options.ts";
-import { asIndices } from "./indices.ts";
-import { checkFlag } from "./layer.ts";
-import type { Weight, WeightOptions } from "./weights.ts";
+import type { DType } from "../../../meta/dtypes.ts";
+import { checkFlag, checkInteger } from "../../base/options.ts";
+import { castTo } from "../../ops/cast.ts";
+import type { Input } from "../../ops/types.ts";
+import type { Tensor } from "../../tensor/tensor.ts";
+import { BaseLayer } from "../base/base_layer.ts";
+import { asIndices } from "../base/inputs.ts";
+import { weightOptions } from "../base/options.ts";
+import type { LayerOptions, Weight, WeightOptions, WeightRules } from "../base/types.ts";
 
 /** The options of a new Embedding. */
 export interface EmbeddingOptions extends LayerOptions, WeightOptions, WeightRules<"embeddings"> {

@@ -1,14 +1,14 @@
-import { invalid } from "../../ffi/error.ts";
-import { define } from "../library/define.ts";
-import { raw } from "../ops/raw.ts";
-import type { Input } from "../ops/types.ts";
-import { asTensor, compatibleShapes } from "../tensor/convert.ts";
-import { partialShapeOf, type Tensor } from "../tensor/tensor.ts";
+import { invalid } from "../../../ffi/error.ts";
+import { define } from "../../library/define.ts";
+import { raw } from "../../ops/raw.ts";
+import type { Input } from "../../ops/types.ts";
+import { asTensor, compatibleShapes } from "../../tensor/convert.ts";
+import { partialShapeOf, type Tensor } from "../../tensor/tensor.ts";
+import type { Floats } from "../base/types.ts";
+import { noteReduced, withBatchWeights } from "./batch_weights.ts";
 import { asOutputs, classLabels, denseLabels } from "./labels.ts";
-import type { Floats } from "./layer.ts";
-import { noteReduced, withBatchWeights } from "./losses/batch_weights.ts";
-import { reduce } from "./losses/reduce.ts";
-import { weightsFor } from "./losses/weighting.ts";
+import { reduce } from "./reduce.ts";
+import { weightsFor } from "./weighting.ts";
 
 const ATTEMPT = "run tf.nn.accuracy";
 

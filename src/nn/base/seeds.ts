@@ -1,9 +1,9 @@
-import { checkInteger } from "../base/options.ts";
-import { nextSeeds } from "../context/random_seed.ts";
-import { raw } from "../ops/raw.ts";
-import { eagerly } from "../ops/state.ts";
-import type { Tensor } from "../tensor/tensor.ts";
-import { Variable } from "../variable/variable.ts";
+import { checkInteger } from "../../base/options.ts";
+import { nextSeeds } from "../../context/random_seed.ts";
+import { raw } from "../../ops/raw.ts";
+import { eagerly } from "../../ops/state.ts";
+import type { Tensor } from "../../tensor/tensor.ts";
+import { Variable } from "../../variable/variable.ts";
 
 /** An integer, or a pair of them as stateless ops take. */
 export type Seed = number | readonly [number, number];

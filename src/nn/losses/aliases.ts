@@ -1,15 +1,15 @@
 /** The members of `tf.nn.losses`: aliases of `tf.losses` that take logits, and compute in their dtype. */
-import type { DType } from "../../meta/dtypes.ts";
-import { define } from "../library/define.ts";
-import type { Input } from "../ops/types.ts";
-import type { Tensor } from "../tensor/tensor.ts";
-import { asIndices } from "./indices.ts";
+import type { DType } from "../../../meta/dtypes.ts";
+import { define } from "../../library/define.ts";
+import type { Input } from "../../ops/types.ts";
+import type { Tensor } from "../../tensor/tensor.ts";
+import { asIndices } from "../base/inputs.ts";
+import * as entropy from "./crossentropy.ts";
+import { computeLoss, type LossOptions } from "./define_loss.ts";
+import type { Formula } from "./formula.ts";
 import { asOutputs } from "./labels.ts";
-import * as entropy from "./losses/crossentropy.ts";
-import { computeLoss, type LossOptions } from "./losses/define_loss.ts";
-import type { Formula } from "./losses/formula.ts";
-import * as regression from "./losses/regression.ts";
-import { WEIGHT_OPTIONS } from "./losses/weighting.ts";
+import * as regression from "./regression.ts";
+import { WEIGHT_OPTIONS } from "./weighting.ts";
 
 type Alias<Options = object> = <D extends DType = "float32">(
   labels: Input,

@@ -1,13 +1,13 @@
 /** Variables that hold something for each example of a batch, from one call of a layer to the next. */
-import { cannot } from "../../ffi/error.ts";
-import type { DType } from "../../meta/dtypes.ts";
-import { showShape } from "../../meta/show.ts";
-import { ensure } from "../library/composite/checks.ts";
-import { raw } from "../ops/raw.ts";
-import { eagerly } from "../ops/state.ts";
-import type { Tensor } from "../tensor/tensor.ts";
-import { Variable } from "../variable/variable.ts";
-import { staticSize } from "./shapes.ts";
+import { cannot } from "../../../ffi/error.ts";
+import type { DType } from "../../../meta/dtypes.ts";
+import { showShape } from "../../../meta/show.ts";
+import { ensure } from "../../library/composite/checks.ts";
+import { raw } from "../../ops/raw.ts";
+import { eagerly } from "../../ops/state.ts";
+import type { Tensor } from "../../tensor/tensor.ts";
+import { Variable } from "../../variable/variable.ts";
+import { staticSize } from "./inputs.ts";
 
 /** Made at once, even while a function is traced. */
 export function zeroVariable(name: string, dtype: DType, shape: readonly number[]): Variable {
