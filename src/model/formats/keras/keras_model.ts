@@ -6,7 +6,7 @@ import { didYouMean } from "../../../../meta/suggest.ts";
 import { refuseStray } from "../../../base/options.ts";
 import { BaseLayer } from "../../../nn/base/base_layer.ts";
 import { type InputSpec, observe } from "../../../nn/base/observe.ts";
-import type { LayerInputs, LayerOptions, Masked } from "../../../nn/base/options.ts";
+import type { LayerInputs, LayerOptions, Masked } from "../../../nn/base/types.ts";
 import type { Input } from "../../../ops/types.ts";
 import { group } from "../../../tensor/scope.ts";
 import type { Tensor } from "../../../tensor/tensor.ts";

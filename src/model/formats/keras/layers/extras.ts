@@ -2,9 +2,8 @@
 
 import { checkInteger } from "../../../../base/options.ts";
 import { BaseLayer } from "../../../../nn/base/base_layer.ts";
-import type { LayerOptions } from "../../../../nn/base/options.ts";
+import type { LayerOptions, Weight } from "../../../../nn/base/types.ts";
 import { checkAmount } from "../../../../nn/layer.ts";
-import type { Weight } from "../../../../nn/weights.ts";
 import type { Tensor } from "../../../../tensor/tensor.ts";
 
 /** ConvNeXt's learned factor for each channel. */
