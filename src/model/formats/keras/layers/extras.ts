@@ -1,9 +1,9 @@
 /** Layers that only files have: those of `keras.applications`, and one that Keras 3 dropped. */
 
 import { checkInteger } from "../../../../base/options.ts";
+import { checkNumber } from "../../../../base/ranges.ts";
 import { BaseLayer } from "../../../../nn/base/base_layer.ts";
 import type { LayerOptions, Weight } from "../../../../nn/base/types.ts";
-import { checkAmount } from "../../../../nn/layer.ts";
 import type { Tensor } from "../../../../tensor/tensor.ts";
 
 /** ConvNeXt's learned factor for each channel. */
@@ -29,7 +29,7 @@ export class ScaledSum extends BaseLayer<Tensor[]> {
 
   constructor(scale: number, options: LayerOptions) {
     super(options);
-    this.#scale = checkAmount(this.attempt, "scale", scale);
+    this.#scale = checkNumber(this.attempt, "scale", scale, "of at least 0");
   }
 
   protected override accept([shortcut, residual]: Tensor[]): Tensor[] {
