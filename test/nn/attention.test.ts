@@ -29,7 +29,7 @@ tidyTest("Attention mixes values by the softmax of its scores", () => {
 });
 
 tidyTest("kernels have an axis for the heads, or are matrices where the size is given", () => {
-  using grouped = new nn.GroupedQueryAttention(4, 2, { keyDim: 3, useBias: false }).build([null, null, 8]);
+  using grouped = new nn.GroupQueryAttention(4, 2, { keyDim: 3, useBias: false }).build([null, null, 8]);
   expect(shapesOf(grouped)).toEqual({
     "query/kernel": [8, 4, 3],
     "key/kernel": [8, 2, 3],
@@ -54,7 +54,7 @@ tidyTest("with a cache, a token at a time gives what the whole sequence does, in
     [0, 0, 1, 1, 1, 1],
   ]);
   for (const options of [{}, { slidingWindow: 2 }]) {
-    using attention = new nn.GroupedQueryAttention(4, 2, { causal: true, ...options });
+    using attention = new nn.GroupQueryAttention(4, 2, { causal: true, ...options });
     using cache = new nn.KeyValueCache(7);
     let traces = 0;
     using next = tf.compile((x, mask) => {
@@ -94,7 +94,7 @@ test("bad options and inputs are refused", () => {
   using attention = new nn.MultiHeadAttention(3, { attentionAxes: 2 });
   refuses(() => attention.forward(series()), /attentionAxes \[2\]/);
   refuses(() => new nn.MultiHeadAttention(3).forward(series()), /8 does not divide among 3/);
-  refuses(() => new nn.GroupedQueryAttention(4, 3), /4 heads do not divide/);
+  refuses(() => new nn.GroupQueryAttention(4, 3), /4 heads do not divide/);
   refuses(() => new nn.MultiHeadAttention(2, { keyDim: 0 }), /keyDim/);
   refuses(
     () => new nn.Attention().forward(series(), { context: series([2, 3, 4]) }),

@@ -64,7 +64,7 @@ tidyTest("sizes that are unknown while tracing are checked as the function runs"
   expectError(
     () => sparse([[0], [1]], tf.ones([1, 2, 2])),
     "INVALID_ARGUMENT",
-    /labels have shape \[2, 1\], and need shape \[1, 2\]/,
+    /labels have.*\[2 1\] \[1 2\]/,
   );
   using hits = compileFor(accuracy, [null, 1], [null, 2]);
   expectClose(

@@ -1,5 +1,5 @@
 export { KeyValueCache } from "./cache.ts";
-export { GroupedQueryAttention, MultiHeadAttention } from "./multi_head.ts";
+export { GroupQueryAttention, MultiHeadAttention } from "./multi_head.ts";
 export type { AttentionInputs, AttentionOptions, ContextInputs } from "./options.ts";
 export type { WithScores } from "./scores.ts";
 export {

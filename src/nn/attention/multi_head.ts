@@ -26,11 +26,11 @@ export class MultiHeadAttention extends HeadedAttention {
  *
  * @example
  * ```ts
- * using attention = new tf.nn.GroupedQueryAttention(8, 2, { keyDim: 4 });
+ * using attention = new tf.nn.GroupQueryAttention(8, 2, { keyDim: 4 });
  * attention.forward(tf.ones([2, 5, 16])).shape; // [2, 5, 16]
  * ```
  */
-export class GroupedQueryAttention extends HeadedAttention {
+export class GroupQueryAttention extends HeadedAttention {
   constructor(heads: number, keyValueHeads: number, options: AttentionOptions = {}) {
     super({ size: undefined, heads, keyValueHeads }, options);
   }

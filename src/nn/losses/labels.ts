@@ -63,7 +63,7 @@ export function align(
   const shape = isPerRow ? raw.Shape(outputs).slice(":-1") : raw.Shape(outputs);
   if (actual && wanted && unknown! > 1) {
     const [own, shared] = [raw.Shape(labels), `:${Math.min(actual.length, wanted.length)}`];
-    const message = [`Cannot ${attempt}: the labels have shape `, own, ", and need shape ", shape, ""];
+    const message = ["the labels have the first shape, and need the second:", own, shape];
     raw.Assert(own.slice(shared).equal(shape.slice(shared)).all(), message, { summarize: 8 });
   }
   return raw.Reshape(labels, shape);

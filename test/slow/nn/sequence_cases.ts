@@ -212,12 +212,12 @@ const headed = [
     },
   ]),
   [
-    () => new nn.GroupedQueryAttention(6, 2, { keyDim: 3 }),
+    () => new nn.GroupQueryAttention(6, 2, { keyDim: 3 }),
     "GroupQueryAttention(3, 6, 2)",
     scored({ causal: true }, "use_causal_mask=True"),
   ],
   [
-    () => new nn.GroupedQueryAttention(2, 1, { keyDim: 3, useGate: true, emptyRows: "uniform" }),
+    () => new nn.GroupQueryAttention(2, 1, { keyDim: 3, useGate: true, emptyRows: "uniform" }),
     "GroupQueryAttention(3, 2, 1, use_gate=True)",
     { run: (layer, x) => layer.forward(x, { queryMask: MASK }), call: `layer(x, x, query_${M})` },
   ],

@@ -83,8 +83,8 @@ function kinds(): Record<string, Kind> {
     TimeDistributed: timeDistributed,
 
     MultiHeadAttention: headed(nn.MultiHeadAttention, "num_heads"),
-    GroupQueryAttention: headed(nn.GroupedQueryAttention, "num_query_heads num_key_value_heads"),
-    GroupedQueryAttention: headed(nn.GroupedQueryAttention, "num_query_heads num_key_value_heads"),
+    GroupQueryAttention: headed(nn.GroupQueryAttention, "num_query_heads num_key_value_heads"),
+    GroupedQueryAttention: headed(nn.GroupQueryAttention, "num_query_heads num_key_value_heads"),
     ...same("Attention AdditiveAttention", singleHeaded),
 
     ...same("TextVectorization StringLookup IntegerLookup", lookup),
