@@ -1,6 +1,7 @@
 import { invalid } from "../../ffi/error.ts";
 import { show } from "../../meta/show.ts";
 import {
+  earlyLists,
   type HasVariables,
   hasVariables,
   NAMED_TABLES,
@@ -87,11 +88,11 @@ export abstract class Module implements HasVariables, Disposable {
   }
 
   get variables(): Variable[] {
-    return [...this.namedVariables().values()];
+    return listed(this, () => true);
   }
 
   get trainableVariables(): Variable[] {
-    return this.variables.filter((variable) => variable.trainable);
+    return listed(this, (variable) => variable.trainable);
   }
 
   /** Disposes the Variables, tables, modules and loaded models in its fields, even those that it shares. */
@@ -108,6 +109,14 @@ export abstract class Module implements HasVariables, Disposable {
   [Symbol.dispose](): void {
     this.dispose();
   }
+}
+
+/** In `minimize(loss, model.trainableVariables)`, the list is made before the call that makes the weights. */
+function listed(module: Module, keeps: (variable: Variable) => boolean): Variable[] {
+  const list = () => [...module.namedVariables().values()].filter(keeps);
+  const variables = list();
+  if (module[UNMADE_VARIABLES]().length > 0) earlyLists.set(variables, list);
+  return variables;
 }
 
 /**

@@ -45,3 +45,11 @@ export const UNMADE_VARIABLES: unique symbol = Symbol("unmadeVariables");
 export function unmadeOf(value: unknown): [path: string, variable: UnmadeVariable][] {
   return (value as { [UNMADE_VARIABLES]?(): [string, UnmadeVariable][] })[UNMADE_VARIABLES]?.() ?? [];
 }
+
+/** Lists that were made while their holder had unmade Variables, and how to make each again. */
+export const earlyLists: WeakMap<readonly Variable[], () => Variable[]> = new WeakMap();
+
+/** The Variables of a holder or of a list, with those that a forward pass has made since the list was. */
+export function currentVariables(given: HasVariables | readonly Variable[]): readonly Variable[] {
+  return hasVariables(given) ? [...given.namedVariables().values()] : (earlyLists.get(given)?.() ?? given);
+}

@@ -167,7 +167,7 @@ test("summary lists layers, shapes and parameters, and leaves nothing behind", (
   const round = () => {
     using model = make();
     model.layers[0].trainable = false;
-    expect(model.summary(undefined, { print: false })).toContain("not built");
+    expect(model.summary({ print: false })).toContain("not built");
     return model.summary([null, 2], { print: false });
   };
   expect(
@@ -183,6 +183,28 @@ test("summary lists layers, shapes and parameters, and leaves nothing behind", (
   const before = settledMemory();
   round();
   expect(tf.memory()).toEqual(before);
+});
+
+test("summary shows the shapes of the first call, and leaves out a layer's kept state", () => {
+  using model = new nn.Sequential([new nn.GRU(2, { stateful: true })]);
+  model.forward([[[1], [2]]]).dispose();
+  expect(model.summary({ print: false })).toMatch(/\nlayers\/0 +GRU +\[1, 2\] +30\n30 parameters/);
+});
+
+test("an error in a function of a Sequential names its place", () => {
+  using model = new nn.Sequential([new nn.Sequential([new nn.Dense(3), (x) => x.reshape([7])])]);
+  expectError(() => model.forward([[1]]), "INVALID_ARGUMENT", /the function at layers\/0\/layers\/1: /);
+});
+
+test("minimize trains the weights that its loss makes, though they were listed before", () => {
+  for (const variablesOf of [(model) => model, (model) => model.trainableVariables]) {
+    const options = { initializer: "ones", useBias: false };
+    using model = new nn.Sequential([new nn.Dense(1, 1, options), new nn.Dense(1, options)]);
+    using optimizer = new tf.optimizers.SGD({ learningRate: 0.5 });
+    using step = tf.compile(() => optimizer.minimize(() => model.forward([[1]]).sum(), variablesOf(model)));
+    step().dispose();
+    expect(model.weights.map((weight) => weight.item())).toEqual([0.5, 0.5]);
+  }
 });
 
 test("a dtype sets the weights and the arithmetic, and a mixed one keeps float32 weights", () => {

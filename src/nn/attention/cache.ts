@@ -38,7 +38,7 @@ export class KeyValueCache extends Module {
   /** How many it holds, which is the position of the next token. Lower it to forget the last ones. */
   readonly length: Variable<"int32">;
   /** The keys, the values and their mask, made at its first use. */
-  readonly stores: Variable[] = [];
+  protected readonly stores: Variable[] = [];
 
   constructor(capacity: number, ...stray: []) {
     super();

@@ -24,7 +24,7 @@ import {
   PROJECTION_OPTIONS,
 } from "./options.ts";
 import { Projection, type ProjectionAxes } from "./projection.ts";
-import { allOf, checkEmptyRows, inReach, type WithScores, weightsOf } from "./scores.ts";
+import { allOf, causalWeightsOf, checkEmptyRows, inReach, type WithScores, weightsOf } from "./scores.ts";
 
 interface Heads {
   /** The input's last size, where the constructor was told it. */
@@ -142,8 +142,11 @@ export abstract class HeadedAttention extends BaseLayer<Input, Floats, Attention
       ...pairs.map((each) => axes.foldPairs(each, shape ?? dimsOf(logits))),
     ]);
     const visible = allOf([inReach(logits, { causal, window, offset: memory.offset }), masked]);
-    // Causality alone leaves no row empty, so there is none to clear.
-    const scores = weightsOf(logits, visible, masked || window ? emptyRows : "uniform");
+    // Causality alone leaves no row empty.
+    const scores =
+      visible && !masked && !window
+        ? causalWeightsOf(logits, visible)
+        : weightsOf(logits, visible, emptyRows);
     const kept = this.dropout?.forward(scores, { training: options.training }) ?? scores;
     const mixed = this.#byGroup(kept, (rows) => rows.matMul(memory.values)).transpose([0, 2, 1, 3]);
     const found = raw.Reshape(mixed, [input.dim(0), input.dim(1), heads * this.#valueDim]);

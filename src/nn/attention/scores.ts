@@ -43,6 +43,12 @@ export function inReach(scores: Tensor, { causal, window, offset = 0 }: Reach): 
   return allOf([causal ? behind.greaterEqual(0) : undefined, window ? behind.abs().less(window) : undefined]);
 }
 
+/** The softmax over `visible` keys, where each query has one. A sum's gradient costs nothing, unlike a selection's. */
+export function causalWeightsOf(scores: Tensor, visible: Tensor): Tensor {
+  const wide = widened(scores);
+  return inDType(wide.add(visible.logicalNot().cast(wide.dtype).mul(HIDDEN_SCORE)).softmax(), scores.dtype);
+}
+
 /** The softmax over the keys that are `visible`. */
 export function weightsOf(scores: Tensor, visible: Tensor | undefined, emptyRows: EmptyRows): Tensor {
   const wide = widened(scores);

@@ -1,4 +1,4 @@
-import { cannot, restate, TensorFlowError } from "../../../ffi/error.ts";
+import { cannot } from "../../../ffi/error.ts";
 import { DTYPES, type DType } from "../../../meta/dtypes.ts";
 import { checkFlag, checkOptions, refuseStray } from "../../base/options.ts";
 import { raw } from "../../ops/raw.ts";
@@ -9,20 +9,18 @@ import { group, tensorsIn, tidy } from "../../tensor/scope.ts";
 import { disposable } from "../../tensor/structure.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
 import type { Variable } from "../../variable/variable.ts";
-import { Module, pathTo } from "../module.ts";
+import { Module } from "../module.ts";
 import { frozenLayers } from "./freezing.ts";
 import { asMask, checkInput } from "./inputs.ts";
+import { located } from "./located.ts";
 import { INPUT_DTYPE, type InputSpec, observe, traceShapes } from "./observe.ts";
 import { initializerOf } from "./options.ts";
 import { activityLoss, addLoss, type Regularizer } from "./penalties.ts";
 import { type Float, type InDType, type Precision, precisionOf, type Stated } from "./precision.ts";
-import { summary } from "./summary.ts";
+import { type SummaryOptions, summary } from "./summary.ts";
 import type { Floats, LayerInputs, LayerOptions, LayerTraits, Masked, WeightSpec } from "./types.ts";
 import { declaredWeights, WeightSlot } from "./weight_slot.ts";
 import { setTrainable, setWeights, weightSlotsOf } from "./weight_slots.ts";
-
-/** Errors that name their layer already. */
-const located = new WeakSet<object>();
 
 /**
  * The base of `tf.nn`'s layers, and of your own. It makes weights once their shapes are known, checks options,
@@ -105,8 +103,8 @@ export abstract class BaseLayer<
     return this;
   }
 
-  /** Prints its layers and parameters, and with an input's shape their outputs' shapes. Gives the text. */
-  summary(input?: InputSpec, options?: { print?: boolean }): string {
+  /** Prints its layers, the shapes of their outputs and their parameters, as `tf.nn.summary` does. */
+  summary(input?: InputSpec | SummaryOptions, options?: SummaryOptions): string {
     return summary(this, input, options);
   }
 
@@ -187,11 +185,7 @@ export abstract class BaseLayer<
       };
       return disposable(tidy(run));
     } catch (error) {
-      if (!(error instanceof TensorFlowError) || located.has(error)) throw error;
-      const path = pathTo(this);
-      const named = restate(error, path ? `${attempt} at ${path}` : attempt) as TensorFlowError;
-      located.add(named);
-      throw named;
+      throw located(error, attempt, this);
     }
   }
 

@@ -9,6 +9,8 @@ import type { Tensor } from "../../tensor/tensor.ts";
 import { Variable } from "../../variable/variable.ts";
 import { staticSize } from "./inputs.ts";
 
+export const batchStates: WeakSet<Variable> = new WeakSet();
+
 /** Made at once, even while a function is traced. */
 export function zeroVariable(name: string, dtype: DType, shape: readonly number[]): Variable {
   if (shape.includes(-1))
@@ -17,7 +19,9 @@ export function zeroVariable(name: string, dtype: DType, shape: readonly number[
       `its ${name} would have the shape ${showShape(shape)}, and at the first call all its sizes must be known`,
     );
   const zeros = () => raw.Cast(raw.Fill(shape, 0, { T: "float32" }), { DstT: dtype });
-  return eagerly(() => new Variable(zeros, { name, trainable: false }));
+  const variable = eagerly(() => new Variable(zeros, { name, trainable: false }));
+  batchStates.add(variable);
+  return variable;
 }
 
 /** Refuses an `x` whose batch is not that of the variable. Call it inside a `tidy`. */

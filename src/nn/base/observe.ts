@@ -19,11 +19,14 @@ export type InputSpec = Structure<readonly (number | null)[] | TensorSpec>;
 /** Key of the dtype that a layer's input has by default. */
 export const INPUT_DTYPE: unique symbol = Symbol("inputDtype");
 
-let outputs: Map<object, PartialShape[]> | undefined;
+/** The shapes of each layer's output: at the last `traceShapes`, or else at its first call. */
+export const outputShapes: WeakMap<object, PartialShape[]> = new WeakMap();
 
-/** Notes the shapes of a layer's output, while `traceShapes` runs. */
+let isTracing = false;
+
 export function observe(layer: object, output: unknown): void {
-  outputs?.set(layer, Array.from(tensorsIn(output), partialShapeOf));
+  if (isTracing || !outputShapes.has(layer))
+    outputShapes.set(layer, Array.from(tensorsIn(output), partialShapeOf));
 }
 
 /** That of the first layer in it. */
@@ -37,14 +40,14 @@ const isSpec = (value: object): boolean =>
     ? value.every((size) => size === null || typeof size !== "object")
     : isRecord(value) && typeof value.dtype === "string";
 
-/** The shapes of the outputs of the module and of each layer that it calls. */
-export function traceShapes(module: Module, input: InputSpec): Map<object, PartialShape[]> {
+/** Notes the `outputShapes` of the module and of each layer that it calls. */
+export function traceShapes(module: Module, input: InputSpec): void {
   const { name } = module.constructor;
   const refuse = (problem: string): never => {
     throw cannot(`build ${name}`, problem);
   };
   const { forward } = module as { forward?: unknown };
-  if (typeof forward !== "function") return refuse("it has no forward method");
+  if (typeof forward !== "function") throw cannot(`build ${name}`, "it has no forward method");
   const types = leavesOf(input, isSpec).map((leaf) => {
     const { dtype, shape = null } = (isRecord(leaf)
       ? leaf
@@ -52,10 +55,9 @@ export function traceShapes(module: Module, input: InputSpec): Map<object, Parti
     if (!isDType(dtype)) refuse(`${show(dtype)} is not a dtype`);
     return { dtype, shape: checkPartialShape(shape, (problem) => refuse(`its input's shape ${problem}`)) };
   });
-  const outer = outputs;
-  const found = new Map<object, PartialShape[]>();
+  const outer = isTracing;
   const captures = new Map<number, Tensor>();
-  outputs = found;
+  isTracing = true;
   try {
     using trace = eagerly(() => new Trace(name, types, { captures }));
     trace.run((params) => {
@@ -65,9 +67,8 @@ export function traceShapes(module: Module, input: InputSpec): Map<object, Parti
       );
       return [];
     });
-    return found;
   } finally {
-    outputs = outer;
+    isTracing = outer;
     dispose([...captures.values()]);
   }
 }

@@ -4,7 +4,7 @@ import { inDType, widened } from "../../library/nn/precision.ts";
 import { raw } from "../../ops/raw.ts";
 import { adopt, tidy } from "../../tensor/scope.ts";
 import { retain, type Tensor } from "../../tensor/tensor.ts";
-import { type HasVariables, hasVariables } from "../../variable/stateful.ts";
+import { currentVariables, type HasVariables } from "../../variable/stateful.ts";
 import type { Variable } from "../../variable/variable.ts";
 
 /** Gives a scalar that training adds to the loss. */
@@ -68,6 +68,7 @@ export function applyConstraints(variables: Variables, ...stray: never[]): void 
 }
 
 function rulesFor<Rule>(variables: Variables, rules: WeakMap<Variable, Rule>): [Variable, Rule][] {
-  const all = hasVariables(variables) ? [...variables.namedVariables().values()] : variables;
-  return all.filter((each) => each.trainable && rules.has(each)).map((each) => [each, rules.get(each)!]);
+  return currentVariables(variables)
+    .filter((each) => each.trainable && rules.has(each))
+    .map((each) => [each, rules.get(each)!]);
 }

@@ -2,14 +2,21 @@ import { cannot } from "../../../ffi/error.ts";
 import { show, showShape } from "../../../meta/show.ts";
 import { checkFlag, checkOptions } from "../../base/options.ts";
 import { table } from "../../base/table.ts";
+import { isRecord } from "../../tensor/structure.ts";
 import type { Variable } from "../../variable/variable.ts";
 import { Module, modulesIn } from "../module.ts";
-import { type InputSpec, traceShapes } from "./observe.ts";
+import { batchStates } from "./batch_state.ts";
+import { type InputSpec, outputShapes, traceShapes } from "./observe.ts";
 import { weightSlotsOf } from "./weight_slots.ts";
 
+export interface SummaryOptions {
+  /** By default, true. */
+  print?: boolean;
+}
+
 /**
- * Prints a module's layers and their parameters, and gives the text. With the shape of an input, it builds the
- * module and shows the shape of each output.
+ * Prints a module's layers, the shapes of their outputs and their parameters, and gives the text. The shapes are
+ * for the given input, for which it builds the module, or else those of its `build` or its first call.
  *
  * @example
  * ```ts
@@ -17,20 +24,31 @@ import { weightSlotsOf } from "./weight_slots.ts";
  * tf.nn.summary(model, [null, 4]);
  * ```
  */
-export function summary(module: Module, input?: InputSpec, options: { print?: boolean } = {}): string {
+export function summary(module: Module, given?: InputSpec | SummaryOptions, last?: SummaryOptions): string {
   const attempt = "summarise a model";
+  const isOptions =
+    last === undefined &&
+    isRecord(given) &&
+    Object.values(given).every((value) => typeof value === "boolean");
+  const [input, options = {}] = (isOptions ? [undefined, given] : [given, last]) as [
+    InputSpec?,
+    SummaryOptions?,
+  ];
   checkOptions(attempt, options, ["print"]);
   if (!(module instanceof Module)) throw cannot(attempt, `it must be a tf.nn.Module, not ${show(module)}`);
   const print = checkFlag(attempt, "print", options.print ?? true);
-  const shapes = input === undefined ? undefined : traceShapes(module, input);
-  const modules = modulesIn(module);
-  const rows = (modules.length > 1 ? modules.slice(1) : modules).map(([path, each]) => [
+  if (input !== undefined) traceShapes(module, input);
+  const [own, ...inner] = modulesIn(module);
+  const layers = inner.filter(([, each]) => "forward" in each || parametersIn(each.variables) > 0);
+  const listed = layers.length > 0 ? layers : [own!];
+  const hasShapes = listed.some(([, each]) => outputShapes.has(each));
+  const rows = listed.map(([path, each]) => [
     path,
     each.constructor.name,
-    ...(shapes ? [shapes.get(each)?.map(showShape).join(", ") ?? ""] : []),
+    ...(hasShapes ? [outputShapes.get(each)?.map(showShape).join(", ") ?? ""] : []),
     isBuilt(each) ? count(each.variables) : "not built",
   ]);
-  const heading = ["Path", "Layer", ...(shapes ? ["Output"] : []), "Parameters"];
+  const heading = ["Path", "Layer", ...(hasShapes ? ["Output"] : []), "Parameters"];
   const total = `${count(module.variables)} parameters, ${count(module.trainableVariables)} trainable`;
   const rest = isBuilt(module) ? "" : ", and those of the layers that are not built";
   const text = `${table(rows, { heading, right: [heading.length - 1] })}\n${total}${rest}`;
@@ -40,8 +58,10 @@ export function summary(module: Module, input?: InputSpec, options: { print?: bo
 
 const isBuilt = (module: Module): boolean => weightSlotsOf(module).every(({ variable }) => variable);
 
-/** Integers are counters and random state, not parameters. */
-function count(variables: readonly Variable[]): string {
-  const parameters = variables.filter(({ dtype, size }) => !dtype.includes("int") && size > 0);
-  return parameters.reduce((sum, { size }) => sum + size, 0).toLocaleString("en-US");
+const count = (variables: readonly Variable[]): string => parametersIn(variables).toLocaleString("en-US");
+
+/** Integers are counters and random state, and what is kept for a batch is no parameter either. */
+function parametersIn(variables: readonly Variable[]): number {
+  const parameters = variables.filter((each) => !each.dtype.includes("int") && !batchStates.has(each));
+  return parameters.reduce((sum, { size }) => sum + Math.max(size, 0), 0);
 }

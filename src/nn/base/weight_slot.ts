@@ -115,8 +115,8 @@ export class WeightSlot {
     if (!variable) {
       this.fill(attempt, () => {
         const value = asTensor(initializer(shape, { seed }), attempt, dtype);
-        if (value.dtype.includes("float") && compatibleShapes(value.shape, shape)) return value;
-        if (value.dtype === dtype && compatibleShapes(value.shape, shape)) return value;
+        const converts = value.dtype === dtype || value.dtype.includes("float");
+        if (converts && compatibleShapes(value.shape, shape)) return value;
         throw cannot(
           attempt,
           `the initializer gave ${value.dtype} ${showShape(value.shape)}, and its ${name} is ${dtype} ${showShape(shape)}`,

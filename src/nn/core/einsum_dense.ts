@@ -8,7 +8,7 @@ import type { Tensor } from "../../tensor/tensor.ts";
 import { elementCount } from "../../tensor/values.ts";
 import { rankOf, refuseInput } from "../base/axes.ts";
 import { BaseLayer } from "../base/base_layer.ts";
-import { activationOf } from "../base/options.ts";
+import { activationOf, initializerOf } from "../base/options.ts";
 import type { InitializerChoice, Weight } from "../base/types.ts";
 import { inputSize } from "../base/weight_slot.ts";
 import * as initializers from "../initializers.ts";
@@ -129,7 +129,6 @@ function withFans(choice: InitializerChoice = "glorotUniform", isOutput: boolean
     return choice;
   return (shape, options) => {
     const fans = [false, true].map((side) => elementCount(shape.filter((_, at) => isOutput[at] === side)));
-    // biome-ignore lint/performance/noDynamicNamespaceImportAccess: the option is a name.
-    return raw.Reshape(initializers[choice](fans, options), shape);
+    return raw.Reshape(initializerOf("create EinsumDense", choice)(fans, options), shape);
   };
 }

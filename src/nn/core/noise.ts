@@ -9,8 +9,8 @@ import { checkDataFormat, type GridOptions } from "../spatial/grid.ts";
 import { checkRate, Dropout, Noise, type NoiseOptions } from "./dropout.ts";
 
 abstract class SpatialDropout extends Dropout {
-  /** @internal The number of spatial axes. */
-  static readonly rank: number = 2;
+  /** The number of spatial axes. */
+  protected static readonly rank: number = 2;
   readonly #axes: number;
 
   constructor(rate: number, options: NoiseOptions & GridOptions = {}) {
@@ -30,8 +30,7 @@ abstract class SpatialDropout extends Dropout {
 
 /** Drops whole channels of [batch, steps, channels]. */
 export class SpatialDropout1D extends SpatialDropout {
-  /** @internal */
-  static override readonly rank = 1;
+  protected static override readonly rank = 1;
 }
 
 /** Drops whole channels of [batch, height, width, channels]. */
@@ -39,8 +38,7 @@ export class SpatialDropout2D extends SpatialDropout {}
 
 /** Drops whole channels of [batch, depth, height, width, channels]. */
 export class SpatialDropout3D extends SpatialDropout {
-  /** @internal */
-  static override readonly rank = 3;
+  protected static override readonly rank = 3;
 }
 
 /** What `selu` tends to for negative inputs. */

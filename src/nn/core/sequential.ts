@@ -7,7 +7,8 @@ import { asTensor, compatibleShapes } from "../../tensor/convert.ts";
 import { adopt } from "../../tensor/scope.ts";
 import { partialShapeOf, retain, Tensor } from "../../tensor/tensor.ts";
 import { BaseLayer } from "../base/base_layer.ts";
-import { INPUT_DTYPE } from "../base/observe.ts";
+import { located } from "../base/located.ts";
+import { INPUT_DTYPE, observe } from "../base/observe.ts";
 import type { Floats, Layer, LayerInputs, LayerOptions, Masked } from "../base/types.ts";
 
 type Step = Layer | ((x: Floats) => Tensor);
@@ -72,7 +73,7 @@ export class Sequential extends BaseLayer<Input | Composite> {
 
   protected call(x: unknown, { training, mask: first }: LayerInputs): unknown {
     let [y, mask] = [x, first as Tensor | undefined];
-    for (const layer of this.layers) {
+    for (const [at, layer] of this.layers.entries()) {
       if (layer instanceof BaseLayer) {
         ({ output: y, mask } = (layer as BaseLayer<unknown, unknown>).forwardMasked(
           y,
@@ -81,7 +82,13 @@ export class Sequential extends BaseLayer<Input | Composite> {
         continue;
       }
       const before = y as Floats;
-      y = typeof layer === "function" ? layer(before) : layer.forward(before, { training });
+      try {
+        y = typeof layer === "function" ? layer(before) : layer.forward(before, { training });
+      } catch (error) {
+        const name = typeof layer === "function" ? "the function" : layer.constructor.name;
+        throw located(error, `run ${name}`, this, `layers/${at}`);
+      }
+      observe(layer, y);
       if (mask && !haveOneShape(before, y)) mask = undefined;
     }
     this.#onMask?.(mask);

@@ -1,6 +1,4 @@
-import { cannot } from "../../../ffi/error.ts";
-import { show } from "../../../meta/show.ts";
-import { checkChoice, checkInteger } from "../../base/options.ts";
+import { checkChoice } from "../../base/options.ts";
 import { dimsOf, type Int, minus, overUp } from "../../graph/sizes.ts";
 import { convolution } from "../../library/nn/convolution.ts";
 import type { DataFormat } from "../../library/nn/layout.ts";
@@ -8,7 +6,7 @@ import { raw } from "../../ops/raw.ts";
 import type { Input } from "../../ops/types.ts";
 import type { Operand } from "../../tensor/operand.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
-import { checkDataFormat, type Extent, type GridOptions } from "../spatial/grid.ts";
+import { AXIS_NAMES, checkDataFormat, checkExtent, type Extent, type GridOptions } from "../spatial/grid.ts";
 import { LongShortTerm, type LSTMOptions } from "./lstm.ts";
 
 /** The options of a new ConvLSTM. All but the kernel's size apply to the input's convolution alone. */
@@ -33,11 +31,7 @@ export abstract class ConvLSTM extends LongShortTerm {
   protected constructor(rank: number, filters: number, options: ConvLSTMOptions) {
     const attempt = `create ${new.target.name}`;
     const { kernelSize = 3, strides = 1, dilationRate = 1, padding = "valid" } = options ?? {};
-    const perAxis = (name: string, given: Extent): number[] => {
-      const sizes = Array.isArray(given) ? given : Array(rank).fill(given);
-      if (sizes.length !== rank) throw cannot(attempt, `${name} must have ${rank} sizes, not ${show(given)}`);
-      return sizes.map((size) => checkInteger(attempt, name, size, [1]));
-    };
+    const perAxis = (name: string, given: Extent) => checkExtent(attempt, name, given, { rank });
     const window = {
       size: perAxis("kernelSize", kernelSize),
       strides: perAxis("strides", strides),
@@ -54,7 +48,7 @@ export abstract class ConvLSTM extends LongShortTerm {
   }
 
   protected override accept(x: Input): Tensor {
-    const space = ["depth", "height", "width"].slice(-this.#window.size.length);
+    const space = AXIS_NAMES[this.#window.size.length - 1]!;
     const channels = this.kernel?.shape.at(-2) ?? "channels";
     return this.floats(x, [
       "batch",

@@ -1,8 +1,9 @@
-import { checkFlag, checkInteger, checkOptions } from "../../base/options.ts";
+import { checkFlag, checkInteger } from "../../base/options.ts";
 import type { Int } from "../../graph/sizes.ts";
 import { raw } from "../../ops/raw.ts";
 import type { Input } from "../../ops/types.ts";
 import type { Operand } from "../../tensor/operand.ts";
+import { isRecord } from "../../tensor/structure.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
 import { activationOf, weightOptions } from "../base/options.ts";
 import { partSeed } from "../base/seeds.ts";
@@ -17,7 +18,7 @@ import type {
 import { inputSize } from "../base/weight_slot.ts";
 import { affine } from "../core/dense.ts";
 import { checkRate, Dropout } from "../core/dropout.ts";
-import { Recurrent, SEQUENCE_OPTIONS, type SequenceOptions, TWIN } from "./recurrent.ts";
+import { Recurrent, type SequenceOptions, TWIN } from "./recurrent.ts";
 import { blankStep, swapped, type Unrolled, type Unrolling, unroll } from "./unroll.ts";
 
 /** The options of every built-in recurrence. "recurrent" names the rules of `recurrentKernel`. */
@@ -88,22 +89,14 @@ export abstract class Gated<State extends HiddenState> extends Recurrent<State> 
   readonly #activation: (x: Tensor) => Tensor;
 
   protected constructor(recurrence: Recurrence, options: CellOptions & SequenceOptions) {
-    const attempt = `create ${new.target.name}`;
-    const known = [...CELL_OPTIONS, ...recurrence.known];
-    checkOptions(attempt, options, [
-      ...known,
-      ...SEQUENCE_OPTIONS,
-      "dtype",
-      "trainable",
-      "activityRegularizer",
+    const given = options?.biasInitializer ?? "zeros";
+    const biasInitializer = recurrence.initialBias?.(given) ?? given;
+    super(isRecord(options) ? { ...options, biasInitializer } : options, [
+      ...CELL_OPTIONS,
+      ...recurrence.known,
     ]);
-    const { initializer, seed, recurrentInitializer = "orthogonal", biasInitializer = "zeros" } = options;
-    const rules = {
-      recurrentKernelRegularizer: options.recurrentRegularizer,
-      recurrentKernelConstraint: options.recurrentConstraint,
-      biasInitializer: recurrence.initialBias?.(biasInitializer) ?? biasInitializer,
-    };
-    super({ ...options, ...rules }, [...known, ...Object.keys(rules)]);
+    const { attempt } = this;
+    const { initializer, seed } = options;
     const { inputs, units, gates, window = [], channelAxis = -1 } = recurrence;
     const width = gates * checkInteger(attempt, "units", units, [1]);
     const useBias = checkFlag(attempt, "useBias", options.useBias ?? true);
@@ -118,7 +111,8 @@ export abstract class Gated<State extends HiddenState> extends Recurrent<State> 
     });
     this.addWeight("recurrentKernel", {
       shape: [...window, units, width],
-      initializer: recurrentInitializer,
+      initializer: "orthogonal",
+      options: "recurrent",
       seed: partSeed(attempt, seed, 1),
     });
     if (useBias)

@@ -31,7 +31,6 @@ const FLAGS = [
   "zeroOutputForMask",
   "repeatInitialState",
 ] as const;
-export const SEQUENCE_OPTIONS: readonly string[] = FLAGS;
 
 /** A state as it may be given: with any inputs for its tensors, or as a flat list of them. */
 export type StateInput<State> = InputsFor<State> | readonly Input[];
@@ -54,8 +53,8 @@ export const TWIN: unique symbol = Symbol("twin");
 
 /** What recurrent layers share: they go over [batch, time, ...], and carry a state from step to step. */
 export abstract class Recurrent<State> extends BaseLayer<Input, Floats, RecurrentInputs<State>> {
-  /** Where a stateful layer keeps its state. */
-  readonly kept: KeptState | undefined;
+  /** Where a stateful layer keeps its state, for a checkpoint to find. */
+  protected readonly kept: KeptState | undefined;
   readonly #flags: Record<(typeof FLAGS)[number], boolean>;
 
   constructor(options: SequenceOptions, known: readonly string[]) {

@@ -75,16 +75,16 @@ export function blankStep(x: Tensor): Tensor {
 
 /** `mask` has the first axes of `x`. */
 export function zeroedUnless(x: Tensor, mask: Tensor): Tensor {
-  return x.where(alignedWith(x, mask), 0);
+  return x.where(toRankOf(x, mask), 0);
 }
 
 /** `next` for the examples that `isReal` holds for, and `last` for the others. */
 function chosen<State>(isReal: Tensor, next: State, last: State): State {
   const fresh = leavesLike(last, next, { what: "take a step: its state" }) as Tensor[];
-  const parts = (leavesOf(last) as Tensor[]).map((old, i) => fresh[i]!.where(alignedWith(old, isReal), old));
+  const parts = (leavesOf(last) as Tensor[]).map((old, i) => fresh[i]!.where(toRankOf(old, isReal), old));
   return withLeaves(last, parts) as State;
 }
 
-function alignedWith(x: Tensor, mask: Tensor): Tensor {
-  return mask.shape.length < x.shape.length ? alignedWith(x, mask.expandDims(-1)) : mask;
+function toRankOf(x: Tensor, mask: Tensor): Tensor {
+  return mask.shape.length < x.shape.length ? toRankOf(x, mask.expandDims(-1)) : mask;
 }

@@ -53,8 +53,7 @@ abstract class Conv extends FilterLayer {
 
 /** A convolution over sequences that are [batch, steps, channels]. */
 export class Conv1D extends Conv {
-  /** @internal */
-  static override readonly rank = 1;
+  protected static override readonly rank = 1;
 }
 
 /**
@@ -70,6 +69,5 @@ export class Conv2D extends Conv {}
 
 /** A convolution over volumes that are [batch, depth, height, width, channels]. */
 export class Conv3D extends Conv {
-  /** @internal */
-  static override readonly rank = 3;
+  protected static override readonly rank = 3;
 }

@@ -70,8 +70,7 @@ abstract class ConvTranspose extends FilterLayer {
 
 /** The transpose of a Conv1D, whose strides lengthen [batch, steps, channels]. */
 export class Conv1DTranspose extends ConvTranspose {
-  /** @internal */
-  static override readonly rank = 1;
+  protected static override readonly rank = 1;
 }
 
 /** The transpose of a Conv2D, whose strides enlarge [batch, height, width, channels]. */
@@ -79,6 +78,5 @@ export class Conv2DTranspose extends ConvTranspose {}
 
 /** The transpose of a Conv3D, whose strides enlarge [batch, depth, height, width, channels]. */
 export class Conv3DTranspose extends ConvTranspose {
-  /** @internal */
-  static override readonly rank = 3;
+  protected static override readonly rank = 3;
 }

@@ -88,8 +88,7 @@ abstract class Separable extends FilterLayer {
 
 /** Convolves each channel of [batch, steps, channels] by itself. */
 export class DepthwiseConv1D extends Depthwise {
-  /** @internal */
-  static override readonly rank = 1;
+  protected static override readonly rank = 1;
 }
 
 /** Convolves each channel of [batch, height, width, channels] by itself. */
@@ -97,8 +96,7 @@ export class DepthwiseConv2D extends Depthwise {}
 
 /** A DepthwiseConv1D, and then a mixing of the channels into `filters`. */
 export class SeparableConv1D extends Separable {
-  /** @internal */
-  static override readonly rank = 1;
+  protected static override readonly rank = 1;
 }
 
 /** A DepthwiseConv2D, and then a mixing of the channels into `filters`. */

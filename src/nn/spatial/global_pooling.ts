@@ -46,8 +46,7 @@ abstract class GlobalAverage extends GlobalPooling {
 
 /** The largest value of each channel of [batch, steps, channels]. */
 export class GlobalMaxPooling1D extends GlobalMax {
-  /** @internal */
-  static override readonly rank = 1;
+  protected static override readonly rank = 1;
 }
 
 /** The largest value of each channel of [batch, height, width, channels]. */
@@ -55,14 +54,12 @@ export class GlobalMaxPooling2D extends GlobalMax {}
 
 /** The largest value of each channel of [batch, depth, height, width, channels]. */
 export class GlobalMaxPooling3D extends GlobalMax {
-  /** @internal */
-  static override readonly rank = 3;
+  protected static override readonly rank = 3;
 }
 
 /** The mean of each channel of [batch, steps, channels], over the steps that are not masked. With none, it is 0. */
 export class GlobalAveragePooling1D extends GlobalAverage {
-  /** @internal */
-  static override readonly rank = 1;
+  protected static override readonly rank = 1;
 }
 
 /** The mean of each channel of [batch, height, width, channels]. */
@@ -70,6 +67,5 @@ export class GlobalAveragePooling2D extends GlobalAverage {}
 
 /** The mean of each channel of [batch, depth, height, width, channels]. */
 export class GlobalAveragePooling3D extends GlobalAverage {
-  /** @internal */
-  static override readonly rank = 3;
+  protected static override readonly rank = 3;
 }

@@ -18,12 +18,25 @@ export interface GridOptions extends LayerOptions {
   dataFormat?: "channels_last" | "channels_first";
 }
 
-const AXIS_NAMES = [["steps"], ["height", "width"], ["depth", "height", "width"]];
+export const AXIS_NAMES = [["steps"], ["height", "width"], ["depth", "height", "width"]];
 
 export function checkDataFormat(attempt: string, { dataFormat = "channels_last" }: GridOptions): boolean {
   return (
     checkChoice(attempt, "dataFormat", dataFormat, ["channels_last", "channels_first"]) === "channels_first"
   );
+}
+
+/** An option with an integer for each of `rank` spatial axes. */
+export function checkExtent(
+  attempt: string,
+  name: string,
+  extent: unknown,
+  { rank, least = 1 }: { rank: number; least?: number },
+): number[] {
+  if (Array.isArray(extent) && extent.length !== rank)
+    throw cannot(attempt, `${name} must be one integer or an array of ${rank}, not ${show(extent)}`);
+  const sizes = Array.isArray(extent) ? extent : Array(rank).fill(extent);
+  return sizes.map((size) => checkInteger(attempt, name, size, [least, 2 ** 31 - 1]));
 }
 
 export function channelsToEnd(x: Tensor, rank: number): Tensor {
@@ -32,8 +45,8 @@ export function channelsToEnd(x: Tensor, rank: number): Tensor {
 
 /** A layer over one to three spatial axes. It computes with the channels last, as the CPU's kernels need. */
 export abstract class GridLayer extends BaseLayer {
-  /** @internal The number of spatial axes. */
-  static readonly rank: number = 2;
+  /** The number of spatial axes. */
+  protected static readonly rank: number = 2;
   readonly #rank: number;
   readonly #isChannelsFirst: boolean;
 
@@ -71,13 +84,8 @@ export abstract class GridLayer extends BaseLayer {
     return y.rank === 2 ? y : y.transpose([0, rank + 1, ...Array.from({ length: rank }, (_, at) => at + 1)]);
   }
 
-  /** An option with an integer for each spatial axis. */
   protected extent(name: string, extent: unknown, least = 1): number[] {
-    const { attempt, rank } = this;
-    if (Array.isArray(extent) && extent.length !== rank)
-      throw cannot(attempt, `${name} must be one integer or an array of ${rank}, not ${show(extent)}`);
-    const sizes = Array.isArray(extent) ? extent : Array(rank).fill(extent);
-    return sizes.map((size) => checkInteger(attempt, name, size, [least, 2 ** 31 - 1]));
+    return checkExtent(this.attempt, name, extent, { rank: this.#rank, least });
   }
 
   /** Refuses an input, as it was given, that an unpadded window does not fit. */

@@ -71,8 +71,7 @@ abstract class Cropping extends MarginLayer {
 
 /** Adds zeros around [batch, steps, channels]. */
 export class ZeroPadding1D extends ZeroPadding {
-  /** @internal */
-  static override readonly rank = 1;
+  protected static override readonly rank = 1;
 }
 
 /** Adds zeros around [batch, height, width, channels]. */
@@ -80,14 +79,12 @@ export class ZeroPadding2D extends ZeroPadding {}
 
 /** Adds zeros around [batch, depth, height, width, channels]. */
 export class ZeroPadding3D extends ZeroPadding {
-  /** @internal */
-  static override readonly rank = 3;
+  protected static override readonly rank = 3;
 }
 
 /** Cuts the margins off [batch, steps, channels]. */
 export class Cropping1D extends Cropping {
-  /** @internal */
-  static override readonly rank = 1;
+  protected static override readonly rank = 1;
 }
 
 /** Cuts the margins off [batch, height, width, channels]. */
@@ -95,6 +92,5 @@ export class Cropping2D extends Cropping {}
 
 /** Cuts the margins off [batch, depth, height, width, channels]. */
 export class Cropping3D extends Cropping {
-  /** @internal */
-  static override readonly rank = 3;
+  protected static override readonly rank = 3;
 }

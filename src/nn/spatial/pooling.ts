@@ -76,8 +76,7 @@ abstract class AveragePooling extends Pooling {
 
 /** The largest value in each window of [batch, steps, channels]. */
 export class MaxPooling1D extends MaxPooling {
-  /** @internal */
-  static override readonly rank = 1;
+  protected static override readonly rank = 1;
 }
 
 /** The largest value in each window of [batch, height, width, channels]. */
@@ -85,14 +84,12 @@ export class MaxPooling2D extends MaxPooling {}
 
 /** The largest value in each window of [batch, depth, height, width, channels]. */
 export class MaxPooling3D extends MaxPooling {
-  /** @internal */
-  static override readonly rank = 3;
+  protected static override readonly rank = 3;
 }
 
 /** The mean of each window of [batch, steps, channels]. Padding does not count. */
 export class AveragePooling1D extends AveragePooling {
-  /** @internal */
-  static override readonly rank = 1;
+  protected static override readonly rank = 1;
 }
 
 /** The mean of each window of [batch, height, width, channels]. Padding does not count. */
@@ -100,8 +97,7 @@ export class AveragePooling2D extends AveragePooling {}
 
 /** The mean of each window of [batch, depth, height, width, channels]. Padding does not count. */
 export class AveragePooling3D extends AveragePooling {
-  /** @internal */
-  static override readonly rank = 3;
+  protected static override readonly rank = 3;
 }
 
 /** The same as MaxPooling2D. */

@@ -62,8 +62,7 @@ function repeated(x: Tensor, axis: number, count: number): Tensor {
 
 /** Enlarges [batch, steps, channels] by a whole factor. */
 export class UpSampling1D extends UpSampling {
-  /** @internal */
-  static override readonly rank = 1;
+  protected static override readonly rank = 1;
 }
 
 /** Enlarges [batch, height, width, channels] by a whole factor. */
@@ -71,6 +70,5 @@ export class UpSampling2D extends UpSampling {}
 
 /** Enlarges [batch, depth, height, width, channels] by a whole factor. */
 export class UpSampling3D extends UpSampling {
-  /** @internal */
-  static override readonly rank = 3;
+  protected static override readonly rank = 3;
 }

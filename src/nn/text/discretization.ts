@@ -62,7 +62,7 @@ export class Discretization<Out = Tensor> extends Encoder<Features, Out> {
   }
 
   /** Learns boundaries that give each bin an equal share of the data. NaNs are left out. */
-  adapt(data: AdaptData, ...stray: []): void {
+  adapt(data: AdaptData, ...stray: []): this {
     refuseStray("adapt Discretization", [data], stray);
     const quantiles = new Quantiles(this.#epsilon);
     forEachBatch("adapt Discretization", data, (batch) =>
@@ -71,6 +71,7 @@ export class Discretization<Out = Tensor> extends Encoder<Features, Out> {
     if (quantiles.count === 0) throw invalid("Cannot adapt Discretization: the data has no numbers");
     const bins = this.binBoundaries.size + 1;
     this.binBoundaries.assign(Float64Array.from(quantiles.at(axesOf(bins - 1).map((i) => (i + 1) / bins))));
+    return this;
   }
 
   protected encode(x: Features): AnyTensor {

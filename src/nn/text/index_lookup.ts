@@ -70,9 +70,9 @@ interface Kind<Token> {
 /** Gives each token an id: first that of the mask token, then those for unknown tokens, then the vocabulary's. */
 export abstract class IndexLookup<Given, Token, Out> extends Encoder<Features, Out> {
   /** The vocabulary without its special tokens. A checkpoint holds it. */
-  readonly table: MutableTable;
+  protected readonly table: MutableTable;
   /** For "tf_idf": the weight of each id. */
-  readonly idfWeights: MutableTable | undefined;
+  protected readonly idfWeights: MutableTable | undefined;
   readonly #kind: Kind<Given>;
   readonly #invert: boolean;
   readonly #maskToken: Given | undefined;
@@ -166,7 +166,7 @@ export abstract class IndexLookup<Given, Token, Out> extends Encoder<Features, O
   }
 
   /** Learns the vocabulary from data: its commonest tokens, in that order. */
-  adapt(data: AdaptData, ...stray: []): void {
+  adapt(data: AdaptData, ...stray: []): this {
     const [{ name }, { dtype }] = [this.constructor, this.#kind];
     refuseStray(`adapt ${name}`, [data], stray);
     using counts = new TokenCounts(dtype, this.idfWeights !== undefined);
@@ -175,6 +175,7 @@ export abstract class IndexLookup<Given, Token, Out> extends Encoder<Features, O
       const tokens = counts.commonest(this.#maxTokens && this.#maxTokens - this.#firstId, this.#reserved());
       this.#install(tokens, this.idfWeights && this.#withOovWeights(counts.inverseFrequencies(tokens)));
     });
+    return this;
   }
 
   protected encode(x: Features): AnyTensor {

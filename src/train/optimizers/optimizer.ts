@@ -11,7 +11,7 @@ import type { Input } from "../../ops/types.ts";
 import { asTensor, compatibleShapes } from "../../tensor/convert.ts";
 import { adopt, tidy } from "../../tensor/scope.ts";
 import { partialShapeOf, Tensor } from "../../tensor/tensor.ts";
-import { type HasVariables, hasVariables } from "../../variable/stateful.ts";
+import { currentVariables, type HasVariables, hasVariables } from "../../variable/stateful.ts";
 import { Variable } from "../../variable/variable.ts";
 import { CLIP_OPTIONS, type Clip, type ClipOptions, clipFor } from "./clipping.ts";
 import { checkVariables, pairGradients } from "./gradients.ts";
@@ -113,15 +113,15 @@ export abstract class Optimizer implements HasVariables, Disposable {
     refuseStray("minimize a loss", [loss, variables], extra);
     const attempt = "minimize a loss";
     refuseAsync("minimize", loss);
-    const listed = hasVariables(variables) ? [...variables.namedVariables().values()] : variables;
-    if (listed !== undefined) checkVariables(attempt, listed);
+    if (variables !== undefined && !hasVariables(variables)) checkVariables(attempt, variables);
     return tidy(() => {
       using tape = new GradientTape();
       const value = tape.record(loss);
       if (!(value instanceof Tensor)) {
         throw invalid(`Cannot ${attempt}: the function must return a tensor, not ${show(value)}`);
       }
-      const sources = [...new Set(listed ?? tape.watchedVariables())].filter(({ trainable }) => trainable);
+      const listed = variables ? currentVariables(variables) : tape.watchedVariables();
+      const sources = [...new Set(listed)].filter(({ trainable }) => trainable);
       this.apply(tape.gradient(value, sources, { sparse: true }), sources);
       return value;
     });
