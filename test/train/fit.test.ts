@@ -2,25 +2,10 @@ import { describe, expect, test } from "bun:test";
 import * as tf from "../../mod.ts";
 import { settledMemory } from "../support/memory.ts";
 import { runScript, scratch } from "../support/process.ts";
+import { line } from "./fit_tasks.ts";
 
 const loss = (labels, predictions) => predictions.sub(labels).square().mean();
 const pairs = (xs, ys) => tf.tidy(() => tf.Dataset.fromTensorSlices([tf.tensor(xs), tf.tensor(ys)]));
-
-/** The model y = w x, with the options that fit it. */
-function line(learningRate = 0.1) {
-  const w = new tf.Variable(0);
-  const optimizer = new tf.optimizers.SGD({ learningRate });
-  return {
-    w,
-    optimizer,
-    model: (x) => x.mul(w),
-    options: { optimizer, loss, variables: [w], verbose: false },
-    [Symbol.dispose]() {
-      w.dispose();
-      optimizer.dispose();
-    },
-  };
-}
 
 describe("fit", () => {
   for (const xla of [false, true]) {

@@ -6,7 +6,7 @@ import { asTensor, compatibleShapes } from "../../tensor/convert.ts";
 import { partialShapeOf, type Tensor } from "../../tensor/tensor.ts";
 import type { Floats } from "../base/types.ts";
 import { noteReduced, withBatchWeights } from "./batch_weights.ts";
-import { asOutputs, classLabels, denseLabels } from "./labels.ts";
+import { asOutputs, classLabels, classNumbers, denseLabels } from "./labels.ts";
 import { reduce } from "./reduce.ts";
 import { weightsFor } from "./weighting.ts";
 
@@ -42,6 +42,6 @@ function hits(labels: Input, logits: Tensor): Tensor {
   const isOneHot = given !== null && given.at(-1) !== 1 && compatibleShapes(given, shape);
   const classes = isOneHot
     ? denseLabels(ATTEMPT, labels, logits).argMax(-1)
-    : classLabels(ATTEMPT, labels, logits);
+    : classLabels(ATTEMPT, classNumbers(ATTEMPT, labels), logits);
   return raw.Equal(raw.ArgMax(logits, -1, { output_type: classes.dtype }), classes);
 }

@@ -2,9 +2,8 @@
 import { join } from "node:path";
 import type * as js from "@tensorflow/tfjs";
 import { checkChoice, checkInteger, checkOptions } from "../../base/options.ts";
-import type { Means } from "../../train/fit/means.ts";
 import { Progress } from "../../train/fit/progress.ts";
-import type { Epoch } from "../../train/fit/types.ts";
+import type { Epoch, Scores } from "../../train/fit/types.ts";
 import { summaryFileWriter } from "./summaries.ts";
 
 /** The options of `tf.node.tensorBoard`. */
@@ -44,7 +43,7 @@ export function progressCallback(tf: typeof js): new () => js.CustomCallback {
         onBatchEnd: (index, logs) => {
           const { steps, samples, batchSize } = this.params as Record<string, number | null>;
           const count = steps ?? (samples && batchSize ? Math.ceil(samples / batchSize) : null);
-          progress.step(epoch, { batches: index + 1, scores: scoresIn(logs).train } as Means, count);
+          progress.step(epoch, { batches: index + 1, scores: scoresIn(logs).train as Scores }, count);
         },
         onEpochEnd: (_, logs) => {
           const { train, val } = scoresIn(logs);

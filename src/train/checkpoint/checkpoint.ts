@@ -8,6 +8,7 @@ import { writeCheckpoint } from "../../io/checkpoint/writer.ts";
 import { raw } from "../../ops/raw.ts";
 import { eagerly } from "../../ops/state.ts";
 import { compatibleShapes } from "../../tensor/convert.ts";
+import type { Operand } from "../../tensor/operand.ts";
 import { tidy } from "../../tensor/scope.ts";
 import { Tensor } from "../../tensor/tensor.ts";
 import type { UnmadeVariable } from "../../variable/stateful.ts";
@@ -16,6 +17,9 @@ import { type Checkpointable, type Contents, contentsOf } from "./contents.ts";
 import { addCheckpoint, checkpointsIn, nextNumber, prefixFor } from "./folder.ts";
 import { keyFinder, tensorsToSave } from "./object_graph.ts";
 import { RestorePlan } from "./restore_plan.ts";
+
+/** For `fit`, which saves tensors of its own beside the objects. */
+export const SAVE_WITH: unique symbol = Symbol("saveWith");
 
 /** The options of a {@link Checkpoint}. */
 export interface CheckpointOptions {
@@ -82,6 +86,11 @@ export class Checkpoint {
   /** Writes `ckpt-<number>`, by default one above the directory's highest, and gives its prefix. */
   save(number?: number | bigint | Tensor | Variable, ...extra: []): string {
     refuseStray("save a checkpoint", [number], extra);
+    return this[SAVE_WITH](number, []);
+  }
+
+  /** @internal */
+  [SAVE_WITH](number: number | bigint | Tensor | Variable | undefined, others: [string, Operand][]): string {
     const attempt = "save a checkpoint";
     const folder = this.#folder(attempt);
     const contents = this.#contents(attempt);
@@ -89,7 +98,8 @@ export class Checkpoint {
     const wanted = typeof given === "bigint" ? Number(given) : (given ?? nextNumber(folder));
     const count = checkInteger(attempt, "its number", wanted);
     const prefix = prefixFor(folder, count);
-    const write = () => tidy(() => writeCheckpoint(prefix, tensorsToSave(contents, count)));
+    const write = () =>
+      tidy(() => writeCheckpoint(prefix, new Map([...tensorsToSave(contents, count), ...others])));
     addCheckpoint(prefix, { keep: this.#keep, write });
     return prefix;
   }

@@ -7,6 +7,9 @@ export const GRAPH_KEY = "_CHECKPOINTABLE_OBJECT_GRAPH";
 /** Python's `tf.train.Checkpoint` has a child of this name, and expects to find it. */
 export const SAVE_COUNTER = "save_counter";
 
+/** What the keys of `fit`'s own state start with. No path is written so, as its dots are doubled. */
+export const FIT_PREFIX = ".FIT/";
+
 const VALUE = "/.ATTRIBUTES/VARIABLE_VALUE";
 const SLOT = "/.OPTIMIZER_SLOT/";
 

@@ -9,7 +9,16 @@ import type { Variable } from "../../variable/variable.ts";
 import type { Optimizer } from "../optimizers/optimizer.ts";
 import { slotNamesFor, workingDType } from "../optimizers/slots.ts";
 import type { Contents } from "./contents.ts";
-import { GRAPH_KEY, keyOf, labelOf, SAVE_COUNTER, slotKey, slotPrefix, slotPrefixIn } from "./keys.ts";
+import {
+  FIT_PREFIX,
+  GRAPH_KEY,
+  keyOf,
+  labelOf,
+  SAVE_COUNTER,
+  slotKey,
+  slotPrefix,
+  slotPrefixIn,
+} from "./keys.ts";
 import { keyFinder, tableKey } from "./object_graph.ts";
 
 /** A variable that the checkpoint cannot fill. */
@@ -31,7 +40,7 @@ export class RestorePlan {
 
   constructor({ variables, optimizers, tables, unmade }: Contents, reader: CheckpointReader) {
     this.#entries = new Map(reader.list().map((entry) => [entry.name, entry]));
-    this.#unused = new Set(this.#entries.keys());
+    this.#unused = new Set([...this.#entries.keys()].filter((key) => !key.startsWith(FIT_PREFIX)));
     for (const key of [GRAPH_KEY, keyOf([SAVE_COUNTER])]) this.#unused.delete(key);
     for (const key of this.#unused) {
       const prefix = slotPrefixIn(key);

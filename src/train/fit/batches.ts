@@ -1,66 +1,45 @@
 import { setImmediate } from "node:timers";
-import { invalid } from "../../../ffi/error.ts";
-import { show } from "../../../meta/show.ts";
-import { Dataset } from "../../data/dataset.ts";
 import { dispose } from "../../tensor/scope.ts";
-import { examplesIn } from "./means.ts";
+import { Examples } from "./examples.ts";
+import { type Batch, examplesIn } from "./rows.ts";
+import type { DatasetSource, Source } from "./source.ts";
 import type { Task } from "./task.ts";
-
-export type Batch = readonly unknown[];
 
 /** How long timers, signals and requests may have to wait, a step's own time apart. */
 const TURN_MS = 20;
 
-/** The passes that have been begun here. A seeded shuffle gives its nth order on its nth pass. */
-const passesBegun = new WeakMap<Dataset<unknown>, number>();
-
-/** A dataset of `[x, y]` batches, cut into epochs. */
+/** A source of batches, cut into epochs. */
 export class Batches implements AsyncDisposable {
   /** The batches in an epoch, if that is known. */
   length: number | null;
-  readonly #dataset: Dataset<Batch>;
+  readonly #source: Source;
   readonly #steps: number | undefined;
   readonly #task: Task;
-  readonly #what: string;
   #pass: Iterator<Batch> | AsyncIterator<Batch> | undefined;
   #turnEnds = 0;
 
-  /** `what` names the dataset in errors, and `ifEndless` says how to give it an end. */
+  /** `ifEndless` says how to give a dataset an end. */
   constructor(
-    dataset: unknown,
     task: Task,
-    {
-      what = "the dataset",
-      steps,
-      ifEndless = "Use take",
-    }: { what?: string; steps?: number | undefined; ifEndless?: string } = {},
+    source: Source,
+    { steps, ifEndless = "Use take" }: { steps?: number | undefined; ifEndless?: string } = {},
   ) {
     this.#task = task;
-    this.#what = what;
+    this.#source = source;
     this.#steps = steps;
-    if (!(dataset instanceof Dataset))
-      throw this.#refuse(
-        `must be a Dataset, not ${show(dataset)}. Try tf.Dataset.fromTensorSlices([x, y]).batch(32)`,
-      );
-    const spec: unknown = dataset.elementSpec;
-    if (!Array.isArray(spec) || spec.length !== 2)
-      throw this.#refuse(
-        `must have elements [x, y], and it is a ${dataset}. Pair two tensors, as in fromTensorSlices([tf.tensor(x), tf.tensor(y)]), or use map`,
-      );
-    this.#dataset = dataset;
-    this.length = steps ?? dataset.cardinality();
+    this.length = steps ?? source.length;
     if (this.length === Infinity) throw this.#refuse(`is endless. ${ifEndless}`);
-    if (dataset.cardinality() === 0) throw this.#refuse("is empty");
+    if (source.length === 0) throw this.#refuse("is empty");
   }
 
-  /** Gives each batch of the next epoch to `use`, and then frees it. */
-  async epoch(use: (batch: Batch, examples: number) => void): Promise<void> {
+  /** Gives each batch of the next epoch to `use`, and then frees it. It awaits `use`, which may say "stop". */
+  async epoch(use: (batch: Batch, examples: number) => unknown): Promise<void> {
     let count = 0;
     while (count !== this.#steps) {
       if (performance.now() > this.#turnEnds) await this.pause();
       this.#task.signal?.throwIfAborted();
       const isNew = !this.#pass;
-      this.#pass ??= this.#begin();
+      this.#pass ??= this.#source.open();
       const next = this.#pass.next();
       const { done, value: batch } = next instanceof Promise ? await next : next;
       if (done) {
@@ -71,8 +50,9 @@ export class Batches implements AsyncDisposable {
       }
       try {
         count++;
-        const examples = examplesIn(batch);
-        if (examples > 0) use(batch, examples);
+        const examples = examplesIn(Array.isArray(batch) ? batch : [batch]);
+        const answer = examples > 0 && use(batch, examples);
+        if ((answer instanceof Promise ? await answer : answer) === "stop") return;
       } finally {
         dispose(batch);
       }
@@ -80,9 +60,11 @@ export class Batches implements AsyncDisposable {
     this.length = count;
   }
 
-  /** Brings the dataset to where it would be after so many epochs. */
+  /** Brings the source to where it would be after so many epochs. A dataset has to be read for that. */
   async skip(epochs: number): Promise<void> {
-    const done = this.#steps === undefined ? (passesBegun.get(this.#dataset) ?? 0) : 0;
+    const source = this.#source;
+    if (source instanceof Examples) return source.seek(epochs * this.length!);
+    const done = this.#steps === undefined ? (source as DatasetSource).passes : 0;
     for (let epoch = done; epoch < epochs; epoch++) await this.epoch(() => {});
   }
 
@@ -93,15 +75,8 @@ export class Batches implements AsyncDisposable {
     this.#task.signal?.throwIfAborted();
   }
 
-  #begin(): Iterator<Batch> | AsyncIterator<Batch> {
-    const dataset = this.#dataset;
-    passesBegun.set(dataset, (passesBegun.get(dataset) ?? 0) + 1);
-    // Waiting off the JS thread costs more than a small step, so it is kept for the sources that may need it.
-    return dataset.cardinality() === null ? dataset[Symbol.asyncIterator]() : dataset[Symbol.iterator]();
-  }
-
   #refuse(problem: string): Error {
-    return invalid(`Cannot ${this.#task.attempt}: ${this.#what} ${problem}`);
+    return this.#task.error(`${this.#source.what} ${problem}`);
   }
 
   async [Symbol.asyncDispose](): Promise<void> {

@@ -7,7 +7,8 @@ import { commonShape } from "../../tensor/convert.ts";
 import { tidy } from "../../tensor/scope.ts";
 import { leavesOf, withLeaves } from "../../tensor/structure.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
-import type { Batch } from "./batches.ts";
+import type { Batch } from "./rows.ts";
+import type { Reading } from "./totals.ts";
 
 /** Enough for full batches and a smaller last one. Known sizes make for a faster step. */
 const FIRST_EXACT_TRACES = 2;
@@ -19,7 +20,7 @@ const MOST_EXACT_TRACES = 64;
  * then with the sizes that vary left unknown. If its code reads one of those, it is traced for each shape. If
  * it reads a size that depends on the values, it runs eagerly.
  */
-export class CompiledStep<Result = Tensor> implements Disposable {
+export class CompiledStep<Result = Tensor[]> implements Disposable {
   readonly #body: (batch: Batch) => Result;
   readonly #xla: boolean;
   readonly #exact = new Map<string, Compiled<[unknown], Result>>();
@@ -51,9 +52,11 @@ export class CompiledStep<Result = Tensor> implements Disposable {
   }
 
   /** Calls a step that gives scores, and reads them. */
-  run(this: CompiledStep, batch: Batch): ArrayLike<number> {
-    using scores = this.call(batch);
-    return scores.data() as ArrayLike<number>;
+  run(this: CompiledStep, batch: Batch): Reading {
+    return this.call(batch).map((result) => {
+      using scores = result;
+      return scores.data() as ArrayLike<number>;
+    });
   }
 
   #compiledFor(batch: Batch): Compiled<[unknown], Result> | undefined {

@@ -1,4 +1,3 @@
-import { invalid } from "../../../ffi/error.ts";
 import { showShape } from "../../../meta/show.ts";
 import { type MultiDevice, sumOverDevices } from "../../distribute/parallel/multi_device.ts";
 import { currentBuilder } from "../../graph/builder.ts";
@@ -6,39 +5,36 @@ import { raw } from "../../ops/raw.ts";
 import { isComposite } from "../../tensor/composite.ts";
 import { tidy } from "../../tensor/scope.ts";
 import { leavesOf, withLeaves } from "../../tensor/structure.ts";
-import type { Tensor } from "../../tensor/tensor.ts";
-import type { Batch, Batches } from "./batches.ts";
 import { CompiledStep } from "./compiled_step.ts";
 import { ReplicaStep } from "./replica_step.ts";
-import type { Learner } from "./step.ts";
-import type { Task } from "./task.ts";
-import { type Report, Trainer } from "./trainer.ts";
+import { type Batch, type Leaf, rowPicker } from "./rows.ts";
+import type { Training } from "./step.ts";
+import type { Reading } from "./totals.ts";
+import { Trainer } from "./trainer.ts";
 
 /** Splits each batch over the devices of this process. */
 export class DeviceTrainer extends Trainer {
   readonly #strategy: MultiDevice;
-  readonly #replica = new ReplicaStep(this.task, this.learner);
+  readonly #replica = new ReplicaStep(this.training);
   /** By the number of devices in use: one that got no example would have a mean of NaN. */
-  readonly #steps = new Map<number, CompiledStep<Tensor[]>>();
+  readonly #steps = new Map<number, CompiledStep>();
 
-  constructor(task: Task, learner: Learner, strategy: MultiDevice) {
-    if (task.xla)
-      throw invalid(`Cannot ${task.attempt}: XLA compiles for one device. Leave out xla, or the MultiDevice`);
-    super(task, learner);
+  constructor(training: Training, strategy: MultiDevice) {
+    if (training.task.xla)
+      throw training.task.error("XLA compiles for one device. Leave out xla, or the MultiDevice");
+    super(training);
     this.#strategy = strategy;
   }
 
-  override epoch(batches: Batches, report: Report): Promise<void> {
-    return batches.epoch((batch, examples) =>
-      tidy(() => {
-        const count = Math.min(this.#strategy.size, examples);
-        const parts = count === 1 ? [batch] : this.#split(batch, examples, count);
-        this.#replica.applySum(this.#stepFor(count).call(parts), report);
-      }),
-    );
+  protected override train(batch: Batch, examples: number): Reading {
+    return tidy(() => {
+      const count = Math.min(this.#strategy.size, examples);
+      const parts = count === 1 ? [batch] : this.#split(batch, examples, count);
+      return this.#replica.applySum(this.#stepFor(count).call(parts))!;
+    });
   }
 
-  #stepFor(count: number): CompiledStep<Tensor[]> {
+  #stepFor(count: number): CompiledStep {
     const trainingStep = (parts: readonly unknown[]) => {
       const replicas = parts.map((part) => () => this.#replica.contribution(part as Batch));
       if (currentBuilder()) return sumOverDevices(this.#strategy, replicas);
@@ -52,25 +48,18 @@ export class DeviceTrainer extends Trainer {
 
   /** The sizes of the parts differ by one at most. Each gets the batch's scalars. */
   #split(batch: Batch, examples: number, count: number): unknown[] {
-    if (leavesOf(batch, isComposite).some(isComposite))
-      throw invalid(
-        `Cannot ${this.task.attempt}: a sparse or ragged batch cannot be split over devices. Make it dense`,
-      );
     const sizes = Array.from({ length: count }, (_, i) => Math.ceil((examples - i) / count));
-    const pieces = (leavesOf(batch) as Tensor[]).map((leaf) => {
+    const cut = (rows: unknown) => [...raw.SplitV(rows, sizes, 0, { num_split: count })];
+    const pieces = (leavesOf(batch, isComposite) as Leaf[]).map((leaf) => {
       if (leaf.rank === 0) return sizes.map(() => leaf);
       if (leaf.shape[0] === examples)
-        return raw.SplitV(leaf, sizes, 0, { num_split: count }) as unknown as Tensor[];
-      throw invalid(
-        `Cannot ${this.task.attempt}: a batch of ${examples} examples holds a tensor of shape ${showShape(leaf.shape)}. To be split over devices, each needs one row for each example`,
+        return isComposite(leaf) ? cut(raw.Range(0, examples, 1)).map(rowPicker(leaf).pick) : cut(leaf);
+      throw this.training.task.error(
+        `a batch of ${examples} examples holds a tensor of shape ${showShape(leaf.shape)}. To be split over devices, each needs one row for each example`,
       );
     });
-    return sizes.map((_, i) =>
-      withLeaves(
-        batch,
-        pieces.map((piece) => piece[i]),
-      ),
-    );
+    const partOf = (i: number) => pieces.map((piece) => piece[i]);
+    return sizes.map((_, i) => withLeaves(batch, partOf(i), isComposite));
   }
 
   override [Symbol.dispose](): void {

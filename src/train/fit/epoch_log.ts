@@ -15,14 +15,22 @@ export class EpochLog implements Disposable {
   }
 
   write({ epoch, seconds: _, validation, ...scores }: Epoch): void {
-    for (const [name, value] of Object.entries(scores)) this.#train.scalar(name, value, epoch);
+    writeScores(this.#train, scores, epoch);
     if (!validation) return;
     this.#validation ??= new SummaryWriter(join(this.#dir, "validation"));
-    for (const [name, value] of Object.entries(validation)) this.#validation.scalar(name, value, epoch);
+    writeScores(this.#validation, validation, epoch);
   }
 
   [Symbol.dispose](): void {
     this.#train.close();
     this.#validation?.close();
+  }
+}
+
+/** A metric with a value for each class gets a tag for each. */
+function writeScores(run: SummaryWriter, scores: Record<string, number | number[]>, epoch: number): void {
+  for (const [name, score] of Object.entries(scores)) {
+    if (typeof score === "number") run.scalar(name, score, epoch);
+    else for (const [at, value] of score.entries()) run.scalar(`${name}/${at}`, value, epoch);
   }
 }

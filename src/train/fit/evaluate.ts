@@ -1,50 +1,60 @@
 import { checkOptions, refuseStray } from "../../base/options.ts";
-import type { Dataset } from "../../data/dataset.ts";
+import type { Tensor } from "../../tensor/tensor.ts";
 import { Batches } from "./batches.ts";
 import type { CompiledStep } from "./compiled_step.ts";
-import { Means } from "./means.ts";
+import { MEASURE_OPTIONS } from "./measures.ts";
+import { Scorer } from "./scorer.ts";
+import { labelledSource, refuseUnpaired, type Source } from "./source.ts";
 import { evaluationStep } from "./step.ts";
 import { TASK_OPTIONS, Task } from "./task.ts";
-import type { EvaluateOptions, Predictor, Scores } from "./types.ts";
+import { Totals } from "./totals.ts";
+import type { EvaluateOptions, LabelledData, Predictor, Scores } from "./types.ts";
+
+export const EVALUATE_OPTIONS: readonly string[] = [...MEASURE_OPTIONS, "sampleWeight", ...TASK_OPTIONS];
 
 /**
- * The mean loss and metrics of a model over a dataset of `[x, y]` batches, with `training` false.
+ * The loss and metrics of a model, with `training` false. The data is `[x, y]` or `[x, y, weight]`, as tensors or
+ * arrays, or a dataset of such batches.
  *
  * @example
  * ```ts
- * using data = tf.Dataset.fromTensorSlices([tf.tensor([1, 2, 3]), tf.tensor([2, 4, 9])]).batch(2);
- * await tf.evaluate((x: tf.Tensor) => x.mul(2), data, { loss: tf.nn.losses.meanAbsoluteError }); // { loss: 1 }
+ * const [x, y] = [[1, 2, 3], [2, 4, 9]];
+ * await tf.evaluate((x) => x.mul(2), [x, y], { loss: tf.losses.meanAbsoluteError }); // { loss: 1 }
  * ```
  */
-export async function evaluate<X, Y, P, Metric extends string = never>(
+export async function evaluate<X = Tensor, Y = Tensor, P = Tensor, Metric extends string = never>(
   model: Predictor<X, P>,
-  dataset: Dataset<readonly [X, Y]>,
+  data: LabelledData<X, Y>,
   options: EvaluateOptions<Y, P, Metric>,
   ...extra: []
 ): Promise<Scores<Metric>> {
-  refuseStray("evaluate a model", [model, dataset, options], extra);
   const attempt = "evaluate a model";
-  checkOptions(attempt, options, TASK_OPTIONS);
-  await using evaluation = new Evaluation(new Task(attempt, model, options), dataset);
+  refuseUnpaired(attempt, options, extra);
+  refuseStray(attempt, [model, data, options], extra);
+  checkOptions(attempt, options, EVALUATE_OPTIONS);
+  const task = new Task(attempt, model, options);
+  const scorer = new Scorer(task, options);
+  using source = labelledSource(task, data, options);
+  await using evaluation = new Evaluation(task, scorer, source);
   return (await evaluation.run()).scores;
 }
 
-/** Scores a model on a dataset, any number of times, with one compiled step. */
+/** Scores a model on some data, any number of times, with one compiled step. */
 export class Evaluation implements AsyncDisposable {
-  readonly #names: readonly string[];
+  readonly #scorer: Scorer;
   readonly #batches: Batches;
   readonly #step: CompiledStep;
 
-  constructor(task: Task, dataset: unknown, what = "the dataset") {
-    this.#names = task.names;
-    this.#batches = new Batches(dataset, task, { what });
-    this.#step = evaluationStep(task);
+  constructor(task: Task, scorer: Scorer, source: Source) {
+    this.#scorer = scorer;
+    this.#batches = new Batches(task, source);
+    this.#step = evaluationStep(task, scorer);
   }
 
-  async run(): Promise<Means> {
-    const means = new Means(this.#names);
-    await this.#batches.epoch((batch, examples) => means.add(this.#step.run(batch), examples));
-    return means;
+  async run(): Promise<Totals> {
+    const totals = new Totals(this.#scorer);
+    await this.#batches.epoch((batch) => totals.add(this.#step.run(batch)));
+    return totals;
   }
 
   async [Symbol.asyncDispose](): Promise<void> {

@@ -1,145 +1,128 @@
-import { invalid, TensorFlowError } from "../../../ffi/error.ts";
 import { show } from "../../../meta/show.ts";
 import { checkChoice, checkInteger, checkOptions, refuseStray } from "../../base/options.ts";
-import type { Dataset } from "../../data/dataset.ts";
+import { checkNumber } from "../../base/ranges.ts";
+import { Dataset } from "../../data/dataset.ts";
 import { MultiDevice } from "../../distribute/parallel/multi_device.ts";
 import { MultiWorker } from "../../distribute/parallel/multi_worker.ts";
-import { hasVariables } from "../../variable/stateful.ts";
-import { Variable } from "../../variable/variable.ts";
-import { Optimizer } from "../optimizers/optimizer.ts";
+import type { Tensor } from "../../tensor/tensor.ts";
 import { Batches } from "./batches.ts";
 import { DeviceTrainer } from "./device_trainer.ts";
+import { EarlyStopping } from "./early_stopping.ts";
 import { EpochLog } from "./epoch_log.ts";
-import { Evaluation } from "./evaluate.ts";
-import { Means } from "./means.ts";
+import { runEpochs } from "./epochs.ts";
+import { EVALUATE_OPTIONS, Evaluation } from "./evaluate.ts";
+import { Examples } from "./examples.ts";
+import { Learner } from "./learner.ts";
+import { Plateau } from "./plateau.ts";
 import { Progress } from "./progress.ts";
-import { resume } from "./resume.ts";
-import type { Learner } from "./step.ts";
-import { TASK_OPTIONS, Task } from "./task.ts";
+import { Scorer } from "./scorer.ts";
+import { labelledSource, refuseUnpaired, type Source } from "./source.ts";
+import type { Training } from "./step.ts";
+import { Task } from "./task.ts";
 import { Trainer } from "./trainer.ts";
-import type { Epoch, FitOptions, Predictor } from "./types.ts";
+import type { AnyFitOptions, Epoch, FitOptions, LabelledData, Predictor } from "./types.ts";
 import { WorkerTrainer } from "./worker_trainer.ts";
 
 const ATTEMPT = "fit a model";
 const OPTIONS = [
-  "optimizer",
-  "variables",
-  "epochs",
-  "stepsPerEpoch",
-  "validation",
-  "logDir",
-  "checkpoint",
-  "fastForward",
-  "onEpoch",
-  "strategy",
-  "verbose",
+  ...["optimizer", "variables", "epochs", "stepsPerEpoch", "shuffle", "seed", "classWeight"],
+  ...["validation", "validationSplit", "earlyStopping", "reduceLROnPlateau", "onBatch", "onEpoch"],
+  ...["logDir", "checkpoint", "fastForward", "strategy", "verbose"],
+  ...EVALUATE_OPTIONS,
 ];
 
 /**
- * Trains a model on a dataset of `[x, y]` batches, and gives the scores of each epoch that it ran.
+ * Trains a model, and gives the scores of each epoch that it ran. The data is `[x, y]` or `[x, y, weight]`, as
+ * tensors or arrays, or a dataset of such batches.
  *
  * @example
  * ```ts
- * using model = new tf.nn.Dense(1, 1);
+ * using model = new tf.nn.Dense(1);
  * using optimizer = new tf.optimizers.SGD({ learningRate: 0.1 });
- * using data = tf.Dataset.fromTensorSlices([tf.tensor([[0], [1]]), tf.tensor([[1], [3]])]).batch(2);
- * const history = await tf.fit(model, data, { optimizer, loss: tf.nn.losses.meanSquaredError, epochs: 5 });
+ * const [x, y] = [[[0], [1], [2]], [1, 3, 5]];
+ * const history = await tf.fit(model, [x, y], { optimizer, loss: tf.losses.meanSquaredError, epochs: 5 });
  * console.log(history.at(-1)?.loss);
  * ```
  */
-export async function fit<X, Y, P, Metric extends string = never>(
+export async function fit<X = Tensor, Y = Tensor, P = Tensor, Metric extends string = never>(
   model: Predictor<X, P>,
-  dataset: Dataset<readonly [X, Y]>,
+  data: LabelledData<X, Y>,
   options: FitOptions<X, Y, P, Metric>,
   ...extra: []
 ): Promise<Epoch<Metric>[]> {
-  refuseStray("fit a model", [model, dataset, options], extra);
-  checkOptions(ATTEMPT, options, [...OPTIONS, ...TASK_OPTIONS]);
-  const { epochs = 1, stepsPerEpoch: steps, checkpoint, onEpoch, fastForward = true, verbose } = options;
-  checkInteger(ATTEMPT, "epochs", epochs);
-  if (steps !== undefined) checkInteger(ATTEMPT, "stepsPerEpoch", steps, [1]);
-  checkChoice(ATTEMPT, "fastForward", fastForward, [true, false]);
-  if (verbose !== undefined) checkChoice(ATTEMPT, "verbose", verbose, [true, false]);
-  if (onEpoch !== undefined && typeof onEpoch !== "function")
-    throw invalid(`Cannot ${ATTEMPT}: onEpoch must be a function, not ${show(onEpoch)}`);
+  refuseUnpaired(ATTEMPT, options, extra);
+  refuseStray(ATTEMPT, [model, data, options], extra);
+  checkOptions(ATTEMPT, options, OPTIONS);
+  const given = options as unknown as AnyFitOptions;
+  const { epochs = 1, stepsPerEpoch: steps, earlyStopping, reduceLROnPlateau, logDir, verbose } = given;
+  const task = new Task(ATTEMPT, model, given);
+  checkPlainOptions(task, given);
 
-  const task = new Task(ATTEMPT, model, options);
-  using trainer = trainerFor(task, learnerOf(model, options), options.strategy);
-  await using batches = new Batches(dataset, task, { steps, ifEndless: "Give stepsPerEpoch" });
-  await using validation =
-    options.validation === undefined
-      ? null
-      : new Evaluation(task, options.validation, "the validation dataset");
+  const scorer = new Scorer(task, given);
+  using learner = new Learner(task, given);
+  using trainer = trainerFor({ task, scorer, learner }, given.strategy);
+  using source = trainingSource(task, data, given);
+  using heldOut = validationSource(task, source, given);
+  await using batches = new Batches(task, source, { steps, ifEndless: "Give stepsPerEpoch" });
+  await using validation = heldOut && new Evaluation(task, scorer, heldOut);
+  const scores = { scorer, isValidated: validation !== undefined };
+  using stopping = earlyStopping === undefined ? undefined : new EarlyStopping(task, scores, earlyStopping);
+  const plateau =
+    reduceLROnPlateau === undefined ? undefined : new Plateau(learner.optimizer, scores, reduceLROnPlateau);
   task.signal?.throwIfAborted();
-  using log = options.logDir === undefined || !trainer.isChief ? null : new EpochLog(options.logDir);
-  using progress = (verbose ?? trainer.isChief) ? new Progress(epochs) : null;
+  using log = logDir === undefined || !trainer.isChief ? undefined : new EpochLog(logDir);
+  using progress = (verbose ?? trainer.isChief) ? new Progress(epochs) : undefined;
 
-  const finished = checkpoint === undefined ? 0 : resume(checkpoint);
-  trainer.begin(finished);
-  if (finished > 0) progress?.say(`Resuming after epoch ${finished}`);
-  if (fastForward && finished < epochs) await batches.skip(finished);
-
-  const history: Epoch<Metric>[] = [];
-  for (let epoch = finished + 1; epoch <= epochs; epoch++) {
-    const start = performance.now();
-    const means = new Means(task.names);
-    await trainer.epoch(batches, (scores, examples) => {
-      if (!Number.isFinite(scores[0]))
-        throw diverged(scores[0]!, `step ${means.batches + 1} of epoch ${epoch}`);
-      means.add(scores, examples);
-      progress?.step(epoch, means, batches.length);
-    });
-    const validated = await validation?.run();
-    validated?.pool((numbers) => trainer.total(numbers));
-    const checked = validated && { validation: validated.scores };
-    const seconds = (performance.now() - start) / 1000;
-    const result = { epoch, ...means.scores, ...checked, seconds } as Epoch<Metric>;
-    history.push(result);
-    log?.write(result);
-    if (trainer.isChief) checkpoint?.save(epoch);
-    progress?.epoch(result);
-    const stops = (await onEpoch?.(result)) === "stop";
-    // Workers stop together, and none goes on before the checkpoint is written.
-    if (trainer.total([Number(stops)])[0]! > 0) break;
-  }
-  return history;
+  const run = {
+    task,
+    scorer,
+    learner,
+    trainer,
+    source,
+    batches,
+    validation,
+    stopping,
+    plateau,
+    log,
+    progress,
+  };
+  return (await runEpochs(run, given)) as Epoch<Metric>[];
 }
 
-function trainerFor(task: Task, learner: Learner, strategy: unknown): Trainer {
-  if (strategy === undefined) return new Trainer(task, learner);
-  if (strategy instanceof MultiDevice) return new DeviceTrainer(task, learner, strategy);
-  if (strategy instanceof MultiWorker) return new WorkerTrainer(task, learner, strategy);
-  throw invalid(
-    `Cannot ${ATTEMPT}: strategy must be a tf.MultiDevice or a tf.MultiWorker, not ${show(strategy)}`,
-  );
+function checkPlainOptions(task: Task, options: AnyFitOptions): void {
+  const { epochs = 1, stepsPerEpoch = 1, validationSplit = 0 } = options;
+  checkInteger(ATTEMPT, "epochs", epochs);
+  checkInteger(ATTEMPT, "stepsPerEpoch", stepsPerEpoch, [1]);
+  checkNumber(ATTEMPT, "validationSplit", validationSplit, "from 0 to below 1");
+  if (validationSplit > 0 && options.validation !== undefined)
+    throw task.error("both validation and validationSplit are given. Choose one");
+  for (const name of ["fastForward", "verbose"] as const)
+    if (options[name] !== undefined) checkChoice(ATTEMPT, name, options[name], [true, false]);
+  for (const name of ["onBatch", "onEpoch"] as const)
+    if (options[name] !== undefined && typeof options[name] !== "function")
+      throw task.error(`${name} must be a function, not ${show(options[name])}`);
 }
 
-function learnerOf(
-  model: unknown,
-  { optimizer, variables }: Pick<FitOptions, "optimizer" | "variables">,
-): Learner {
-  if (!(optimizer instanceof Optimizer))
-    throw invalid(
-      `Cannot ${ATTEMPT}: optimizer must be such as new tf.optimizers.Adam(), not ${show(optimizer)}`,
-    );
-  const trainable = (all: Iterable<Variable>) => [...new Set(all)].filter((variable) => variable.trainable);
-  const own = () => (hasVariables(model) ? [...model.namedVariables().values()] : []);
-  const state = () => [...new Set([...own(), ...(variables ?? [])])];
-  if (variables === undefined) {
-    if (hasVariables(model)) return { optimizer, state, variables: () => trainable(own()) };
-    throw invalid(
-      `Cannot ${ATTEMPT}: it is not a Module, so its variables are not known. Give them as variables`,
-    );
-  }
-  if (!Array.isArray(variables) || !variables.every((variable) => variable instanceof Variable))
-    throw invalid(`Cannot ${ATTEMPT}: variables must be an array of Variables, not ${show(variables)}`);
-  return { optimizer, state, variables: () => trainable(variables) };
+function trainingSource(task: Task, data: unknown, options: AnyFitOptions): Source {
+  if (!(data instanceof Dataset))
+    return labelledSource(task, data, { ...options, shuffle: options.shuffle ?? true });
+  // Beside a dataset, the batch size is that of validation tensors.
+  const { batchSize: _, ...others } = options;
+  return labelledSource(task, data, Array.isArray(options.validation) ? others : options);
 }
 
-function diverged(loss: number, when: string): TensorFlowError {
-  return new TensorFlowError(
-    "INVALID_ARGUMENT",
-    `Cannot ${ATTEMPT}: the loss is ${Number.isNaN(loss) ? "NaN" : "infinite"} at ${when}, whose update was not applied. ` +
-      "Check the data for NaN, lower the learning rate, or clip the gradients",
-  );
+function validationSource(task: Task, source: Source, options: AnyFitOptions): Source | undefined {
+  const { validation, validationSplit, batchSize, loss } = options;
+  if (validationSplit && source instanceof Examples)
+    return source.holdOut(validationSplit, "the validation data");
+  if (validation === undefined) return undefined;
+  const isBatched = validation instanceof Dataset || batchSize === undefined;
+  return labelledSource(task, validation, isBatched ? { loss } : { loss, batchSize }, "validation ");
+}
+
+function trainerFor(training: Training, strategy: unknown): Trainer {
+  if (strategy === undefined) return new Trainer(training);
+  if (strategy instanceof MultiDevice) return new DeviceTrainer(training, strategy);
+  if (strategy instanceof MultiWorker) return new WorkerTrainer(training, strategy);
+  throw training.task.error(`strategy must be a tf.MultiDevice or a tf.MultiWorker, not ${show(strategy)}`);
 }

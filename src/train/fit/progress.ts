@@ -1,6 +1,6 @@
 import process from "node:process";
 import { escapeLine } from "../../base/escape.ts";
-import type { Means } from "./means.ts";
+import type { Totals } from "./totals.ts";
 import type { Epoch } from "./types.ts";
 
 const BAR_WIDTH = 20;
@@ -20,13 +20,13 @@ export class Progress implements Disposable {
     this.#epochs = epochs;
   }
 
-  step(epoch: number, means: Means, steps: number | null): void {
+  step(epoch: number, totals: Pick<Totals, "batches" | "scores">, steps: number | null): void {
     const now = performance.now();
     if (now - this.#shownAt < (this.#isTerminal ? REDRAW_MS : PLAIN_LINE_MS)) return;
     this.#shownAt = now;
-    const count = steps === null ? `step ${means.batches}` : `step ${means.batches}/${steps}`;
-    const bar = this.#isTerminal && steps !== null ? [drawBar(means.batches / steps)] : [];
-    const line = [this.#title(epoch), ...bar, count, formatScores(means.scores)].join("  ");
+    const count = steps === null ? `step ${totals.batches}` : `step ${totals.batches}/${steps}`;
+    const bar = this.#isTerminal && steps !== null ? [drawBar(totals.batches / steps)] : [];
+    const line = [this.#title(epoch), ...bar, count, formatScores(totals.scores)].join("  ");
     if (this.#isTerminal) this.#draw(line);
     else this.say(line);
   }
@@ -66,8 +66,14 @@ function drawBar(fraction: number): string {
   return `[${"=".repeat(Math.round(Math.min(fraction, 1) * BAR_WIDTH)).padEnd(BAR_WIDTH)}]`;
 }
 
-function formatScores(scores: Record<string, number>): string {
+function formatScores(scores: Record<string, number | number[]>): string {
   return Object.entries(scores)
-    .map(([name, value]) => `${escapeLine(name)} ${value.toPrecision(4)}`)
+    .map(
+      ([name, value]) =>
+        `${escapeLine(name)} ${[value]
+          .flat()
+          .map((each) => each.toPrecision(4))
+          .join(" ")}`,
+    )
     .join("  ");
 }

@@ -1,89 +1,97 @@
 import { IndexedSlices } from "../../autodiff/indexed_slices.ts";
 import { spread, usedRows } from "../../distribute/parallel/sparse.ts";
 import { compile } from "../../function/compile.ts";
+import { integersOf } from "../../library/operands.ts";
 import { castTo } from "../../ops/cast.ts";
 import { raw } from "../../ops/raw.ts";
-import { type Composite, isComposite, partsOf, specOf } from "../../tensor/composite.ts";
 import { tidy } from "../../tensor/scope.ts";
-import { leavesOf } from "../../tensor/structure.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
 import type { Variable } from "../../variable/variable.ts";
 import { workingDType } from "../optimizers/slots.ts";
-import type { Batch } from "./batches.ts";
-import { differentiate, type Learner } from "./step.ts";
-import type { Task } from "./task.ts";
-import type { Report } from "./trainer.ts";
+import { type Batch, tracedExamples } from "./rows.ts";
+import type { Score } from "./scorer.ts";
+import { differentiate, type Training } from "./step.ts";
+import { lossOf, type Reading } from "./totals.ts";
+
+/** Where a gradient is in a contribution, and with it its divisor and, if it is sparse, the uses of its rows. */
+interface Place {
+  readonly values: number;
+  readonly divisor: number | undefined;
+  readonly uses: number | undefined;
+}
 
 /**
- * One replica's training step, in two halves with an all-reduce between them. Its contribution to the sum is
- * its number of examples and its scores, then its gradients, all weighted by that number.
+ * One replica's training step, in two halves with an all-reduce between them. It contributes its scores, its
+ * metrics' totals and its gradients. Each mean is multiplied by its divisor, so that the sums give the means
+ * of the joined batch.
  */
 export class ReplicaStep implements Disposable {
-  readonly #task: Task;
-  readonly #learner: Learner;
+  readonly #training: Training;
   readonly #update = compile((sum: readonly Tensor[]) => this.#apply(sum));
-  /** What the gradients in a contribution are for. */
-  #layout: { variable: Variable; isSparse: boolean }[] = [];
+  /** A variable has a gradient for each part of the loss that depends on it. */
+  #places = new Map<Variable, Place[]>();
+  /** For each score. */
+  #isSum: boolean[] = [];
 
-  constructor(task: Task, learner: Learner) {
-    this.#task = task;
-    this.#learner = learner;
+  constructor(training: Training) {
+    this.#training = training;
   }
 
   /** Traces a batch's contribution. */
   contribution(batch: Batch): Tensor[] {
-    const { scores, gradients, variables } = differentiate(this.#task, this.#learner, batch);
-    const examples = tracedExamples(batch);
-    const weigh = (tensor: Tensor) => raw.Mul(tensor, castTo(examples, tensor.dtype));
-    const contribution = [weigh(raw.ConcatV2([raw.Cast([1], { DstT: scores.dtype }), scores], 0))];
-    this.#layout = [];
-    for (const [i, gradient] of gradients.entries()) {
-      if (gradient === null) continue;
-      const variable = variables[i]!;
-      const isSparse = gradient instanceof IndexedSlices;
-      const [dense, ...uses] = isSparse ? spread(gradient) : [gradient as Tensor];
-      contribution.push(weigh(castTo(dense, workingDType(variable))), ...uses);
-      this.#layout.push({ variable, isSparse });
+    const { scorer } = this.#training;
+    const { pass, variables, parts } = differentiate(this.#training, batch, true);
+    const examples = integersOf(tracedExamples(batch));
+    const weigh = (x: Tensor, { divisor = examples }: Score) =>
+      divisor ? x.mul(castTo(divisor, x.dtype)) : x;
+    const scores = scorer.scores(pass);
+    const sums = scores.map((score) => ({ ...score, value: weigh(castTo(score.value, "float64"), score) }));
+    const contribution = scorer.reading(pass, sums);
+    const send = (x: Tensor | null | undefined) => (x ? contribution.push(x) - 1 : undefined);
+    this.#isSum = scores.map(({ divisor }) => divisor === null);
+    this.#places = new Map(variables.map((variable) => [variable, []]));
+    for (const part of parts) {
+      const divisor = send(part.divisor === null ? null : castTo(part.divisor ?? examples, "float64"));
+      for (const [i, gradient] of part.gradients.entries()) {
+        if (gradient === null) continue;
+        const [dense, uses] = gradient instanceof IndexedSlices ? spread(gradient) : [gradient];
+        const values = send(weigh(castTo(dense, workingDType(variables[i]!)), part))!;
+        this.#places.get(variables[i]!)!.push({ values, divisor, uses: send(uses) });
+      }
     }
     return contribution;
   }
 
-  /** Takes the step that a sum of contributions stands for, if its loss is finite. False if it has no examples. */
-  applySum(sum: readonly Tensor[], report: Report): boolean {
-    const [examples = 0, ...totals] = sum[0]!.data() as Iterable<number>;
-    if (examples === 0) return false;
-    if (Number.isFinite(totals[0])) tidy(() => this.#update(sum));
-    report(
-      totals.map((total) => total / examples),
-      examples,
-    );
-    return true;
+  /** Takes the step that a sum of contributions stands for, if its loss is finite. One of no examples has no scores. */
+  applySum(sum: readonly Tensor[]): Reading | undefined {
+    const { scorer } = this.#training;
+    const [scalars, ...totals] = sum
+      .slice(0, 1 + scorer.stateful.length)
+      .map((x) => x.data() as Float64Array);
+    const weights = scalars!.subarray(scorer.size);
+    // The penalties are a mean over the examples.
+    if (weights[scorer.losses.length] === 0) return undefined;
+    for (const [at, weight] of weights.entries())
+      if (!this.#isSum[at] && weight !== 0) scalars![at]! /= weight;
+    if (Number.isFinite(lossOf(scorer, scalars!))) tidy(() => this.#update(sum));
+    return [scalars!, ...totals];
   }
 
-  #apply([scores, ...rest]: readonly Tensor[]): void {
-    const examples = raw.GatherV2(scores!, 0, 0);
-    let next = 0;
-    const gradients = this.#layout.map(({ variable, isSparse }) => {
-      const total = rest[next++]!;
-      const mean = castTo(raw.RealDiv(total, castTo(examples, total.dtype)), variable.dtype);
-      return isSparse ? usedRows(mean, rest[next++]!) : mean;
+  #apply(sum: readonly Tensor[]): void {
+    const meanAt = ({ values, divisor }: Place) =>
+      divisor === undefined
+        ? sum[values]!
+        : raw.DivNoNan(sum[values], castTo(sum[divisor]!, sum[values]!.dtype));
+    const gradients = [...this.#places].map(([{ dtype }, places]) => {
+      if (places.length === 0) return null;
+      const dense = castTo(raw.AddN(places.map(meanAt)), dtype);
+      const isSparse = places.every(({ uses }) => uses !== undefined);
+      return isSparse ? usedRows(dense, raw.AddN(places.map(({ uses }) => sum[uses!]))) : dense;
     });
-    this.#learner.optimizer.apply(
-      gradients,
-      this.#layout.map(({ variable }) => variable),
-    );
+    this.#training.learner.apply(gradients, [...this.#places.keys()]);
   }
 
   [Symbol.dispose](): void {
     this.#update.dispose();
   }
-}
-
-/** As `examplesIn`, for a batch whose size may not be known until it runs. */
-function tracedExamples([x, labels]: Batch): Tensor {
-  const leaves = leavesOf([labels, x], isComposite) as (Tensor | Composite)[];
-  const sized = leaves.find(({ rank }) => rank !== 0);
-  if (!isComposite(sized)) return sized ? raw.GatherV2(raw.Shape(sized), 0, 0) : raw.Identity(1);
-  const [, rowSplits, denseShape] = partsOf(sized);
-  return specOf(sized).kind === "sparse" ? raw.GatherV2(denseShape, 0, 0) : raw.Sub(raw.Size(rowSplits), 1);
 }

@@ -1,56 +1,72 @@
-/** What is done with one batch. Each step gives the batch's scores. */
-import { invalid, TensorFlowError } from "../../../ffi/error.ts";
+/** What is done with one batch. Each step gives `Scorer.reading`. */
+import { TensorFlowError } from "../../../ffi/error.ts";
 import { GradientTape } from "../../autodiff/gradient_tape.ts";
-import type { IndexedSlices } from "../../autodiff/indexed_slices.ts";
 import { cond } from "../../function/cond.ts";
 import { raw } from "../../ops/raw.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
 import type { Variable } from "../../variable/variable.ts";
-import type { Optimizer } from "../optimizers/optimizer.ts";
 import { CompiledStep } from "./compiled_step.ts";
+import type { Gradient, Learner } from "./learner.ts";
+import type { Batch } from "./rows.ts";
+import { type Pass, type Score, type Scorer, sumOf } from "./scorer.ts";
 import type { Task } from "./task.ts";
+import type { Reading } from "./totals.ts";
 
 const NOT_FINITE = "the loss of tf.fit is not finite";
 
-export interface Learner {
-  readonly optimizer: Optimizer;
-  /** Asked after the forward pass, in which a model may make its variables. */
-  variables(): readonly Variable[];
-  /** Those, and the model's others. */
-  state(): readonly Variable[];
+/** All that a training step needs. */
+export interface Training {
+  readonly task: Task;
+  readonly scorer: Scorer;
+  readonly learner: Learner;
 }
 
 interface Differentiated {
-  readonly loss: Tensor;
-  readonly scores: Tensor;
+  readonly pass: Pass;
   readonly variables: readonly Variable[];
-  readonly gradients: readonly (Tensor | IndexedSlices | null)[];
+  /** The parts of the loss, each with its gradients. */
+  readonly parts: readonly (Score & { readonly gradients: readonly Gradient[] })[];
 }
 
-/** The forward and the backward pass. */
-export function differentiate(task: Task, learner: Learner, [x, labels]: readonly unknown[]): Differentiated {
-  using tape = new GradientTape();
-  const predictions = tape.record(() => task.predict(x, true));
-  const loss = tape.record(() => task.measure("loss", labels, predictions));
+/** The forward and the backward pass. The loss is one part, or `byDivisor`, one for each kind of mean in it. */
+export function differentiate(
+  { task, scorer, learner }: Training,
+  batch: Batch,
+  byDivisor = false,
+): Differentiated {
+  using tape = new GradientTape({ persistent: byDivisor });
+  const pass = tape.record(() => scorer.run(batch, true));
+  const targets = tape.record(() => {
+    const terms = scorer.terms(pass);
+    const divisorOf = ({ divisor }: Score) => (byDivisor ? divisor : undefined);
+    return [...new Set(terms.map(divisorOf))].map((divisor) => {
+      const value = sumOf(terms.flatMap((term) => (divisorOf(term) === divisor ? term.value : [])));
+      return { value, divisor, scaled: learner.scale(value) };
+    });
+  });
   const variables = learner.variables();
-  const gradients = tape.gradient(loss, variables, { sparse: true });
-  if (gradients.every((gradient) => gradient === null))
-    throw invalid(`Cannot ${task.attempt}: the loss depends on no trainable variable`);
-  return { loss, scores: task.scores(loss, labels, predictions), variables, gradients };
+  const parts = targets.map(({ scaled, ...score }) => ({
+    ...score,
+    gradients: tape.gradient(scaled, variables, { sparse: true }),
+  }));
+  if (parts.every(({ gradients }) => gradients.every((gradient) => gradient === null)))
+    throw task.error("the loss depends on no trainable variable");
+  return { pass, variables, parts };
 }
 
-export function trainingStep(task: Task, learner: Learner): CompiledStep {
+export function trainingStep(training: Training): CompiledStep {
+  const { task, scorer, learner } = training;
   return new CompiledStep(function trainingStep(batch) {
-    const { loss, scores, variables, gradients } = differentiate(task, learner, batch);
-    ifFinite(loss, task.xla, () => learner.optimizer.apply(gradients, variables));
-    return scores;
+    const { pass, variables, parts } = differentiate(training, batch);
+    const reading = scorer.reading(pass);
+    ifFinite(parts[0]!.value, task.xla, () => learner.apply(parts[0]!.gradients, variables));
+    return reading;
   }, task.xla);
 }
 
-export function evaluationStep(task: Task): CompiledStep {
-  return new CompiledStep(function evaluationStep([x, labels]) {
-    const predictions = task.predict(x, false);
-    return task.scores(task.measure("loss", labels, predictions), labels, predictions);
+export function evaluationStep(task: Task, scorer: Scorer): CompiledStep {
+  return new CompiledStep(function evaluationStep(batch) {
+    return scorer.reading(scorer.run(batch, false));
   }, task.xla);
 }
 
@@ -70,11 +86,11 @@ function ifFinite(loss: Tensor, xla: boolean, update: () => void): void {
 }
 
 /** Runs a training step. A failed check gives a loss that is not finite, as a step under XLA does. */
-export function runGuarded(step: CompiledStep, batch: readonly unknown[]): ArrayLike<number> {
+export function runGuarded(step: CompiledStep, batch: Batch, { size }: Scorer): Reading {
   try {
     return step.run(batch);
   } catch (error) {
     if (!(error instanceof TensorFlowError && error.message.includes(NOT_FINITE))) throw error;
-    return [error.message.includes("had NaN") ? Number.NaN : Infinity];
+    return [new Float64Array(size).fill(error.message.includes("had NaN") ? Number.NaN : Infinity, 0, 1)];
   }
 }

@@ -1,29 +1,30 @@
-import type { Batch, Batches } from "./batches.ts";
+import type { Tensor } from "../../tensor/tensor.ts";
+import type { Batches } from "./batches.ts";
 import type { CompiledStep } from "./compiled_step.ts";
-import { type Learner, runGuarded, trainingStep } from "./step.ts";
-import type { Task } from "./task.ts";
+import type { Resumable } from "./resume.ts";
+import type { Batch } from "./rows.ts";
+import { runGuarded, type Training, trainingStep } from "./step.ts";
+import type { Reading } from "./totals.ts";
 
-/** Takes a step's scores, and the number of examples that they are the means of. */
-export type Report = (scores: ArrayLike<number>, examples: number) => void;
+/** Takes a step's scores. It is awaited, and may say "stop". */
+export type Report = (reading: Reading) => unknown;
 
 /** The part of `fit` that depends on its strategy. As it stands, it is for one device. */
-export class Trainer implements Disposable {
+export class Trainer implements Resumable, Disposable {
   /** Whether this process writes the logs and the checkpoints. */
   readonly isChief: boolean = true;
-  protected readonly task: Task;
-  protected readonly learner: Learner;
+  protected readonly training: Training;
   #step: CompiledStep | undefined;
 
-  constructor(task: Task, learner: Learner) {
-    this.task = task;
-    this.learner = learner;
+  constructor(training: Training) {
+    this.training = training;
   }
 
   /** Called once, with the number of epochs that a checkpoint had finished. */
   begin(_finished: number): void {}
 
   epoch(batches: Batches, report: Report): Promise<void> {
-    return batches.epoch((batch, examples) => report(this.#train(batch), examples));
+    return batches.epoch((batch, examples) => report(this.train(batch, examples)));
   }
 
   /** The sums of these numbers over all processes. */
@@ -31,9 +32,15 @@ export class Trainer implements Disposable {
     return numbers;
   }
 
-  #train(batch: Batch): ArrayLike<number> {
-    this.#step ??= trainingStep(this.task, this.learner);
-    return runGuarded(this.#step, batch);
+  save(): Record<string, Tensor> {
+    return {};
+  }
+
+  load(_read: (name: string) => Tensor | undefined): void {}
+
+  protected train(batch: Batch, _examples: number): Reading {
+    this.#step ??= trainingStep(this.training);
+    return runGuarded(this.#step, batch, this.training.scorer);
   }
 
   [Symbol.dispose](): void {

@@ -7,26 +7,26 @@ import { tensor } from "../../tensor/create.ts";
 import { dispose, keep, tidy } from "../../tensor/scope.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
 import type { Variable } from "../../variable/variable.ts";
-import type { Batch, Batches } from "./batches.ts";
+import type { Batches } from "./batches.ts";
 import { CompiledStep } from "./compiled_step.ts";
 import { ReplicaStep } from "./replica_step.ts";
-import type { Learner } from "./step.ts";
-import type { Task } from "./task.ts";
+import type { Batch } from "./rows.ts";
+import type { Training } from "./step.ts";
 import { type Report, Trainer } from "./trainer.ts";
 
 /** Trains in step with other processes, each of which has its own batches. */
 export class WorkerTrainer extends Trainer {
   override readonly isChief: boolean;
   readonly #workers: MultiWorker;
-  readonly #replica = new ReplicaStep(this.task, this.learner);
-  readonly #step = new CompiledStep((batch) => this.#replica.contribution(batch), this.task.xla);
+  readonly #replica = new ReplicaStep(this.training);
+  readonly #step = new CompiledStep((batch) => this.#replica.contribution(batch), this.training.task.xla);
   readonly #sum = compile((contribution: Tensor[]) => this.#workers.allReduce(contribution));
   /** The contribution of a worker that has no batch left. */
   #nothing: Tensor[] | undefined;
   #variablesShared = 0;
 
-  constructor(task: Task, learner: Learner, workers: MultiWorker) {
-    super(task, learner);
+  constructor(training: Training, workers: MultiWorker) {
+    super(training);
     this.#workers = workers;
     this.isChief = workers.rank === 0;
   }
@@ -37,28 +37,44 @@ export class WorkerTrainer extends Trainer {
     if (epochs.some((epoch) => epoch !== finished))
       throw new TensorFlowError(
         "FAILED_PRECONDITION",
-        `Cannot ${this.task.attempt}: the workers' checkpoints are of epochs ${epochs.join(", ")}. Give them all the same directory, on storage that they share`,
+        `Cannot ${this.training.task.attempt}: the workers' checkpoints are of epochs ${epochs.join(", ")}. Give them all the same directory, on storage that they share`,
       );
     this.#shareState();
   }
 
   override async epoch(batches: Batches, report: Report): Promise<void> {
     const sum = (contribution: Tensor[]) => reachingWorkers(this.#workers, () => this.#sum(contribution));
-    const join = (contribution: Tensor[]) => tidy(() => this.#replica.applySum(sum(contribution), report));
-    await batches.epoch((batch) => void tidy(() => join(this.#contributionOf(batch))));
-    if (!this.#nothing)
-      throw new TensorFlowError(
-        "INVALID_ARGUMENT",
-        `Cannot ${this.task.attempt}: the dataset has no examples`,
-      );
+    const join = (contribution: Tensor[]) => tidy(() => this.#replica.applySum(sum(contribution)));
+    await batches.epoch((batch) => report(tidy(() => join(this.#contributionOf(batch)))!));
+    if (!this.#nothing) throw this.training.task.error("the dataset has no examples");
     // The epoch is over at the first step to which no worker brings a batch.
-    while (join(this.#nothing)) await batches.pause();
+    for (let reading = join(this.#nothing); reading; reading = join(this.#nothing)) {
+      await report(reading);
+      await batches.pause();
+    }
     // Moving averages have followed each worker's own batches.
     this.#workers.broadcast(this.#floats().filter(({ trainable }) => !trainable));
   }
 
   override total(numbers: readonly number[]): readonly number[] {
     return tidy(() => [...this.#workers.allReduce(tensor([...numbers], { dtype: "float64" })).data()]);
+  }
+
+  /** A checkpoint has only the chief's variables, so each worker's own go beside them, a row for each. */
+  override save(): Record<string, Tensor> {
+    const { size, rank } = this.#workers;
+    const rows = this.#own().map((variable) =>
+      raw.Pack(
+        Array.from({ length: size }, (_, i) => (i === rank ? variable.read() : raw.ZerosLike(variable))),
+      ),
+    );
+    return Object.fromEntries(this.#workers.allReduce(rows).map((all, at) => [`workers/${size}/${at}`, all]));
+  }
+
+  override load(read: (name: string) => Tensor | undefined): void {
+    const { size, rank } = this.#workers;
+    for (const [at, variable] of this.#own().entries())
+      variable.assign(read(`workers/${size}/${at}`)?.gather(rank) ?? variable);
   }
 
   #contributionOf(batch: Batch): Tensor[] {
@@ -71,15 +87,20 @@ export class WorkerTrainer extends Trainer {
     return this.#step.call(batch);
   }
 
-  /** The others, such as a Dropout's random state, stay each worker's own. */
+  /** What each worker keeps to itself: the random states of layers such as Dropout. */
+  #own(): Variable[] {
+    return this.training.task.state().filter(({ dtype, name }) => dtype === "int64" && name === "state");
+  }
+
   #floats(): Variable[] {
-    return this.learner.state().filter(({ dtype }) => DTYPES[dtype].kind === "float");
+    return this.training.task.state().filter(({ dtype }) => DTYPES[dtype].kind === "float");
   }
 
   #shareState(): void {
-    const { optimizer } = this.learner;
+    const { learner } = this.training;
+    const { optimizer } = learner;
     const floats = this.#floats();
-    const slots = this.learner
+    const slots = learner
       .variables()
       .filter((variable) => floats.includes(variable))
       .flatMap((variable) => [...optimizer.createSlots(variable).values()]);

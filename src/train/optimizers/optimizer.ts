@@ -14,7 +14,8 @@ import { partialShapeOf, Tensor } from "../../tensor/tensor.ts";
 import { currentVariables, type HasVariables, hasVariables } from "../../variable/stateful.ts";
 import { Variable } from "../../variable/variable.ts";
 import { CLIP_OPTIONS, type Clip, type ClipOptions, clipFor } from "./clipping.ts";
-import { checkVariables, pairGradients } from "./gradients.ts";
+import { checkVariables, type Gradient, pairGradients } from "./gradients.ts";
+import { LossScale, type LossScaleOption } from "./loss_scale.ts";
 import type { Update, UpdateRule } from "./rule.ts";
 import type { Schedule } from "./schedules.ts";
 import type { Settings } from "./settings.ts";
@@ -24,9 +25,14 @@ import { initialSlot, newSlots, updateInFullPrecision } from "./slots.ts";
 export interface OptimizerOptions extends ClipOptions {
   /** A number, or a function of the step. By default 0.01 for SGD, and 0.001 for the others. */
   learningRate?: number | Schedule;
+  /** For float16: scales the loss up and the gradients down again, and skips a step whose gradients overflow. */
+  lossScale?: LossScaleOption;
 }
 
-export const COMMON_OPTIONS = ["learningRate", ...CLIP_OPTIONS] as const;
+export const COMMON_OPTIONS = ["learningRate", "lossScale", ...CLIP_OPTIONS] as const;
+
+/** For `fit`, which scales the loss of a float16 model itself if the optimizer does not. */
+export const APPLY_SCALED: unique symbol = Symbol("applyScaled");
 
 /**
  * What all optimizers can do, eagerly or inside `tf.compile`.
@@ -47,6 +53,7 @@ export abstract class Optimizer implements HasVariables, Disposable {
   readonly #rule: UpdateRule;
   readonly #clip: Clip;
   readonly #rate: Variable<"float64"> | Schedule;
+  readonly #lossScale: LossScale | undefined;
   readonly #slots = new Map<Variable, Map<string, Variable>>();
 
   protected constructor(settings: Pick<Settings<OptimizerOptions>, "attempt" | "given">, rule: UpdateRule) {
@@ -59,6 +66,7 @@ export abstract class Optimizer implements HasVariables, Disposable {
     const rate = given.learningRate ?? rule.defaultRate;
     if (typeof rate === "function") refuseAsync("a schedule", rate);
     else checkNumber(attempt, "learningRate", rate, "of at least 0");
+    this.#lossScale = given.lossScale === undefined ? undefined : new LossScale(attempt, given.lossScale);
     this.#rate =
       typeof rate === "function"
         ? rate
@@ -81,6 +89,20 @@ export abstract class Optimizer implements HasVariables, Disposable {
     this.#rate.assign(checkNumber(attempt, "it", rate, "of at least 0"));
   }
 
+  /** The factor of the next step's loss, if it was given the option `lossScale`. */
+  get lossScale(): number | undefined {
+    return eagerly(() => this.#lossScale?.factor.item());
+  }
+
+  /** The loss times `lossScale`, if there is one. `apply` takes the gradients of this. */
+  scaleLoss(loss: Input, ...extra: []): Tensor {
+    refuseStray("scale a loss", [loss], extra);
+    return tidy(() => {
+      const value = asTensor(loss, "scale a loss");
+      return this.#lossScale?.scale(value) ?? value;
+    });
+  }
+
   /** Takes one step. Frozen variables, and those whose gradient is null, are left alone. */
   apply(
     gradients: readonly (Input | IndexedSlices | null | undefined)[],
@@ -88,23 +110,18 @@ export abstract class Optimizer implements HasVariables, Disposable {
     ...extra: []
   ): void {
     refuseStray("apply gradients", [gradients, variables], extra);
+    this[APPLY_SCALED](gradients, variables, this.#lossScale);
+  }
+
+  /** @internal */
+  [APPLY_SCALED](gradients: readonly unknown[], variables: readonly Variable[], scale?: LossScale): void {
     tidy(() => {
       const pairs = pairGradients(gradients, variables);
-      const grads = this.#clip(pairs.map(({ grad }) => grad));
-      const step = this.step.read();
-      const rate = this.#rateAt(step);
-      const updaters = new Map<DType, (update: Update) => void>();
-      for (const [i, { variable, rows }] of pairs.entries()) {
-        const grad = grads[i]!;
-        const { dtype } = grad;
-        if (!updaters.has(dtype)) {
-          const constant = (value: number) => adopt(mode.executor.literal(value, dtype));
-          updaters.set(dtype, this.#rule.begin({ rate: castTo(rate, dtype), step, constant }));
-        }
-        const slots = Object.fromEntries(this.createSlots(variable));
-        updateInFullPrecision({ variable, slots, grad, rows }, updaters.get(dtype)!);
-      }
-      this.step.assignAdd(1n);
+      const grads = pairs.map(({ grad }) => grad);
+      if (!scale) return this.#update(pairs, grads);
+      // A checkpoint holds the same, whether or not the first steps were skipped.
+      for (const { variable } of pairs) this.createSlots(variable);
+      scale.step(grads, (unscaled) => this.#update(pairs, unscaled));
     });
   }
 
@@ -122,14 +139,18 @@ export abstract class Optimizer implements HasVariables, Disposable {
       }
       const listed = variables ? currentVariables(variables) : tape.watchedVariables();
       const sources = [...new Set(listed)].filter(({ trainable }) => trainable);
-      this.apply(tape.gradient(value, sources, { sparse: true }), sources);
+      const scaled = this.#lossScale ? tape.record(() => this.scaleLoss(value)) : value;
+      this.apply(tape.gradient(scaled, sources, { sparse: true }), sources);
       return value;
     });
   }
 
-  /** Its own variables: "step" and, unless it follows a schedule, "learning_rate". Not the slots. */
+  /** Its own variables: "step", "learning_rate" unless it follows a schedule, and those of a loss scale. No slots. */
   namedVariables(): Map<string, Variable> {
-    const named = new Map<string, Variable>([["step", this.step]]);
+    const named = new Map<string, Variable>([
+      ["step", this.step],
+      ...(this.#lossScale?.namedVariables() ?? []),
+    ]);
     return typeof this.#rate === "function" ? named : named.set("learning_rate", this.#rate);
   }
 
@@ -164,6 +185,24 @@ export abstract class Optimizer implements HasVariables, Disposable {
 
   [Symbol.dispose](): void {
     this.dispose();
+  }
+
+  #update(pairs: readonly Gradient[], unclipped: Tensor[]): void {
+    const grads = this.#clip(unclipped);
+    const step = this.step.read();
+    const rate = this.#rateAt(step);
+    const updaters = new Map<DType, (update: Update) => void>();
+    for (const [i, { variable, rows }] of pairs.entries()) {
+      const grad = grads[i]!;
+      const { dtype } = grad;
+      if (!updaters.has(dtype)) {
+        const constant = (value: number) => adopt(mode.executor.literal(value, dtype));
+        updaters.set(dtype, this.#rule.begin({ rate: castTo(rate, dtype), step, constant }));
+      }
+      const slots = Object.fromEntries(this.createSlots(variable));
+      updateInFullPrecision({ variable, slots, grad, rows }, updaters.get(dtype)!);
+    }
+    this.step.assignAdd(1n);
   }
 
   #rateAt(step: Tensor): Tensor {

@@ -1,0 +1,139 @@
+import { show, showShape } from "../../../meta/show.ts";
+import { nextSeeds } from "../../context/random_seed.ts";
+import { isInteger } from "../../library/operands.ts";
+import { raw } from "../../ops/raw.ts";
+import { isComposite } from "../../tensor/composite.ts";
+import { asTensor } from "../../tensor/convert.ts";
+import { tensor } from "../../tensor/create.ts";
+import { dispose, tidy } from "../../tensor/scope.ts";
+import { isValueArray, leavesOf, mapLeaves, withLeaves } from "../../tensor/structure.ts";
+import type { Tensor } from "../../tensor/tensor.ts";
+import type { Resumable } from "./resume.ts";
+import { type Batch, type Leaf, rowPicker } from "./rows.ts";
+import type { Source } from "./source.ts";
+import type { Task } from "./task.ts";
+
+interface ExamplesOptions {
+  readonly what: string;
+  readonly batchSize: number;
+  /** Whether the labels must be integers. */
+  readonly hasClasses?: boolean;
+}
+
+/** Examples in memory, which are cut into batches. It holds references of its own to their tensors. */
+export class Examples implements Source, Resumable {
+  readonly what: string;
+  /** With the number of a pass, it fixes that pass's order. Without it, they keep their own. */
+  seed: readonly number[] | undefined;
+  readonly #task: Task;
+  readonly #batchSize: number;
+  readonly #data: Batch;
+  readonly #pickers: ReturnType<typeof rowPicker>[];
+  /** The rows in use are from `#start` to before `#end`. */
+  #start = 0;
+  #end: number;
+  #pass = 0;
+  #skipped = 0;
+
+  constructor(task: Task, data: Batch, { what, batchSize, hasClasses = false }: ExamplesOptions) {
+    this.what = what;
+    this.#task = task;
+    this.#batchSize = batchSize;
+    const areIds = [isInteger(task.inputDtype ?? "float32"), hasClasses];
+    [this.#data, this.#pickers, this.#end] = tidy(() => {
+      const tensors = data.map((part, at) => this.#tensorsOf(part, areIds[at] ?? false));
+      const leaves = leavesOf(tensors, isComposite) as Leaf[];
+      const count = leaves[0]?.shape[0];
+      if (count !== undefined && leaves.every(({ shape }) => shape[0] === count))
+        return [tensors, leaves.map(rowPicker), count] as const;
+      const shapes = leaves.map(({ shape }) => showShape(shape)).join(", ") || "none";
+      throw task.error(
+        `each tensor in ${what} needs one row for each example, and their shapes are ${shapes}`,
+      );
+    });
+  }
+
+  get length(): number {
+    return Math.ceil((this.#end - this.#start) / this.#batchSize);
+  }
+
+  /** Gives each pass a new order. */
+  shuffle(seed: number | undefined): void {
+    const drawn = seed === undefined ? nextSeeds() : { seed, seed2: 0 };
+    this.seed = drawn ? [drawn.seed, drawn.seed2] : [Math.floor(Math.random() * 2 ** 53), 0];
+  }
+
+  /** Gives up a share of its examples, those at the end. */
+  holdOut(share: number, what: string): Examples {
+    const count = this.#end;
+    const kept = Math.floor(count * (1 - share));
+    if (kept === 0 || kept === count)
+      throw this.#task.error(
+        `a validationSplit of ${share} leaves none of the ${count} examples to ${kept ? "validate" : "train"} on`,
+      );
+    const rest = new Examples(this.#task, this.#data, { what, batchSize: this.#batchSize });
+    this.#end = rest.#start = kept;
+    return rest;
+  }
+
+  /** Has the next pass carry on after so many batches. */
+  seek(batches: number): void {
+    this.#pass = Math.floor(batches / this.length);
+    this.#skipped = batches % this.length;
+  }
+
+  *open(): Iterator<Batch> {
+    const order = this.#order(this.#pass++);
+    const first = this.#skipped * this.#batchSize;
+    this.#skipped = 0;
+    for (let at = first; at < order.length; at += this.#batchSize)
+      yield this.rows(order.subarray(at, at + this.#batchSize));
+  }
+
+  rows(indices: Int32Array): Batch {
+    return tidy(() => {
+      const wanted = tensor(indices);
+      const picked = this.#pickers.map(({ pick }) => pick(wanted));
+      return withLeaves(this.#data, picked, isComposite) as Batch;
+    });
+  }
+
+  save(): Record<string, Tensor> {
+    return this.seed ? { shuffle_seed: tensor([...this.seed], { dtype: "float64" }) } : {};
+  }
+
+  load(read: (name: string) => Tensor | undefined): void {
+    this.seed &&= read("shuffle_seed")?.toArray<number[]>() ?? this.seed;
+  }
+
+  #order(pass: number): Int32Array {
+    const { seed } = this;
+    const count = this.#end - this.#start;
+    if (!seed) return Int32Array.from({ length: count }, (_, at) => this.#start + at);
+    return tidy(() => {
+      const key = [BigInt(seed[0]!), (BigInt(pass) << 32n) ^ BigInt(seed[1]!)];
+      const [, order] = raw.TopKV2(raw.StatelessRandomUniform([count], key, { dtype: "float64" }), count);
+      return order!.data() as Int32Array;
+    });
+  }
+
+  /** JS numbers become float32, unless the model is of float64, or they are whole and `areIds`. */
+  #tensorsOf(part: unknown, areIds: boolean): unknown {
+    const { attempt, inputDtype } = this.#task;
+    const convert = (leaf: unknown) => {
+      if (leaf === null || leaf === undefined) throw this.#task.error(`${this.what} holds ${show(leaf)}`);
+      if (areIds && leaf === part && allAre(leaf, Number.isInteger)) return asTensor(leaf, attempt, "int64");
+      const isWide = inputDtype === "float64" && allAre(leaf, (value) => typeof value === "number");
+      return asTensor(leaf, attempt, isWide ? "float64" : undefined);
+    };
+    return mapLeaves(part, convert, (value) => isValueArray(value) || (value as unknown[]).length === 0);
+  }
+
+  [Symbol.dispose](): void {
+    dispose([this.#data, this.#pickers]);
+  }
+}
+
+function allAre(values: unknown, test: (value: unknown) => boolean): boolean {
+  return Array.isArray(values) && values.every((value) => test(value) || allAre(value, test));
+}
