@@ -165,7 +165,8 @@ export abstract class HeadedAttention extends BaseLayer<Input, Floats, Attention
   /** The checked inputs. `pairs` are the masks that have axes for both queries and keys. */
   #sources(x: Tensor, options: AttentionInputs) {
     const { name } = this.constructor;
-    const leading = (y: Tensor): number[] => y.shape.slice(0, -1).map((_, axis) => staticSize(y, axis));
+    const leading = (y: Tensor): number[] =>
+      Array.from({ length: y.shape.length - 1 }, (_, axis) => staticSize(y, axis));
     const maskOf = (label: string, given: Input | undefined, shape: number[]): Tensor | undefined =>
       given === undefined
         ? undefined
