@@ -9,14 +9,17 @@ import { seedEpoch } from "../context/random_seed.ts";
 import { asTensor } from "../tensor/convert.ts";
 import { Operand } from "../tensor/operand.ts";
 import { disposable, mapLeaves } from "../tensor/structure.ts";
-import { isEager, type Tensor } from "../tensor/tensor.ts";
+import { isEager, partialShapeOf, type Tensor } from "../tensor/tensor.ts";
 import { allowingUnknownSizes, noteUnknownSize, onUnknownSize } from "../tensor/unknown_sizes.ts";
 import type { Bound } from "./arguments.ts";
 import { SizeReads } from "./forgotten_sizes.ts";
 import { type Program, Traced } from "./program.ts";
+import { typeOf } from "./value_type.ts";
 
 const MOST_TRACES = 64;
 const WARNING_TRACES = 8;
+
+const isEmpty = (input: Tensor) => partialShapeOf(input)?.includes(0);
 
 /** Marks the place of a tensor in a result. Each has its own, as an op's tuple finds its names by identity. */
 class Slot {}
@@ -107,6 +110,16 @@ export class TraceCache implements Disposable {
 
   /** The trace for these arguments. It stays valid until the next call of this method. */
   get(bound: Bound): Concrete {
+    const concrete = this.#loosest(bound);
+    // A convolution is mended for oneDNN only if its trace shows that the batch is empty.
+    if (!concrete.program.trace.effects.convolves || !bound.inputs.some(isEmpty)) return concrete;
+    const types = bound.inputs.map(typeOf);
+    if (JSON.stringify(types) === JSON.stringify(bound.types())) return concrete;
+    const key = `${bound.key} ${JSON.stringify(types)}`;
+    return this.#get({ ...bound, key, types: () => types, stricter: undefined });
+  }
+
+  #loosest(bound: Bound): Concrete {
     if (!bound.stricter) return this.#get(bound);
     if (!this.#tooLoose.has(bound.key)) {
       try {
@@ -117,7 +130,7 @@ export class TraceCache implements Disposable {
         this.#tooLoose.add(bound.key);
       }
     }
-    return this.get(bound.stricter());
+    return this.#loosest(bound.stricter());
   }
 
   #get(bound: Bound): Concrete {

@@ -8,6 +8,7 @@ import { LIMITS } from "../../meta/limits.ts";
 import { type Attrs, type FunctionRef, isList, type TensorData } from "../../meta/op_def.ts";
 import { currentDevice, withDevice } from "../context/devices.ts";
 import { encodedAttrs } from "../ops/native_attrs.ts";
+import { GRAPH_WORKAROUNDS, TRACE_WORKAROUNDS } from "../ops/one_dnn/mod.ts";
 import { tidyMessage } from "../ops/op_errors.ts";
 import type { Call } from "../ops/plan.ts";
 import { raw } from "../ops/raw.ts";
@@ -19,7 +20,7 @@ import { backingOf, dataOf, type Tensor } from "../tensor/tensor.ts";
 import { endpointArray, endpointOf } from "./endpoints.ts";
 import { copyRegisteredFunction } from "./function_library.ts";
 import { escapedTrace, type GraphState } from "./graph_state.ts";
-import { assertionsFor, withoutPad } from "./guard_node.ts";
+import { assertionsFor, withWorkaround } from "./guard_node.ts";
 import { nodeOf, pointerOf } from "./internals.ts";
 import type { Endpoint } from "./node_output.ts";
 import type { Operation } from "./operation.ts";
@@ -53,6 +54,8 @@ export class GraphBuilder implements Executor {
   readonly addsNodes = true;
   readonly state: GraphState;
   scope: NodeScope = ROOT_SCOPE;
+  /** Set to leave the nodes wherever the function runs, whatever device they ask for. */
+  ignoresDevices = false;
   /** What stands here for each tensor from outside, by its id. */
   readonly #captured = new Map<number, Endpoint>();
 
@@ -135,8 +138,10 @@ export class GraphBuilder implements Executor {
     const add = (one: Call, from: readonly Endpoint[], more: readonly Operation[] = []) =>
       this.#add(one, from, undefined, [...after, ...more]);
     const assertions = assertionsFor(call, inputs, add);
-    // A graph that is built by hand has the nodes that were asked for.
-    const [safe, from] = this.state.traceName === undefined ? [call, inputs] : withoutPad(call, inputs, add);
+    const workarounds = this.state.traceName === undefined ? GRAPH_WORKAROUNDS : TRACE_WORKAROUNDS;
+    const [safe, from] = withWorkaround(workarounds.get(call.def.name), [call, inputs], (one, from) =>
+      add(one, from, one.def === call.def ? assertions : []),
+    );
     return this.#add(safe, from, given, [...after, ...assertions]);
   }
 
@@ -175,7 +180,7 @@ export class GraphBuilder implements Executor {
       graphs.TF_AddControlInput(node, pointerOf(other));
     for (const [key, value] of attrs) graphs.TF_SetAttrValueProto(node, key, value, value.length, status());
     for (const other of scope.colocated) graphs.TF_ColocateWith(node, pointerOf(other));
-    if (currentDevice()) graphs.TF_SetDevice(node, cString(currentDevice()));
+    if (currentDevice() && !this.ignoresDevices) graphs.TF_SetDevice(node, cString(currentDevice()));
     const pointer = graphs.TF_FinishOperation(node, status());
     const failure = takeFailure();
     if (failure) {

@@ -1,20 +1,20 @@
 /** Guards a node as it is added to a graph or a trace. */
-import { DTYPES, type DType } from "../../meta/dtypes.ts";
+import type { DType } from "../../meta/dtypes.ts";
 import type { PartialShape } from "../../meta/op_def.ts";
-import { opDef } from "../../meta/registry.ts";
 import { withDevice } from "../context/devices.ts";
 import { assertGuard, GraphValue } from "../ops/guards/assertions.ts";
 import type { Contents, Integers } from "../ops/guards/values.ts";
 import { guardFor } from "../ops/guards.ts";
+import { settled, type Workaround } from "../ops/one_dnn/workaround.ts";
 import type { Call } from "../ops/plan.ts";
-import { settle } from "../ops/settle.ts";
-import { toData } from "../tensor/create.ts";
 import { inputEndpoints, nodeOf } from "./internals.ts";
 import type { Endpoint } from "./node_output.ts";
 import type { Operation } from "./operation.ts";
 
 /** Adds a node as it is, with no guard. */
 type Add = (call: Call, inputs: readonly Endpoint[], after?: readonly Operation[]) => Operation;
+
+type Node = readonly [call: Call, inputs: readonly Endpoint[]];
 
 class EndpointValue extends GraphValue {
   readonly endpoint: Endpoint;
@@ -75,16 +75,11 @@ export function assertionsFor(call: Call, inputs: readonly Endpoint[], add: Add)
   return last ? [last] : [];
 }
 
-/**
- * oneDNN's graph pass can abort as it merges a `Pad` into a fused convolution. It leaves a `PadV2` alone, so
- * that stands in for each `Pad` that might reach a convolution.
- */
-export function withoutPad(call: Call, inputs: readonly Endpoint[], add: Add): [Call, readonly Endpoint[]] {
-  if (call.def.name !== "Pad") return [call, inputs];
-  const { dtype } = inputs[0]!;
-  if (DTYPES[dtype].kind !== "float" || ![4, 5, undefined].includes(inputs[0]!.shape()?.length))
-    return [call, inputs];
-  const zero = add(settle(opDef("Const"), [], undefined, { value: toData(0, { dtype }), dtype }), []);
-  const padded = [...inputs, nodeOf(zero).endpoints[0]!];
-  return [settle(opDef("PadV2"), padded, undefined), padded];
+/** The node to add in place of one that oneDNN would get wrong, or else the same. */
+export function withWorkaround(workaround: Workaround | undefined, [call, inputs]: Node, add: Add): Node {
+  const last = workaround?.(call, inputs, {
+    shapeOf: (endpoint) => endpoint.shape(),
+    add: (...one) => nodeOf(add(...settled(one))).endpoints[0]!,
+  });
+  return last ? settled(last) : [call, inputs];
 }

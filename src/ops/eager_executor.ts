@@ -8,16 +8,18 @@ import type { PartialShape } from "../../meta/op_def.ts";
 import { isAsyncExecution, recoverExecutor } from "../context/async_execution.ts";
 import { awaitRemoteOp, isInCluster, settleClusterFailure } from "../context/remote_ops.ts";
 import { EagerValue } from "../tensor/eager_value.ts";
-import { backingOf, eagerValueOf, Tensor } from "../tensor/tensor.ts";
+import { backingOf, eagerValueOf, partialShapeOf, Tensor } from "../tensor/tensor.ts";
 import { noteElement } from "./dataset_elements.ts";
-import { mendEmpty } from "./empty_convolution.ts";
 import { wrapOps } from "./kernel_cache.ts";
 import { eagerLiteral } from "./literals.ts";
 import { observed, observers } from "./observers.ts";
+import { type Application, spread, type Workaround } from "./one_dnn/workaround.ts";
 import { explainFailure } from "./op_errors.ts";
 import { borrowing, owning } from "./own_resources.ts";
 import type { Call } from "./plan.ts";
+import { planFor } from "./plans.ts";
 import { PreparedOp } from "./prepared_op.ts";
+import { settle } from "./settle.ts";
 import type { Executor } from "./state.ts";
 
 /** Out-parameters, shared because nothing calls back into JS while an op runs. */
@@ -38,8 +40,39 @@ function runObserved(given: Call, inputs: readonly Tensor[], name: string | unde
 }
 
 function run(call: Call, inputs: readonly Tensor[]): Tensor[] {
-  const { outputTypes } = call;
   const prepared = PreparedOp.for(call);
+  const { workaround } = prepared;
+  return (workaround && runInstead(workaround, call, inputs)) ?? runPrepared(prepared, call, inputs);
+}
+
+/** Runs the ops that take the call's place, if it needs any. */
+function runInstead(workaround: Workaround, call: Call, inputs: readonly Tensor[]): Tensor[] | undefined {
+  const made: Tensor[] = [];
+  const add = (...one: Application<Tensor>) => made[made.push(runAsGiven(...one)[0]!) - 1]!;
+  try {
+    const last = workaround(call, inputs, { isEager: true, shapeOf: partialShapeOf, add });
+    return last && runAsGiven(...last);
+  } finally {
+    for (const tensor of made) tensor.dispose();
+  }
+}
+
+/** Runs an op with no guard, workaround or observer. */
+export function runAsGiven(...[op, args, attrs]: Application<Tensor>): Tensor[] {
+  const plan = planFor(op);
+  const [inputs, counts] = spread(args);
+  const known = plan.recall(inputs, counts, attrs);
+  const call = known ?? settle(plan.def, inputs, counts, attrs);
+  const isKept = known !== undefined || plan.remember(call, attrs);
+  try {
+    return runPrepared(PreparedOp.for(call), call, inputs);
+  } finally {
+    if (!isKept) call.prepared?.[Symbol.dispose]();
+  }
+}
+
+function runPrepared(prepared: PreparedOp, call: Call, inputs: readonly Tensor[]): Tensor[] {
+  const { outputTypes } = call;
   const op = prepared.pointer;
   const outcome = status();
   count ??= new Slots(1);
@@ -86,7 +119,6 @@ function run(call: Call, inputs: readonly Tensor[]): Tensor[] {
   }
   if (outputTypes[0] === "resource") describeResource(call, inputs, outputs[0]!);
   else if (outputTypes[0] === "variant") noteElement(call, outputs[0]!);
-  else if (prepared.isConvolution && !isPending) outputs[0] = mendEmpty(call, inputs, outputs[0]!);
   return outputs;
 }
 

@@ -7,9 +7,10 @@ import { eager } from "../../ffi/symbols/eager.ts";
 import type { Attrs } from "../../meta/op_def.ts";
 import { context, contextEpoch } from "../context/context.ts";
 import { currentDevice, devices, eagerDevice } from "../context/devices.ts";
-import { CONVOLUTIONS } from "./empty_convolution.ts";
 import { placeKernel, type WrappedKernels } from "./kernel_cache.ts";
 import { type EncodedAttrs, encodedAttrs } from "./native_attrs.ts";
+import { EAGER_WORKAROUNDS } from "./one_dnn/mod.ts";
+import type { Workaround } from "./one_dnn/workaround.ts";
 import { unshared } from "./own_resources.ts";
 import type { Call } from "./plan.ts";
 
@@ -37,7 +38,7 @@ export class PreparedOp extends Handle {
   readonly wrapper: WrappedKernels | undefined;
   /** Whether it makes a resource under a name of its own, and so runs only once. */
   readonly namesResource: boolean;
-  readonly isConvolution: boolean;
+  readonly workaround: Workaround | undefined;
   readonly #call: Call;
   readonly #epoch = contextEpoch();
   readonly #name: Uint8Array;
@@ -67,7 +68,7 @@ export class PreparedOp extends Handle {
     this.#name = name;
     this.#attrs = drops === 0 ? encoded : encodedAttrs(actual, laterSeeds(actual, drops));
     this.wrapper = wrapper;
-    this.isConvolution = CONVOLUTIONS.has(def.name);
+    this.workaround = EAGER_WORKAROUNDS.get(def.name);
     this.namesResource = isNamed;
   }
 

@@ -238,3 +238,12 @@ describe("in an imported graph", () => {
     refuses(() => session.run("y", { x: [[1, 2]], perm: [-1, 0] }), NEGATIVE_AXIS);
   });
 });
+
+test("a session's failed guard says no more than an eager call would", () => {
+  using graph = new tf.Graph();
+  graph.build(() => tf.ops.Transpose([[1, 2]], tf.placeholder("int32", { name: "perm" }), { name: "y" }));
+  using session = new tf.Session(graph);
+  expect(() => session.run("y", { perm: [-1, 0] })).toThrow(
+    /^Cannot run the session: Transpose: .* the end$/,
+  );
+});

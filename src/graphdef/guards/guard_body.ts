@@ -6,6 +6,8 @@ import { findOpDef } from "../../../meta/registry.ts";
 import { assertGuard } from "../../ops/guards/assertions.ts";
 import { guardFor } from "../../ops/guards.ts";
 import { encodeCallAttr } from "../../ops/native_attrs.ts";
+import { GRAPH_WORKAROUNDS } from "../../ops/one_dnn/mod.ts";
+import { settled } from "../../ops/one_dnn/workaround.ts";
 import type { Call } from "../../ops/plan.ts";
 import { settle, typesOfArg } from "../../ops/settle.ts";
 import { attrsOf, controlInputs, dataInputs } from "../nodes.ts";
@@ -16,25 +18,25 @@ import { Body, type Given, NamedValue } from "./body.ts";
 /** Grappler does not fuse a convolution that waits for a node, so its input waits instead. */
 const FUSES = /^(Conv[23]D|DepthwiseConv2dNative)$/;
 
-/** Whether it added any node. */
+/** Whether nodes of this op may need an assertion, or a workaround for oneDNN. */
+export const isGuardedOp = (op: string): boolean => guardFor(op) !== undefined || GRAPH_WORKAROUNDS.has(op);
+
+/** Whether it changed anything. */
 export function guardBody(nodes: NodeDef[], given: ReadonlyMap<string, Given>, isFunction: boolean): boolean {
-  const guarded = nodes.filter(({ op }) => guardFor(op));
+  const guarded = nodes.filter(({ op }) => isGuardedOp(op));
   if (guarded.length === 0) return false;
   const count = nodes.length;
+  let hasReplaced = false;
   const body = new Body(nodes, given);
   const names = new UniqueNames([], { isTaken: (name) => body.nodes.has(name) || given.has(name) });
   const hasFrames = nodes.some(({ op }) => op === "Enter" || op === "RefEnter");
 
   function append(name: string, call: Call, input: string[]) {
-    const attr = Object.entries(call.attrs).map(([key, value]) => [
-      key,
-      decode("AttrValue", encodeCallAttr(call.def, key, value)),
-    ]);
     const node = create("NodeDef", {
       name: names.claim(name),
       op: call.def.name,
       input,
-      attr: Object.fromEntries(attr),
+      attr: attrProtos(call),
     });
     nodes.push(node);
     const inArgs = call.def.outputs.flatMap((arg, at) =>
@@ -46,9 +48,27 @@ export function guardBody(nodes: NodeDef[], given: ReadonlyMap<string, Given>, i
     return { node: `^${node.name}`, outputs };
   }
 
-  function guardNode(node: NodeDef): void {
-    const site = callOf(node, findOpDef(node.op)!, body);
-    if (!site || isGuarded(node, body)) return;
+  function workAround(node: NodeDef, { call, inputs }: NodeCall): void {
+    const waits = controlInputs(node);
+    const namesOf = (values: NamedValue[]) => [...values.map(({ name }) => name), ...waits];
+    const last = GRAPH_WORKAROUNDS.get(node.op)?.(call, inputs, {
+      shapeOf: ({ shape }) => shape,
+      add(...application) {
+        const [one, from] = settled(application);
+        return append(`${node.name}/${one.def.name}`, one, namesOf(from)).outputs[0]!;
+      },
+    });
+    if (!last) return;
+    const [instead, from] = settled(last);
+    const notes = Object.entries(node.attr).filter(([key]) => key.startsWith("_"));
+    const attr = { ...Object.fromEntries(notes), ...attrProtos(instead) };
+    Object.assign(node, { op: instead.def.name, input: namesOf(from), attr });
+    hasReplaced = true;
+  }
+
+  function guardNode(node: NodeDef, site: NodeCall): void {
+    const guard = guardFor(node.op);
+    if (!guard || isGuarded(node, body)) return;
     const [first] = site.inputs;
     const add = (op: string, after: string[]) =>
       append(`${node.name}/guard/${op}`, settle(findOpDef(op)!, [first!], undefined), [
@@ -56,7 +76,7 @@ export function guardBody(nodes: NodeDef[], given: ReadonlyMap<string, Given>, i
         ...after,
       ]);
     let inFrame: string[] | undefined;
-    const last = assertGuard<NamedValue, string>(guardFor(node.op)!, site, (call, inputs, after) => {
+    const last = assertGuard<NamedValue, string>(guard, site, (call, inputs, after) => {
       // In a TF1 loop, a constant belongs to the loop only if it waits for something that does.
       inFrame ??= hasFrames && first ? [add("Rank", []).node] : [];
       const waits = [...after, ...controlInputs(node), ...(inputs.length === 0 ? inFrame : [])];
@@ -72,13 +92,24 @@ export function guardBody(nodes: NodeDef[], given: ReadonlyMap<string, Given>, i
 
   for (const node of guarded) {
     try {
-      guardNode(node);
+      const site = callOf(node, findOpDef(node.op)!, body);
+      if (!site) continue;
+      guardNode(node, site);
+      workAround(node, site);
     } catch (error) {
       throw restate(error, `load the ${node.op} node ${JSON.stringify(node.name)}`);
     }
   }
-  return nodes.length > count;
+  return hasReplaced || nodes.length > count;
 }
+
+function attrProtos({ def, attrs }: Call): NodeDef["attr"] {
+  return Object.fromEntries(
+    Object.entries(attrs).map(([key, value]) => [key, decode("AttrValue", encodeCallAttr(def, key, value))]),
+  );
+}
+
+type NodeCall = NonNullable<ReturnType<typeof callOf>>;
 
 /** `undefined` for a node with attrs left open, or with too few attrs or inputs, which TensorFlow reports. */
 function callOf(node: NodeDef, def: OpDef, body: Body) {

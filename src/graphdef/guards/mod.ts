@@ -3,10 +3,9 @@ import type { PartialShape } from "../../../meta/op_def.ts";
 import { decode, encode, type Messages } from "../../../meta/protos/mod.ts";
 import { schemaOf } from "../../../meta/protos/schema.ts";
 import { WireReader } from "../../../meta/wire.ts";
-import { guardFor } from "../../ops/guards.ts";
 import { canonical } from "../tensor_names.ts";
 import { argumentsOfFunction, type Given } from "./body.ts";
-import { guardBody } from "./guard_body.ts";
+import { guardBody, isGuardedOp } from "./guard_body.ts";
 
 export interface GuardOptions {
   /** Tensors that a run may feed, so that their values in the graph mean nothing. */
@@ -73,7 +72,7 @@ function hasGuardedOp(type: string, reader: WireReader): boolean {
   const { byId } = schemaOf(type);
   while (reader.next()) {
     const field = byId[reader.field];
-    if (field?.name === "op") return guardFor(reader.string()) !== undefined;
+    if (field?.name === "op") return isGuardedOp(reader.string());
     if (field && LEADS_TO_OPS.includes(field.name) && hasGuardedOp(field.type, reader.message())) return true;
   }
   return false;

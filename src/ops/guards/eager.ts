@@ -4,11 +4,9 @@ import type { DType } from "../../../meta/dtypes.ts";
 import type { HandleContents } from "../../tensor/backing.ts";
 import { EagerValue } from "../../tensor/eager_value.ts";
 import { backingOf, partialShapeOf, type Tensor } from "../../tensor/tensor.ts";
-import { eagerExecutor } from "../eager_executor.ts";
+import { runAsGiven } from "../eager_executor.ts";
 import { eagerLiteral } from "../literals.ts";
 import type { Call, GivenAttrs } from "../plan.ts";
-import { planFor } from "../plans.ts";
-import { settle } from "../settle.ts";
 import { type Guard, type Problem, refuse, type Site } from "./site.ts";
 import { type Argument, type Bool, type Int, type Integers, literalOf, Value } from "./values.ts";
 
@@ -89,13 +87,7 @@ class EagerSite implements Site {
       return made.at(-1)!;
     });
     try {
-      const plan = planFor(op);
-      let call = plan.recall(inputs, undefined, attrs);
-      if (!call) {
-        call = settle(plan.def, inputs, undefined, attrs);
-        plan.remember(call, attrs);
-      }
-      const outputs = eagerExecutor.execute(call, inputs, undefined);
+      const outputs = runAsGiven(op, inputs, attrs);
       made.push(...outputs);
       return outputs;
     } catch (error) {
