@@ -108,6 +108,8 @@ describe("tf.audio.resample", () => {
       [8000, 48000],
       [48000, 16000],
       [8000, 8004],
+      [44100, 16001],
+      [8000, 22051],
     ]) {
       const hertz = 0.44 * Math.min(from, to);
       expect(
@@ -123,10 +125,17 @@ describe("tf.audio.resample", () => {
   });
 
   test("compiles with unknown sizes, and has a gradient", () => {
-    const slope = tf.grad((x) => tf.audio.resample(x, 3, 2).square().sum());
-    using compiled = tf.compile((x) => slope(x), { signature: [{ dtype: "float32", shape: [null, null] }] });
-    using x = tf.randomUniform([31, 2], { seed: 1 });
-    expect(tf.audio.resample(x, 3, 2).shape).toEqual([21, 2]);
-    expect(compiled(x).sub(slope(x)).abs().max().item()).toBeLessThan(1e-5);
+    for (const [from, to] of [
+      [3, 2],
+      [3001, 2000],
+    ]) {
+      const slope = tf.grad((x) => tf.audio.resample(x, from, to).square().sum());
+      using compiled = tf.compile((x) => slope(x), {
+        signature: [{ dtype: "float32", shape: [null, null] }],
+      });
+      using x = tf.randomUniform([31, 2], { seed: 1 });
+      expect(tf.audio.resample(x, from, to).shape).toEqual([21, 2]);
+      expect(compiled(x).sub(slope(x)).abs().max().item()).toBeLessThan(1e-5);
+    }
   });
 });
