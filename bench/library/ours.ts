@@ -6,6 +6,9 @@ const x = tf.tensor([
   [3, 4],
 ]);
 
+const [image, filters] = [tf.ones([1, 4, 4, 1]), tf.ones([2, 2, 1, 1])];
+const STEPS = [1, 2, 2, 1];
+
 const repeated =
   (make: () => tf.Tensor): Work =>
   () =>
@@ -25,4 +28,10 @@ await serve({
   MatMul: repeated(() => tf.ops.MatMul(x, x, { transpose_b: true })),
   reshape: repeated(() => tf.reshape(x, [4])),
   Reshape: repeated(() => tf.ops.Reshape(x, [4])),
+  conv2d: repeated(() => tf.nn.conv2d(image, filters, 2, "VALID")),
+  Conv2D: repeated(() => tf.ops.Conv2D(image, filters, { strides: STEPS, padding: "VALID" })),
+  maxPool2d: repeated(() => tf.nn.maxPool2d(image, 2, 2, "VALID")),
+  MaxPool: repeated(() => tf.ops.MaxPool(image, { ksize: STEPS, strides: STEPS, padding: "VALID" })),
+  resize: repeated(() => tf.image.resize(image, [2, 2])),
+  ResizeBilinear: repeated(() => tf.ops.ResizeBilinear(image, [2, 2], { half_pixel_centers: true })),
 });

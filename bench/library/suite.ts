@@ -11,6 +11,9 @@ for (const [name, op] of [
   ["reduceSum", "Sum"],
   ["matmul", "MatMul"],
   ["reshape", "Reshape"],
+  ["conv2d", "Conv2D"],
+  ["maxPool2d", "MaxPool"],
+  ["resize", "ResizeBilinear"],
 ] as const) {
   await field.compare(`${name} against ${op}`, { work: op, count: 10_000 }, [
     [`Bun:${name}`, "Bun", 1.15],

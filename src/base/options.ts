@@ -91,3 +91,8 @@ export function refuseStray(attempt: string, taken: readonly unknown[], stray: r
   if (extra === undefined || isMapCall([...taken, ...stray])) return;
   checkOptions(attempt, extra, []);
 }
+
+/** As `refuseStray`, for a function of one item: `Array.from` and an iterator's `map` also pass it an index. */
+export function refuseOptions(attempt: string, item: unknown, stray: readonly unknown[]): void {
+  if (stray.length !== 1 || typeof stray[0] !== "number") refuseStray(attempt, [item], stray);
+}

@@ -6,7 +6,7 @@ import { checkOptions, isMapCall } from "../base/options.ts";
 import { asTensor } from "../tensor/convert.ts";
 import { ValueError } from "../tensor/flatten.ts";
 import { Operand } from "../tensor/operand.ts";
-import { tidy } from "../tensor/scope.ts";
+import { tidyCall } from "../tensor/scope.ts";
 import { disposable } from "../tensor/structure.ts";
 import type { Tensor } from "../tensor/tensor.ts";
 import { allowingUnknownSizes } from "../tensor/unknown_sizes.ts";
@@ -67,14 +67,13 @@ export function oneOp<F extends AnyFunction>(
 }
 
 function tidied(body: AnyFunction): AnyFunction {
-  return (...args) =>
-    disposable(
-      tidy(() => {
-        const result = body(...args);
-        // The caller disposes the result, and must keep the argument.
-        return result instanceof Operand && args.includes(result as never) ? asTensor(result, "") : result;
-      }),
-    );
+  return (...args) => {
+    const result = tidyCall(body, args);
+    // The caller disposes the result, and must keep the argument.
+    return result instanceof Operand && args.includes(result as never)
+      ? asTensor(result, "")
+      : disposable(result);
+  };
 }
 
 function checked(

@@ -23,6 +23,7 @@ export function intOf(value: unknown, name: string, least = -Infinity): Int {
 
 /** `count` integers of at least `least`, from an array or a vector. */
 export function intsOf(value: unknown, name: string, count: number, least = -Infinity): Int[] {
+  if (Array.isArray(value) && value.length === count) return value.map((item) => intOf(item, name, least));
   if (value instanceof Operand) {
     const vector = tensorOf(value);
     if (vector.rank === 0 && count === 1) return [intOf(vector, name, least)];

@@ -7,7 +7,7 @@ import { raw } from "../ops/raw.ts";
 import { asTensor } from "../tensor/convert.ts";
 import { flatten } from "../tensor/flatten.ts";
 import { holdsOperand, Operand } from "../tensor/operand.ts";
-import type { Tensor } from "../tensor/tensor.ts";
+import { Tensor } from "../tensor/tensor.ts";
 import type { TensorLike } from "../tensor/values.ts";
 import { refuse } from "./define.ts";
 
@@ -17,6 +17,9 @@ export function tensorOf(value: unknown, dtype?: DType): Tensor {
   if (holdsOperand(value)) return raw.Pack(value);
   return constant(value as TensorLike, { dtype });
 }
+
+/** `tensorOf` without a new reference to a tensor, for a function that returns no array or object with it. */
+export const borrowed = (value: unknown): Tensor => (value instanceof Tensor ? value : tensorOf(value));
 
 /** Operands that share a dtype: JS values take that of a tensor among them, or else `dtype`. */
 export function tensorsOf<const Values extends readonly unknown[]>(

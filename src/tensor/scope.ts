@@ -1,5 +1,5 @@
 /** `tidy`: scopes that free the tensors made in them. */
-import { callSync, refuseStray } from "../base/options.ts";
+import { callSync, refuseOptions, refuseStray } from "../base/options.ts";
 import { Operand } from "./operand.ts";
 import { Tensor } from "./tensor.ts";
 
@@ -49,14 +49,19 @@ export function tensorsIn(value: unknown): Set<Tensor> {
  * ```
  */
 export function tidy<T>(callback: () => T, ...extra: []): T {
-  refuseStray("run tf.tidy", [callback], extra);
+  if (extra.length > 0) refuseStray("run tf.tidy", [callback], extra);
+  return tidyCall(callSync<T>, ["tidy", callback]);
+}
+
+/** `tidy` for the library's own functions, with no checks and no closure. */
+export function tidyCall<Args extends unknown[], T>(f: (...args: Args) => T, args: Args): T {
   const outer = owned;
   const scope: Tensor[] = [];
   let result: unknown;
   let returned: Set<Tensor> | undefined;
   owned = scope;
   try {
-    result = callSync("tidy", callback);
+    result = f(...args);
     if (typeof result === "object" && !(result instanceof Tensor)) returned = tensorsIn(result);
     return result as T;
   } finally {
@@ -81,14 +86,14 @@ export function outsideTidy<T>(callback: () => T): T {
 
 /** Shields a tensor, or all those in an array or object, from every `tidy`. Returns its argument. */
 export function keep<T>(value: T, ...extra: []): T {
-  refuseStray("run tf.keep", [value], extra);
+  refuseOptions("run tf.keep", value, extra);
   for (const tensor of tensorsIn(value)) kept.add(tensor);
   return value;
 }
 
 /** Disposes a tensor, or all those in nested arrays and objects. Variables are left alone. */
 export function dispose(value: unknown, ...extra: []): void {
-  refuseStray("run tf.dispose", [value], extra);
+  refuseOptions("run tf.dispose", value, extra);
   for (const tensor of tensorsIn(value)) tensor.dispose();
 }
 

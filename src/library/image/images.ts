@@ -5,11 +5,11 @@ import { raw } from "../../ops/raw.ts";
 import { partialShapeOf } from "../../tensor/tensor.ts";
 import { refuse } from "../define.ts";
 import { withOneBatchAxis } from "../nn/layout.ts";
-import { checkRank, tensorOf } from "../operands.ts";
+import { borrowed, checkRank } from "../operands.ts";
 import type { Tensor } from "../types.ts";
 
 export function imagesOf(value: unknown): Tensor {
-  const x = tensorOf(value);
+  const x = borrowed(value);
   checkRank(x, "an image, which is [height, width, channels],", 3, Infinity);
   return x;
 }

@@ -2,10 +2,10 @@
 import { showShape } from "../../../meta/show.ts";
 import { type Int, staticShape, times } from "../../graph/sizes.ts";
 import { raw } from "../../ops/raw.ts";
-import { partialShapeOf } from "../../tensor/tensor.ts";
+import { partialShapeOf, Tensor } from "../../tensor/tensor.ts";
 import { define, refuse } from "../define.ts";
 import { checkRank, knownRank, tensorsOf } from "../operands.ts";
-import type { DType, Input, Tensor } from "../types.ts";
+import type { DType, Input } from "../types.ts";
 import { type DataFormatOptions, inLayout } from "./layout.ts";
 import {
   type Kernel,
@@ -55,7 +55,8 @@ export const filterExtent = (filters: Tensor, { strides }: Window): Int[] =>
 
 /** How many groups the channels fall into, or 1 if that is not known while tracing. */
 export function groupCount(channels: Int | undefined, filters: Tensor): number {
-  const [each = -1, total = -1] = partialShapeOf(filters)?.slice(-2) ?? [];
+  const shape = partialShapeOf(filters);
+  const [each, total] = [shape?.at(-2) ?? -1, shape?.at(-1) ?? -1];
   if (typeof channels !== "number" || channels <= 0 || each <= 0 || channels === each) return 1;
   const groups = channels / each;
   if (Number.isInteger(groups) && (total < 0 || total % groups === 0)) return groups;
@@ -121,7 +122,8 @@ function convolveEach(x: Tensor, filters: Tensor, window: Window): Tensor {
 }
 
 function run(how: typeof convolve, input: unknown, weights: unknown, window: Window): Tensor {
-  const [x, filters] = tensorsOf([input, weights]);
+  const areTensors = input instanceof Tensor && weights instanceof Tensor;
+  const [x, filters] = areTensors ? [input, weights] : tensorsOf([input, weights]);
   return inLayout(x, window, (x) => how(x, kernelFilters(filters, window), window));
 }
 

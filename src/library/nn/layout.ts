@@ -41,6 +41,10 @@ export function inKernelOrder<T>(values: readonly T[], { rank, channels }: Layou
   return rank === 1 ? [batch!, height, ...rest] : [batch!, ...rest];
 }
 
+/** Whether `inLayout` would have nothing to do. */
+export const isInKernelLayout = (x: Tensor, { rank, channels }: Layout): boolean =>
+  channels === "last" && rank > 1 && x.rank === rank + 2;
+
 /** Runs a kernel that takes one batch axis, two or three spatial ones, and then the channels. */
 export function inLayout(x: Tensor, layout: Layout, kernel: (x: Tensor) => Tensor): Tensor {
   const { rank, channels } = layout;

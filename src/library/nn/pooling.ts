@@ -2,10 +2,19 @@
 import { raw } from "../../ops/raw.ts";
 import { define, refuse } from "../define.ts";
 import { integerRange } from "../integer_range.ts";
-import { checkRank, isFloat, knownIntegers, knownRank, oneOf, tensorOf, tensorsOf } from "../operands.ts";
+import {
+  borrowed,
+  checkRank,
+  isFloat,
+  knownIntegers,
+  knownRank,
+  oneOf,
+  tensorOf,
+  tensorsOf,
+} from "../operands.ts";
 import type { DType, IndexDType, Input, Results, Tensor } from "../types.ts";
 import type { SlidingOptions } from "./convolution.ts";
-import { type DataFormat, type DataFormatOptions, inLayout } from "./layout.ts";
+import { type DataFormat, type DataFormatOptions, inLayout, isInKernelLayout } from "./layout.ts";
 import {
   areOnes,
   type Padding,
@@ -34,6 +43,8 @@ function pooled(type: "MAX" | "AVG", input: Tensor, ksize: number[], window: Win
   if (type === "AVG") oneOf("padding", padding, MODES);
   if (padding === "SAME" && !areOnes(window.dilations)) refuse('dilations need the padding "VALID"');
   const op = OPS[type][rank === 3 ? 1 : 0];
+  if (typeof padding === "string" && isInKernelLayout(input, window) && areOnes(window.dilations))
+    return op(input, { ksize, strides: window.strides, padding });
   const over = (x: Tensor, window: Window) =>
     slide(
       x,
@@ -50,7 +61,7 @@ function pooled(type: "MAX" | "AVG", input: Tensor, ksize: number[], window: Win
 
 const poolOf = (name: string, type: "MAX" | "AVG", rank?: number): Pool<Padding> =>
   define<Pool<Padding>>(name, ["dataFormat"], (input, ksize, strides, padding, { dataFormat } = {}) => {
-    const x = tensorOf(input);
+    const x = borrowed(input);
     if (rank === undefined) checkRank(x, "the input", 3, 5);
     const own =
       rank ?? (dataFormat === "NCHW_VECT_C" ? 2 : (x.rank ?? dataFormat?.length ?? knownRank(x)) - 2);
