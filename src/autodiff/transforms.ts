@@ -1,7 +1,7 @@
 /** Functions from functions to their derivatives. */
 
 import type { DType } from "../../meta/dtypes.ts";
-import { refuseAsync, refuseStray } from "../base/options.ts";
+import { refuseAsync, refuseOptions, refuseStray } from "../base/options.ts";
 import { tuple } from "../ops/dispatch.ts";
 import { raw } from "../ops/raw.ts";
 import type { Composite } from "../tensor/composite.ts";
@@ -192,6 +192,6 @@ export function stopGradient<const X extends Structure<Operand | Composite | Ten
   x: X,
   ...extra: []
 ): X extends Structure<Operand | Composite> ? GradientOf<X, never> : Tensor {
-  refuseStray("run stopGradient", [x], extra);
+  refuseOptions("run stopGradient", x, extra);
   return disposable(mapLeaves(x, (leaf) => raw.StopGradient(leaf), isValueArray)) as never;
 }

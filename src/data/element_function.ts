@@ -1,9 +1,11 @@
 /** A user's function of one element, traced. */
 
+import { isSoftPlacement } from "../context/devices.ts";
 import { callProgram } from "../function/call.ts";
 import { executeAsync } from "../function/execute_async.ts";
 import { Traced } from "../function/program.ts";
 import { callByGuess, seemsSpread } from "../function/spread.ts";
+import { currentBuilder } from "../graph/builder.ts";
 import type { GraphFunction } from "../graph/graph_function.ts";
 import { tidy } from "../tensor/scope.ts";
 import type { Tensor } from "../tensor/tensor.ts";
@@ -25,7 +27,12 @@ export class ElementFunction implements Disposable {
   /** `body` takes the flat components of an element with this layout. */
   constructor(name: string, layout: Layout, body: (components: Tensor[]) => Tensor[]) {
     const types = layout.types.map(storedType);
-    this.#traced = building(() => new Traced(name, [body], { types }));
+    const placed = (components: Tensor[]) => {
+      // tf.data runs its functions on the host, and has no setting for soft placement.
+      currentBuilder()!.ignoresDevices = isSoftPlacement();
+      return body(components);
+    };
+    this.#traced = building(() => new Traced(name, [placed], { types }));
   }
 
   get function(): GraphFunction {

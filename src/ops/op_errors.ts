@@ -14,8 +14,8 @@ export function explainFailure(
   return cannot(`run ${op}`, problem, { code, op });
 }
 
-/** `Assert` puts each part of a guard's message in brackets: text and numbers by turns. */
-const GUARD_ASSERTION = /assertion failed: \[Cannot run (.*)\]/g;
+/** `Assert` puts each part of a guard's message in brackets: text and numbers by turns. Its node means nothing to users. */
+const GUARD_ASSERTION = /assertion failed: \[Cannot run (.*)\](?:\n\t \[\[.*\]\])*/g;
 
 function joinAssertion(_: string, parts: string): string {
   return parts

@@ -12,7 +12,7 @@ test("a compiled function returns a shape, with or without effects", () => {
   expect([counting(tf.ones([2])).map((shape) => shape.toArray()), v.item()]).toEqual([[[2], [1]], 1]);
 });
 
-test("soft placement reaches compiled functions, their branches and their gradients", async () => {
+test("soft placement reaches compiled functions, their branches, their gradients and datasets", async () => {
   const elsewhere = (x) => tf.withDevice("GPU:7", () => x.square());
   using f = tf.compile(elsewhere);
   using branching = tf.compile((x) =>
@@ -27,6 +27,10 @@ test("soft placement reaches compiled functions, their branches and their gradie
   try {
     const results = [f(t(3)), await f.runAsync(t(3)), branching(t(3)), tf.grad(f)(3)];
     expect(results.map((result) => result.item())).toEqual([9, 9, 9, 6]);
+    using squares = tf.Dataset.fromTensorSlices(t([2, 3]))
+      .map(elsewhere)
+      .map((x) => f(x));
+    expect([...squares].map((x) => x.item())).toEqual([16, 81]);
   } finally {
     tf.setPlacementPolicy("silent");
   }

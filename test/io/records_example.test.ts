@@ -127,3 +127,11 @@ for name, kind in [("none", ""), ("gzip", "GZIP"), ("zlib", "ZLIB")]:
   },
   120_000,
 );
+
+test("the codecs refuse options, and still serve as the callback of any map", () => {
+  const records = [{ id: 1n }, { id: 2n }].map(tf.encodeExample);
+  const ids = (examples) => examples.map(({ id }) => id[0]);
+  expect(ids(records.map(tf.decodeExample))).toEqual([1n, 2n]);
+  expect(ids(Array.from(records, tf.decodeExample))).toEqual([1n, 2n]);
+  expect(() => tf.decodeExample(records[0], { strict: true })).toThrow('unknown option "strict"');
+});

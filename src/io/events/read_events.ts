@@ -11,9 +11,6 @@ import { decodeSummary } from "./decode_summary.ts";
 import { eventFilesIn } from "./event_files.ts";
 import type { SummaryEvent } from "./types.ts";
 
-/** The byte that an Example starts with, and an Event cannot. */
-const EXAMPLE_TAG = 0x0a;
-
 /**
  * Streams the values in an event file, or in all those under a log folder, from TensorFlow 1 or 2. A file
  * that is still being written gives the values that are whole. A corrupt one gives those before the fault,
@@ -63,9 +60,10 @@ function* eventsOfFile(file: string, plugins: Map<string, string>): Generator<Su
 }
 
 function eventsOfRecord(record: Uint8Array, plugins: Map<string, string>): SummaryEvent[] {
-  // Other messages would decode too, as events with nothing in them.
-  if (record[0] === EXAMPLE_TAG) throw new Error("it looks like an Example: use readRecords");
   const { step, wall_time: wallTime, summary } = decode("Event", record);
+  // Other messages decode too, as events with nothing in them.
+  if (!wallTime && !summary && decode("Example", record).features)
+    throw new Error("it looks like an Example: use readRecords");
   return (summary?.value ?? []).flatMap((message) => {
     const tag = message.tag || message.node_name;
     const plugin = message.metadata?.plugin_data?.plugin_name;

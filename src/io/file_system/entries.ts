@@ -6,25 +6,25 @@ import { LIMITS } from "../../../meta/limits.ts";
 import { show } from "../../../meta/show.ts";
 import { writeFileAtomic } from "../../base/atomic.ts";
 import { fileError } from "../../base/file_errors.ts";
-import { checkChoice, checkOptions, refuseStray } from "../../base/options.ts";
+import { checkChoice, checkOptions, refuseOptions, refuseStray } from "../../base/options.ts";
 import * as env from "./env.ts";
 import { childOf, isLocal, type Path, parentOf, pathOf } from "./paths.ts";
 
 /** Whether there is a file or folder at `path`. A path that cannot be reached is an error. */
 export function exists(path: Path, ...extra: []): boolean {
-  refuseStray("run tf.fs.exists", [path], extra);
+  refuseOptions("run tf.fs.exists", path, extra);
   return env.statIfAny(pathOf(path, "look for a file")) !== undefined;
 }
 
 /** The size, time and kind of what is at `path`. */
 export function stat(path: Path, ...extra: []): env.FileStats {
-  refuseStray("run tf.fs.stat", [path], extra);
+  refuseOptions("run tf.fs.stat", path, extra);
   return existing(pathOf(path, "stat a file"), "stat");
 }
 
 /** The sorted names of what a folder holds. */
 export function list(path: Path, ...extra: []): string[] {
-  refuseStray("run tf.fs.list", [path], extra);
+  refuseOptions("run tf.fs.list", path, extra);
   const folder = pathOf(path, "list a folder");
   if (!existing(folder, "list").isDirectory) throw refusal(`list ${folder}`, "it is not a folder");
   return env.children(folder);
@@ -32,13 +32,13 @@ export function list(path: Path, ...extra: []): string[] {
 
 /** The sorted paths that match a pattern with `*`, `?` and `[a-z]`, none of which matches a slash. */
 export function glob(pattern: string, ...extra: []): string[] {
-  refuseStray("run tf.fs.glob", [pattern], extra);
+  refuseOptions("run tf.fs.glob", pattern, extra);
   return env.matches(pathOf(pattern, "match a pattern"));
 }
 
 /** The bytes of a file of up to 4 GiB. */
 export function read(path: Path, ...extra: []): Uint8Array {
-  refuseStray("run tf.fs.read", [path], extra);
+  refuseOptions("run tf.fs.read", path, extra);
   const file = pathOf(path, "read a file");
   const { size, isDirectory } = existing(file, "read");
   if (isDirectory) throw refusal(`read ${file}`, "it is a folder");
@@ -51,7 +51,7 @@ export function read(path: Path, ...extra: []): Uint8Array {
 
 /** A file's content, decoded as UTF-8. */
 export function readText(path: Path, ...extra: []): string {
-  refuseStray("run tf.fs.readText", [path], extra);
+  refuseOptions("run tf.fs.readText", path, extra);
   return new TextDecoder().decode(read(path));
 }
 
@@ -70,7 +70,7 @@ export function write(path: Path, data: string | Uint8Array, ...extra: []): void
 
 /** Makes a folder and those above it. One that is there already is left alone. */
 export function mkdir(path: Path, ...extra: []): void {
-  refuseStray("run tf.fs.mkdir", [path], extra);
+  refuseOptions("run tf.fs.mkdir", path, extra);
   const folder = pathOf(path, "make a folder");
   const stats = env.statIfAny(folder);
   if (stats?.isDirectory) return;
@@ -104,7 +104,7 @@ const plugins = new Set<string>();
 
 /** Loads a file-system plug-in, once. This runs its code, so load only what you trust. */
 export function loadPlugin(path: Path, ...extra: []): void {
-  refuseStray("run tf.fs.loadPlugin", [path], extra);
+  refuseOptions("run tf.fs.loadPlugin", path, extra);
   const given = pathOf(path, "load a file-system plug-in");
   // Given a bare name, dlopen would search the system's folders.
   const file = locally(`load the file-system plug-in ${given}`, () => realpathSync(given));

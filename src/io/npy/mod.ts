@@ -3,7 +3,7 @@
 import { Buffer } from "node:buffer";
 import { fflate } from "../../../meta/lazy_packages.ts";
 import { writeFileAtomic } from "../../base/atomic.ts";
-import { checkChoice, checkOptions, refuseStray } from "../../base/options.ts";
+import { checkChoice, checkOptions, refuseOptions, refuseStray } from "../../base/options.ts";
 import { localPath } from "../../base/paths.ts";
 import { tensor } from "../../tensor/create.ts";
 import { AS_TENSOR, Operand } from "../../tensor/operand.ts";
@@ -30,7 +30,7 @@ const MAX_ARRAYS = 0xffff;
  * ```
  */
 export function readNpy(source: PathOrBytes, ...extra: []): Tensor {
-  refuseStray("run tf.readNpy", [source], extra);
+  refuseOptions("run tf.readNpy", source, extra);
   const { bytes, name } = load(source, ".npy");
   return decodeArray(bytes, refusing(`read ${name}`));
 }
@@ -46,7 +46,7 @@ export function readNpy(source: PathOrBytes, ...extra: []): Tensor {
  * ```
  */
 export function readNpz(source: PathOrBytes, ...extra: []): Record<string, Tensor> & Disposable {
-  refuseStray("run tf.readNpz", [source], extra);
+  refuseOptions("run tf.readNpz", source, extra);
   const { bytes, name } = load(source, ".npz");
   const refuse = refusing(`read ${name}`);
   if (bytes.length >= 2 && (bytes[0] !== 0x50 || bytes[1] !== 0x4b)) {

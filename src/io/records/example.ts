@@ -2,7 +2,7 @@
 import { invalid } from "../../../ffi/error.ts";
 import { decode, encode, type Features, type Init } from "../../../meta/protos/mod.ts";
 import { show } from "../../../meta/show.ts";
-import { checkOptions } from "../../base/options.ts";
+import { checkOptions, refuseOptions } from "../../base/options.ts";
 import { type FeatureInput, type FeatureValues, fromFeature, toFeature } from "./feature.ts";
 
 /** A SequenceExample: features of the whole, and lists that have one feature for each step. */
@@ -21,12 +21,17 @@ export interface SequenceExample<Value = FeatureValues> {
  * console.log(tf.decodeExample(record).id); // BigInt64Array [7n]
  * ```
  */
-export function encodeExample(features: Readonly<Record<string, FeatureInput | undefined>>): Uint8Array {
+export function encodeExample(
+  features: Readonly<Record<string, FeatureInput | undefined>>,
+  ...extra: []
+): Uint8Array {
+  refuseOptions("encode an Example", features, extra);
   return encode("Example", { features: toFeatures(features, "an Example") });
 }
 
 /** Reads an Example. Every feature is a list, which `encodeExample` takes back. Damage is `DATA_LOSS`. */
-export function decodeExample(record: Uint8Array): Record<string, FeatureValues> {
+export function decodeExample(record: Uint8Array, ...extra: []): Record<string, FeatureValues> {
+  refuseOptions("decode an Example", record, extra);
   return mapValues(decode("Example", record).features?.feature ?? {}, fromFeature);
 }
 
@@ -39,7 +44,11 @@ export function decodeExample(record: Uint8Array): Record<string, FeatureValues>
  * console.log(tf.decodeSequenceExample(record).featureLists.words?.length); // 2
  * ```
  */
-export function encodeSequenceExample(example: Partial<SequenceExample<FeatureInput>>): Uint8Array {
+export function encodeSequenceExample(
+  example: Partial<SequenceExample<FeatureInput>>,
+  ...extra: []
+): Uint8Array {
+  refuseOptions("encode a SequenceExample", example, extra);
   checkOptions("encode a SequenceExample", example, ["context", "featureLists"]);
   const { context = {}, featureLists = {} } = example;
   checkPlain(featureLists, "a SequenceExample's featureLists");
@@ -56,7 +65,8 @@ export function encodeSequenceExample(example: Partial<SequenceExample<FeatureIn
 }
 
 /** Reads a SequenceExample, in the form that `encodeSequenceExample` takes. */
-export function decodeSequenceExample(record: Uint8Array): SequenceExample {
+export function decodeSequenceExample(record: Uint8Array, ...extra: []): SequenceExample {
+  refuseOptions("decode a SequenceExample", record, extra);
   const { context, feature_lists } = decode("SequenceExample", record);
   return {
     context: mapValues(context?.feature ?? {}, fromFeature),

@@ -2,7 +2,7 @@ import process from "node:process";
 import { invalid, TensorFlowError } from "../../../ffi/error.ts";
 import { show } from "../../../meta/show.ts";
 import { fileError } from "../../base/file_errors.ts";
-import { checkChoice, checkOptions } from "../../base/options.ts";
+import { checkChoice, checkOptions, refuseOptions } from "../../base/options.ts";
 import { localPath } from "../../base/paths.ts";
 import { StagedFile } from "../../base/staged_file.ts";
 import { Deflater } from "../deflater.ts";
@@ -68,7 +68,8 @@ export class RecordWriter implements Disposable {
   }
 
   /** Adds one record. A string is written as UTF-8. */
-  write(record: Uint8Array | string): this {
+  write(record: Uint8Array | string, ...extra: []): this {
+    if (extra.length > 0) refuseOptions(`write ${this.path}`, record, extra);
     const bytes = typeof record === "string" ? new TextEncoder().encode(record) : record;
     if (!(bytes instanceof Uint8Array)) {
       throw invalid(
