@@ -36,7 +36,7 @@ export function staticValues(x: Tensor): number[] | undefined {
 
 /** Each size of `x`, whose rank must be known. */
 export function dimsOf(x: Tensor): Int[] {
-  return x.shape.map((_, axis) => x.dim(axis));
+  return Array.from({ length: x.shape.length }, (_, axis) => x.dim(axis));
 }
 
 export function int32(x: Tensor): Tensor {

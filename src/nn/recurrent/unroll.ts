@@ -5,7 +5,7 @@ import { withShape } from "../../library/composite/sparse_tensor.ts";
 import { axesOf } from "../../library/operands.ts";
 import { raw } from "../../ops/raw.ts";
 import { leavesLike, leavesOf, withLeaves } from "../../tensor/structure.ts";
-import type { Tensor } from "../../tensor/tensor.ts";
+import { partialShapeOf, type Tensor } from "../../tensor/tensor.ts";
 import { staticSize } from "../base/inputs.ts";
 
 export interface Unrolling<State> {
@@ -56,7 +56,7 @@ function atLeastOnce<State>(
   const length = raw.Shape(sequences[0]).slice("0");
   const isEmpty = length.equal(0);
   const padded = sequences.map((steps) => {
-    const rest = steps.shape.slice(1).map((_, axis) => staticSize(steps, axis + 1));
+    const rest = partialShapeOf(steps)!.slice(1);
     return withShape(raw.Pad(steps, [[0, isEmpty.cast("int32")], ...rest.map(() => [0, 0])]), [-1, ...rest]);
   });
   const [state, outputs] = loop(padded);
