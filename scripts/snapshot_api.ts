@@ -1,6 +1,6 @@
 // Writes test/package/public_api.txt: one line for each name that users may rely on.
 import { execFileSync } from "node:child_process";
-import { readdirSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import process from "node:process";
 import { fileURLToPath } from "node:url";
 import * as tf from "../mod.ts";
@@ -40,6 +40,19 @@ function* declaredNames(symbols: Documented[], prefix = ""): Generator<string> {
       }
     }
   }
+}
+
+/** A prototype does not show what is protected. Of the layers' protected members, only BaseLayer's are promised. */
+function isLayerPlumbing(): (line: string) => boolean {
+  const folder = new URL("src/nn/", ROOT);
+  const files = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((file) =>
+    file.endsWith(".ts"),
+  );
+  const source = files.map((file) => readFileSync(new URL(file, folder), "utf8")).join("\n");
+  const names = new Set(
+    Array.from(source.matchAll(/^ {2}protected (?:\w+ )*(\w+)[(<]/gm), (match) => match[1]),
+  );
+  return (line) => names.has(/^value (?:nn|metrics)\.(?!BaseLayer#)\w+#(\w+)$/.exec(line)?.[1]);
 }
 
 /** What is really there, with methods that are inherited or come from a table. */
@@ -82,7 +95,9 @@ export async function publicApi(): Promise<string[]> {
   const deno = fileURLToPath(new URL("node_modules/.bin/deno", ROOT));
   const { nodes } = JSON.parse(outputOf(deno, "doc", "--json", "mod.ts"));
   const { symbols } = Object.values<{ symbols: Documented[] }>(nodes)[0]!;
-  return [...new Set([...declaredNames(symbols), ...runningNames(tf), ...(await commandNames())])].sort();
+  const isPlumbing = isLayerPlumbing();
+  const running = [...runningNames(tf)].filter((line) => !isPlumbing(line));
+  return [...new Set([...declaredNames(symbols), ...running, ...(await commandNames())])].sort();
 }
 
 if (import.meta.main) writeFileSync(OUTPUT, `${(await publicApi()).join("\n")}\n`);
