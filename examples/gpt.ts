@@ -12,7 +12,11 @@ const TEXT =
 class Block extends nn.Module {
   norm = new nn.LayerNormalization();
   attention = new nn.MultiHeadAttention(4, { causal: true });
-  mlp = new nn.Sequential([new nn.LayerNormalization(), new nn.Dense(4 * SIZE, { activation: "gelu" }), new nn.Dense(SIZE)]);
+  mlp = new nn.Sequential([
+    new nn.LayerNormalization(),
+    new nn.Dense(4 * SIZE, { activation: "gelu" }),
+    new nn.Dense(SIZE),
+  ]);
 
   forward(x: tf.Tensor, cache?: tf.nn.KeyValueCache) {
     const mixed = x.add(this.attention.forward(this.norm.forward(x), { cache }));
@@ -20,8 +24,7 @@ class Block extends nn.Module {
   }
 }
 
-const letters = new nn.TextVectorization({ standardize: null, split: "character" });
-letters.adapt([TEXT]);
+const letters = new nn.TextVectorization({ standardize: null, split: "character" }).adapt([TEXT]);
 const vocabulary = letters.getVocabulary();
 
 class GPT extends nn.Module {
@@ -56,6 +59,7 @@ using next = tf.compile((ids: tf.Tensor) => model.forward(ids, { caches }).slice
 
 let text = "Hickory";
 tf.tidy(() => {
-  for (let ids = letters.forward([text]); text.length <= CONTEXT; text += vocabulary[Number(ids.item())]) ids = next(ids);
+  for (let ids = letters.forward([text]); text.length <= CONTEXT; text += vocabulary[Number(ids.item())])
+    ids = next(ids);
 });
 console.log(text);

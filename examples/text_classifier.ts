@@ -13,14 +13,15 @@ const VERBS = ["was", "is really", "was not", "is never"];
 const WORDS = ["good", "lovely", "great", "a joy", "bad", "dull", "awful", "a waste of time"];
 // A "not" or a "never" turns the verdict round, so counting words would not do.
 const reviews = THINGS.flatMap((thing) =>
-  VERBS.flatMap((verb, v) => WORDS.map((word, w) => ({ text: `${thing} ${verb} ${word}!`, isKind: v < 2 === w < 4 }))),
+  VERBS.flatMap((verb, v) =>
+    WORDS.map((word, w) => ({ text: `${thing} ${verb} ${word}!`, isKind: v < 2 === w < 4 })),
+  ),
 );
 const texts = reviews.map(({ text }) => text);
 const labels = reviews.map(({ isKind }) => [Number(isKind)]);
 
 tf.setRandomSeed(1);
-const words = new nn.TextVectorization({ maxTokens: 1000 });
-words.adapt(texts);
+const words = new nn.TextVectorization({ maxTokens: 1000 }).adapt(texts);
 using model = new nn.Sequential([
   words,
   new nn.Embedding(words.vocabularySize, 16, { maskZero: true }),
