@@ -24,7 +24,10 @@ function drawShapes(count: number): string {
         const radius = tf.randomUniform([]).mul(0.3).add(0.4);
         const distance = offset().square().expandDims(1).add(offset().square()).sqrt().div(radius);
         const shape = distance.less(1).logicalAnd(distance.greaterEqual(hole)).cast("float32");
-        const pixels = shape.expandDims(2).add(tf.randomUniform([SIZE, SIZE, 3]));
+        const pixels = shape
+          .mul(tf.randomUniform([]).mul(0.8).add(0.2))
+          .expandDims(2)
+          .add(tf.randomUniform([SIZE, SIZE, 3]));
         tf.image.write(join(folder, kind, `${i}.png`), pixels.mul(127).cast("uint8"));
       });
     }

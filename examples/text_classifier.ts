@@ -9,12 +9,12 @@ const { nn } = tf;
 const folder = process.argv[2] ?? "reviews_model";
 
 const THINGS = ["The film", "This book", "Honestly, the soup", "Our hotel room", "The whole evening"];
-const VERBS = ["was", "is really", "was not", "is never"];
+const VERBS = ["was", "is really", "seemed", "was not", "is never"];
 const WORDS = ["good", "lovely", "great", "a joy", "bad", "dull", "awful", "a waste of time"];
 // A "not" or a "never" turns the verdict round, so counting words would not do.
 const reviews = THINGS.flatMap((thing) =>
   VERBS.flatMap((verb, v) =>
-    WORDS.map((word, w) => ({ text: `${thing} ${verb} ${word}!`, isKind: v < 2 === w < 4 })),
+    WORDS.map((word, w) => ({ text: `${thing} ${verb} ${word}!`, isKind: v < 3 === w < 4 })),
   ),
 );
 const texts = reviews.map(({ text }) => text);
@@ -35,7 +35,7 @@ await tf.fit(model, [texts, labels], {
   metrics: { accuracy: new tf.metrics.BinaryAccuracy() },
   batchSize: 16,
   validationSplit: 0.2,
-  epochs: 12,
+  epochs: 8,
 });
 
 tf.saveModel(folder, {

@@ -1,6 +1,7 @@
 // One case for each way to use a layer. `keras` is the Python for its twin, as a layer and then a call of it.
 import { expect } from "bun:test";
 import * as tf from "../../mod.ts";
+import { onUnknownSize } from "../../src/tensor/unknown_sizes.ts";
 
 const { nn } = tf;
 
@@ -114,3 +115,10 @@ export const CASES = [
     keras: ["MultiHeadAttention(2, 2)", "x[:, 2:, 1:]"],
   },
 ];
+
+/** `fit` traces for batches of any size, and refuses code that reads one that is unknown. */
+export function asFitDoes(run) {
+  return onUnknownSize(() => {
+    throw new Error("It read an unknown size");
+  }, run);
+}

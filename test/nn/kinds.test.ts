@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import * as tf from "../../mod.ts";
 import { settledMemory } from "../support/memory.ts";
-import { expectClose, scramble } from "./cases.ts";
+import { asFitDoes, expectClose, scramble } from "./cases.ts";
 import { KINDS } from "./kinds.ts";
 
 /** The axes that no weight depends on. */
@@ -16,7 +16,9 @@ describe("built from unknown sizes and compiled, a layer gives the eager outputs
     test(each.name, () => {
       const specs = each.shapes.map((shape) => ({ dtype: "float32", shape: freeAxes(each, shape) }));
       using layer = scramble(each.make().build(each.isMerge ? specs : specs[0]));
-      using compiled = tf.compile((inputs) => each.step(layer, inputs), { signature: [specs] });
+      using compiled = tf.compile((inputs) => asFitDoes(() => each.step(layer, inputs)), {
+        signature: [specs],
+      });
       tf.tidy(() => {
         const inputs = each.inputs();
         const [want, got] = [each.step(layer, inputs), compiled(inputs)].map(({ output, gradients }) => [

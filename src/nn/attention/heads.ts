@@ -4,7 +4,7 @@ import { checkFlag, checkInteger } from "../../base/options.ts";
 import { dimsOf, type Int, times } from "../../graph/sizes.ts";
 import { raw } from "../../ops/raw.ts";
 import type { Input } from "../../ops/types.ts";
-import type { Tensor } from "../../tensor/tensor.ts";
+import { partialShapeOf, type Tensor } from "../../tensor/tensor.ts";
 import { elementCount } from "../../tensor/values.ts";
 import { BaseLayer } from "../base/base_layer.ts";
 import { asMask, checkInput, staticSize } from "../base/inputs.ts";
@@ -165,8 +165,7 @@ export abstract class HeadedAttention extends BaseLayer<Input, Floats, Attention
   /** The checked inputs. `pairs` are the masks that have axes for both queries and keys. */
   #sources(x: Tensor, options: AttentionInputs) {
     const { name } = this.constructor;
-    const leading = (y: Tensor): number[] =>
-      Array.from({ length: y.shape.length - 1 }, (_, axis) => staticSize(y, axis));
+    const leading = (y: Tensor): number[] => partialShapeOf(y)!.slice(0, -1);
     const maskOf = (label: string, given: Input | undefined, shape: number[]): Tensor | undefined =>
       given === undefined
         ? undefined

@@ -3,6 +3,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as tf from "../../../mod.ts";
 import { leavesOf } from "../../../src/tensor/structure.ts";
+import { asFitDoes } from "../../nn/cases.ts";
 import { ROOT, scratch } from "../../support/process.ts";
 import { hasPython, runPython } from "../../support/shared.ts";
 import { CASES } from "./sequence_cases.ts";
@@ -36,7 +37,7 @@ function runHere(each) {
     for (const [seed, weight] of layer.weights.entries())
       weight.assign(tf.randomNormal(weight.shape, { seed: seed + 9 }).mul(0.5));
     const free = (size, axis, { length }) => (axis === 0 || (axis === 1 && length > 2) ? null : size);
-    using compiled = tf.compile(run, {
+    using compiled = tf.compile((...inputs) => asFitDoes(() => run(...inputs)), {
       signature: inputs.map(({ dtype, shape }) => ({ dtype, shape: shape.map(free) })),
     });
     const { keras, call, adapt } = each;
