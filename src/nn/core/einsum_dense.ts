@@ -110,17 +110,9 @@ export class EinsumDense extends BaseLayer {
   }
 
   protected call(x: Tensor<"float32">): Tensor {
-    const y = einsum(spelledOut(this.#equation, x), x, this.read(this.kernel) as Tensor<"float32">);
+    const y = einsum(this.#equation, x, this.read(this.kernel) as Tensor<"float32">);
     return this.#activation(this.bias ? raw.AddV2(y, this.read(this.bias)) : y);
   }
-}
-
-/** With letters for the ellipsis, the product is one matrix's, and not a broadcast one, which oneDNN gets wrong. */
-function spelledOut(equation: string, x: Tensor): string {
-  if (x.rank === null) return equation;
-  const unused = [..."ABCDEFGHIJKLMNOPQRSTUVWXYZ"].filter((letter) => !equation.includes(letter));
-  const named = equation.replace("...", "").indexOf(",");
-  return equation.replaceAll("...", unused.slice(0, x.rank - named).join(""));
 }
 
 /** An initializer that scales by the fans takes the kernel for a matrix from its summed axes to the others. */

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import * as tf from "../../../mod.ts";
-import { hasPython, runPython } from "../../support/shared.ts";
 import { CASES, call, expectClose, inputOf, scramble } from "../../nn/cases.ts";
+import { hasPython, runPython } from "../../support/shared.ts";
 
 const SCRIPT = `
 import json, sys, keras, numpy as np, tensorflow as tf
