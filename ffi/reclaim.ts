@@ -10,6 +10,7 @@
 import process from "node:process";
 import type { Allocation, Handle } from "./handle.ts";
 import { native } from "./runtime/native.ts";
+import { libc } from "./symbols/libc.ts";
 
 /** The weak record of a handle that has outlived its job or a sweep. */
 export interface Watch {
@@ -105,6 +106,11 @@ export function sweep(): void {
   for (const watch of watched) if (!watch.handle.deref()) reclaim(watch);
   if (held > WARNING_BYTES && canaries.every((canary) => canary.deref())) warnOnce();
   budget = nextBudget();
+}
+
+/** Gives the system back what a burst of work has freed, which glibc would keep in each thread's arena. */
+export function trimHeap(): void {
+  if (process.platform === "linux") libc.malloc_trim(0);
 }
 
 function warnOnce(): void {

@@ -1,5 +1,11 @@
 /** Importing a GraphDef, and the versions and functions that come with one: `c_api.h`. */
 import { symbols } from "../library.ts";
+import { offThread } from "../off_thread.ts";
+
+export const importGraphOffThread = offThread("TF_GraphImportGraphDef", [
+  ["pointer", "pointer", "pointer", "pointer"],
+  "void",
+]);
 
 export const imports = symbols({
   TF_NewImportGraphDefOptions: [[], "pointer"],

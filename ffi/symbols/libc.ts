@@ -16,6 +16,7 @@ export const libc = declare(
     dlsym: [["pointer", "buffer"], "pointer"],
     malloc: [["size"], "pointer"],
     free: [["pointer"], "void"],
+    malloc_trim: [["size"], "i32"],
     on_exit: [["pointer", "pointer"], "i32"],
     __cxa_atexit: [["pointer", "pointer", "pointer"], "i32"],
     setenv: [["buffer", "buffer", "i32"], "i32"],

@@ -39,9 +39,10 @@ export function inspectModel(path: string, { tags }: Flags): ModelInfo {
   return tf.inspectModel(path, { tags });
 }
 
+/** The commands run a model once, or measure it as it is stored. */
 export function loadModel(path: string, { tags, outputs }: Flags): tf.Model {
   const takesOutputs = formatOf(path, { tags }).options.includes("outputs");
-  return tf.loadModel(path, { tags, outputs: takesOutputs ? outputs : undefined });
+  return tf.loadModel(path, { tags, outputs: takesOutputs ? outputs : undefined, optimize: false });
 }
 
 /** The signature that is asked for; by default `serving_default`, or the only one. */

@@ -17,6 +17,7 @@ import { explainFailure } from "../ops/op_errors.ts";
 import type { Call } from "../ops/plan.ts";
 import { PreparedOp } from "../ops/prepared_op.ts";
 import { settle } from "../ops/settle.ts";
+import { beginWrites, type Writes } from "../ops/writes.ts";
 import { EagerValue } from "../tensor/eager_value.ts";
 import { dispose } from "../tensor/scope.ts";
 import { eagerValueOf, Tensor } from "../tensor/tensor.ts";
@@ -118,7 +119,7 @@ class Run {
     const op = this.#op.pointer;
     cancellation.TFE_OpSetCancellationManager(op, this.#canceller, status());
     this.#job = executeOffThread(() => [op, this.#outputs.address, this.#count.address, this.#status]);
-    this.result = this.#finish(program);
+    this.result = this.#finish(program, beginWrites(this.#call, inputs));
   }
 
   hasStarted(): boolean {
@@ -133,7 +134,7 @@ class Run {
     return true;
   }
 
-  async #finish(program: Program): Promise<Tensor[]> {
+  async #finish(program: Program, writes: readonly Writes[]): Promise<Tensor[]> {
     const held = program.hold();
     pending++;
     try {
@@ -148,6 +149,7 @@ class Run {
     } finally {
       this.#state = "ended";
       pending--;
+      for (const write of writes) write.end();
       this.#op.dispose();
       cancellation.TFE_DeleteCancellationManager(this.#canceller);
       core.TF_DeleteStatus(this.#status);

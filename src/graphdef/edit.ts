@@ -23,8 +23,14 @@ export function makeNode(name: string, fields: Partial<NodeDef> & { op: string }
   return { name, input: [], device: "", attr: {}, ...fields };
 }
 
+/** The node shares the bytes of `data`. */
 export function constNode(name: string, data: TensorData): NodeDef {
-  const value = { tensor: decode("TensorProto", encodeTensorProto(data)) };
+  const bytes = data.content instanceof Uint8Array ? data.content : undefined;
+  const tensor = decode(
+    "TensorProto",
+    encodeTensorProto(bytes ? { ...data, content: new Uint8Array() } : data),
+  );
+  const value = { tensor: bytes ? { ...tensor, tensor_content: bytes } : tensor };
   return makeNode(name, { op: "Const", attr: { dtype: typeAttr(data.dtype), value } });
 }
 
@@ -32,6 +38,13 @@ export function placeholderNode(name: string, type: { dtype: DType; shape: Parti
   const attr = { dtype: typeAttr(type.dtype), shape: { shape: shapeProto(type.shape) } };
   return makeNode(name, { op: "Placeholder", attr });
 }
+
+/** Its inputs and attrs may be added, removed and replaced. It shares their values, and so any weights. */
+export const copyOfNode = (node: NodeDef): NodeDef => ({
+  ...node,
+  input: [...node.input],
+  attr: { ...node.attr },
+});
 
 export function withoutAttrs(node: NodeDef, pattern: RegExp): NodeDef {
   return {

@@ -1,14 +1,15 @@
 /** One way in for every format. */
 import { cannot } from "../../ffi/error.ts";
-import { checkOptions, refuseStray } from "../base/options.ts";
+import { checkChoice, checkOptions, refuseStray } from "../base/options.ts";
 import { FORMATS, identify, type LoadModelOptions } from "./formats/registry.ts";
 import type { InspectOptions, ModelInfo } from "./inspect.ts";
-import type { Model } from "./model.ts";
+import { type Model, optimizeWith } from "./model.ts";
 import { type ModelFile, type ModelSource, openModelFile } from "./model_file.ts";
+import { Optimizer } from "./optimize/auto/optimizer.ts";
 
 /**
  * Loads a SavedModel, a frozen graph, a TensorFlow.js model or a Keras file, told apart by content. Its variables are restored, its tables are filled, and
- * it shares no state with another load.
+ * it shares no state with another load. A signature that is run often is optimized for inference.
  *
  * @example
  * ```ts
@@ -23,11 +24,18 @@ export function loadModel(source: ModelSource, options: LoadModelOptions = {}, .
   return loadFile(openModelFile(source), options);
 }
 
-export const loadOptions = (): string[] => [...new Set(FORMATS.flatMap((format) => format.options))];
+export const loadOptions = (): string[] => [
+  ...new Set(FORMATS.flatMap((format) => format.options)),
+  "optimize",
+];
 
-export function loadFile(named: ModelFile, options: LoadModelOptions): Model {
+export function loadFile(named: ModelFile, { optimize = true, ...options }: LoadModelOptions): Model {
+  checkChoice("load a model", "optimize", optimize, [true, false]);
   const { format, file } = open(named, options);
-  return format.load(file, options);
+  const model = format.load(file, options);
+  if (optimize)
+    optimizeWith(model, new Optimizer({ config: options.config, maxPending: options.maxPending }));
+  return model;
 }
 
 /**

@@ -10,6 +10,7 @@ import type { TensorLike } from "../tensor/values.ts";
 import type { HasVariables } from "../variable/stateful.ts";
 import type { Variable } from "../variable/variable.ts";
 import type { ModelGraph } from "./graph/load_graph.ts";
+import type { Optimizer } from "./optimize/auto/optimizer.ts";
 import type { EagerRunner, ModelFunction, Runner } from "./run/runner.ts";
 import { type ModelOutputs, SignatureRunner } from "./run/signature_runner.ts";
 import { findSignature, type ModelSignature, publicSignatures, type Signature } from "./signature.ts";
@@ -39,6 +40,8 @@ export interface ModelParts {
   readonly runner: Runner;
   /** For a model that was stored as a graph. */
   readonly graph?: ModelGraph;
+  /** For a model that optimizes itself. */
+  readonly optimizer?: Optimizer;
 }
 
 const RUN_OPTIONS = ["signature", "outputs"];
@@ -47,6 +50,8 @@ const ATTEMPT = "run the model";
 
 /** The parts of a model that has not been disposed. */
 export let partsOf: (model: Model) => ModelParts;
+/** Has a model that has not run yet optimize itself. */
+export let optimizeWith: (model: Model, optimizer: Optimizer) => void;
 
 /** A loaded model, whatever its format. `loadModel` makes one. */
 export class Model implements HasVariables, Disposable {
@@ -59,6 +64,9 @@ export class Model implements HasVariables, Disposable {
 
   static {
     partsOf = (model) => model.#liveParts();
+    optimizeWith = (model, optimizer) => {
+      model.#parts = { ...model.#liveParts(), optimizer };
+    };
   }
 
   /** @internal */
@@ -128,6 +136,7 @@ export class Model implements HasVariables, Disposable {
 
   /** Frees the model. Runs in flight finish, and outputs stay valid. */
   dispose(): void {
+    this.#parts?.optimizer?.[Symbol.dispose]();
     this.#parts?.runner.dispose();
     this.#parts?.graph?.metaGraph?.folder.release();
     this.#parts = undefined;
@@ -145,6 +154,7 @@ export class Model implements HasVariables, Disposable {
     if (runner === parts.runner) return runner;
     this.#parts = { ...parts, runner };
     this.#signatureRunners.clear();
+    parts.optimizer?.leaveSession();
     parts.runner.dispose();
     return runner;
   }
@@ -152,8 +162,12 @@ export class Model implements HasVariables, Disposable {
   #signatureRunner(asked: string | undefined): SignatureRunner {
     const known = this.#signatureRunners.get(asked);
     if (known) return known;
-    const { signatures, runner } = this.#liveParts();
-    const made = new SignatureRunner(findSignature(signatures, asked), runner);
+    const { signatures, runner, optimizer } = this.#liveParts();
+    const signature = findSignature(signatures, asked);
+    const prepare = (part: ModelSignature) =>
+      optimizer?.wrap(part.name, runner.prepare(part)) ?? runner.prepare(part);
+    const made = this.#signatureRunners.get(signature.name) ?? new SignatureRunner(signature, prepare);
+    this.#signatureRunners.set(signature.name, made);
     this.#signatureRunners.set(asked, made);
     return made;
   }

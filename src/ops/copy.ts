@@ -36,5 +36,7 @@ function copyValue(value: EagerValue, dtype: DType, device: string): Tensor {
   const pointer = eager.TFE_TensorHandleCopyToDevice(value.pointer, context(), cString(device), status());
   checkAwaited(`copy a tensor to ${device}`);
   using moved = EagerValue.ready(pointer, dtype);
-  return new Tensor(dtype, new EagerValue(moved.allocation, value.id));
+  const copy = new EagerValue(moved.allocation, value.id);
+  copy.contents = value.contents;
+  return new Tensor(dtype, copy);
 }

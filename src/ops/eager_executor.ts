@@ -21,6 +21,7 @@ import { planFor } from "./plans.ts";
 import { PreparedOp } from "./prepared_op.ts";
 import { settle } from "./settle.ts";
 import type { Executor } from "./state.ts";
+import { beginWrites } from "./writes.ts";
 
 /** Out-parameters, shared because nothing calls back into JS while an op runs. */
 let count: Slots | undefined;
@@ -90,6 +91,7 @@ function runPrepared(prepared: PreparedOp, call: Call, inputs: readonly Tensor[]
     prepared.reset();
     throw blameInput(call, at, error);
   }
+  if (prepared.mayWrite) for (const write of beginWrites(call, inputs)) write.end();
   if (prepared.wrapper) wrapOps(true);
   eager.TFE_Execute(op, results.address, count.address, outcome);
   const failure = takeFailure(outcome) ?? (isInCluster() ? remoteFailure(outputTypes.length) : undefined);

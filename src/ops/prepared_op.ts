@@ -13,6 +13,7 @@ import { EAGER_WORKAROUNDS } from "./one_dnn/mod.ts";
 import type { Workaround } from "./one_dnn/workaround.ts";
 import { unshared } from "./own_resources.ts";
 import type { Call } from "./plan.ts";
+import { takesHandleToWrite } from "./writes.ts";
 
 const OP: Kind = { name: "op", free: (pointer) => eager.TFE_DeleteOp(pointer), tally: undefined };
 
@@ -39,6 +40,7 @@ export class PreparedOp extends Handle {
   /** Whether it makes a resource under a name of its own, and so runs only once. */
   readonly namesResource: boolean;
   readonly workaround: Workaround | undefined;
+  readonly mayWrite: boolean;
   readonly #call: Call;
   readonly #epoch = contextEpoch();
   readonly #name: Uint8Array;
@@ -69,6 +71,7 @@ export class PreparedOp extends Handle {
     this.#attrs = drops === 0 ? encoded : encodedAttrs(actual, laterSeeds(actual, drops));
     this.wrapper = wrapper;
     this.workaround = EAGER_WORKAROUNDS.get(def.name);
+    this.mayWrite = takesHandleToWrite(call);
     this.namesResource = isNamed;
   }
 

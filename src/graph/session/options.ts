@@ -25,6 +25,13 @@ export interface SessionOptions {
   maxPending?: number;
 }
 
+export const TUNING: unique symbol = Symbol("tuning");
+
+/** With a ConfigProto of the package's own, under the user's. It must leave threads and timeouts alone. */
+export interface TunedOptions extends SessionOptions {
+  [TUNING]?: SessionOptions["config"];
+}
+
 /** The options of one run. */
 export interface RunOptions {
   /** Milliseconds after which the run fails with `DEADLINE_EXCEEDED`. */
@@ -66,13 +73,13 @@ export function maxPendingOf(attempt: string, { maxPending = 16_384 }: SessionOp
 /** Lends `use` a `TF_SessionOptions`. */
 export function withSessionOptions<T>(
   attempt: string,
-  { config, target = "" }: SessionOptions,
+  { config, target = "", [TUNING]: tuning }: TunedOptions,
   use: (options: Pointer) => T,
 ): T {
   if (typeof target !== "string")
     throw invalid(`Cannot ${attempt}: target must be a string, not ${show(target)}`);
   const defaults = merge(baseConfig(), isRemote(target) ? operationTimeout(REMOTE_TIMEOUT) : undefined);
-  const bytes = merge(defaults, configBytes(config));
+  const bytes = merge(merge(defaults, configBytes(tuning)), configBytes(config));
   const options = sessions.TF_NewSessionOptions();
   try {
     sessions.TF_SetTarget(options, cString(target));

@@ -1,6 +1,7 @@
 /** The nodes of a graph or of one of its functions, indexed for rewriting. */
 
 import { invalid } from "../../../ffi/error.ts";
+import type { TensorData } from "../../../meta/op_def.ts";
 import {
   create,
   type FunctionDef,
@@ -10,6 +11,7 @@ import {
 } from "../../../meta/protos/mod.ts";
 import { opDef } from "../../../meta/registry.ts";
 import { show } from "../../../meta/show.ts";
+import { constNode, copyOfNode } from "../edit.ts";
 import { byName, colocatedWith, uniqueNamesFor } from "../nodes.ts";
 import { controlOn, isControl, producerOf, renamed } from "../tensor_names.ts";
 import type { UniqueNames } from "../unique_names.ts";
@@ -24,7 +26,7 @@ export interface Use {
 export function rewrite(graph: GraphDef, edit: (body: Body) => void, keep: readonly string[] = []): GraphDef {
   if (!Array.isArray(keep) || keep.some((name) => typeof name !== "string"))
     throw invalid(`Cannot rewrite the graph: keep must be an array of names, not ${show(keep)}`);
-  const copy = create("GraphDef", graph);
+  const copy = { ...create("GraphDef", { ...graph, node: [] }), node: graph.node.map(copyOfNode) };
   const main = new Body(copy.node, { keep });
   edit(main);
   copy.node = main.finish();
@@ -103,6 +105,11 @@ export class Body {
   replace({ name, device, attr: { _class } }: NodeDef, fields: Init<NodeDef>): void {
     const attr = _class ? { _class, ...fields.attr } : fields.attr;
     this.#replaced.set(name, create("NodeDef", { ...fields, name, device, attr }));
+  }
+
+  /** Gives a Const another value, which is not copied. */
+  setValue(node: NodeDef, data: TensorData): void {
+    this.#replaced.set(node.name, { ...node, attr: { ...node.attr, ...constNode(node.name, data).attr } });
   }
 
   /** Takes effect at `finish`. Only inputs may mention the node. */

@@ -3,6 +3,7 @@
 import { DTYPES } from "../../../meta/dtypes.ts";
 import { encode, type Init, type NodeDef } from "../../../meta/protos/mod.ts";
 import { decodeTensorProto } from "../../../meta/tensor_proto.ts";
+import { elementCount } from "../../tensor/values.ts";
 import { shapeProto } from "../shapes.ts";
 
 export type Floats = Float32Array | Float64Array;
@@ -12,13 +13,19 @@ export interface Constant<Values = Floats> {
   readonly values: Values;
 }
 
-/** The value of a float32 or float64 Const. */
+/** The value of a float32 or float64 Const. It may share the node's bytes. */
 export function floatsOf(node: NodeDef): Constant | undefined {
   const tensor = node.op === "Const" ? node.attr.value?.tensor : undefined;
   if (tensor?.dtype !== DTYPES.float32.code && tensor?.dtype !== DTYPES.float64.code) return undefined;
-  const { dtype, shape, content } = decodeTensorProto(encode("TensorProto", tensor));
-  const buffer = (content as Uint8Array).buffer as ArrayBuffer;
-  return { shape, values: dtype === "float32" ? new Float32Array(buffer) : new Float64Array(buffer) };
+  const Values = tensor.dtype === DTYPES.float32.code ? Float32Array : Float64Array;
+  const { tensor_shape, tensor_content: packed } = tensor;
+  const shape = tensor_shape?.dim.map(({ size }) => Number(size)) ?? [];
+  const [count, size] = [elementCount(shape), Values.BYTES_PER_ELEMENT];
+  const { buffer, byteOffset } =
+    packed.length === count * size && packed.byteOffset % size === 0
+      ? packed
+      : (decodeTensorProto(encode("TensorProto", tensor)).content as Uint8Array);
+  return { shape, values: new Values(buffer as ArrayBuffer, byteOffset, count) };
 }
 
 type Values = Floats | Int32Array | Int8Array | Uint8Array;

@@ -5,7 +5,7 @@ import { checkOptions } from "../../base/options.ts";
 import { isControl } from "../tensor_names.ts";
 import { type Body, hasControlInputs, rewrite } from "./body.ts";
 import { type ChannelMap, channelMapOf, isChannelsFirst, type Layout } from "./channel_maps.ts";
-import { type Constant, constFields, dtypeCodeOf, floatsOf } from "./constants.ts";
+import { type Constant, constFields, dtypeCodeOf, type Floats, floatsOf } from "./constants.ts";
 
 /** The options of `foldBatchNorms`. */
 export interface FoldBatchNormsOptions {
@@ -75,16 +75,17 @@ class Folder {
     if (work.length <= 1 && work.every(({ node }) => /^(BiasAdd|Add|AddV2)$/.test(node.op))) return;
 
     const run = layer.attr.transpose_b?.b ? weights.shape[1]! : 1;
-    const values = weights.values.map((weight, i) => weight * scales[Math.floor(i / run) % layout.channels]!);
+    const values = scaled(weights.values, scales, run);
     const bias = values instanceof Float32Array ? Float32Array.from(shifts) : shifts;
-    if (!values.every(Number.isFinite) || !bias.every(Number.isFinite)) return;
+    if (!values || !bias.every(Number.isFinite)) return;
 
     const last = steps.at(-1)!.node;
     for (const { node, operands } of steps) {
       body.remove(node);
       for (const operand of operands) this.#release(operand);
     }
-    body.replace(source.node, constFields({ shape: weights.shape, values }));
+    const dtype = values instanceof Float32Array ? "float32" : "float64";
+    body.setValue(source.node, { dtype, shape: weights.shape, content: new Uint8Array(values.buffer) });
     const biasNode = body.add(last, constFields({ shape: [layout.channels], values: bias }));
     body.replace(last, {
       op: "BiasAdd",
@@ -129,6 +130,20 @@ class Folder {
       this.#body.remove(node);
     }
   }
+}
+
+/** Each scale in turn applies to `run` weights. Gives `undefined` if any result is not finite. */
+function scaled(weights: Floats, scales: Float64Array, run: number): Floats | undefined {
+  const values = weights.slice();
+  for (let i = 0; i < values.length; ) {
+    for (let channel = 0; channel < scales.length; channel++) {
+      for (const end = i + run; i < end; i++) {
+        values[i] = values[i]! * scales[channel]!;
+        if (!Number.isFinite(values[i])) return undefined;
+      }
+    }
+  }
+  return values;
 }
 
 function layoutOf(layer: NodeDef, shape: readonly number[]): Layout {

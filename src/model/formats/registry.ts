@@ -12,7 +12,10 @@ import { refuseFolder } from "./saved_model/locate.ts";
 import { tfjsGraph } from "./tfjs/load.ts";
 
 /** The options of `loadModel`. One that does not apply to the model's format is an error. */
-export interface LoadModelOptions extends SavedModelOptions, GraphModelOptions, KerasModelOptions {}
+export interface LoadModelOptions extends SavedModelOptions, GraphModelOptions, KerasModelOptions {
+  /** Whether a signature that is run often gets a faster copy of itself. By default true. */
+  optimize?: boolean;
+}
 
 /** The first that finds a model wins. A GraphDef has no mark of its own, so it comes last. */
 export const FORMATS: readonly ModelFormat<LoadModelOptions>[] = [

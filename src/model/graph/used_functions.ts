@@ -9,7 +9,9 @@ import {
   type NodeDef,
 } from "../../../meta/protos/mod.ts";
 import { calleesOf } from "../../graphdef/nodes.ts";
+import { dependenciesIn, type GraphOutline } from "../graph_outline.ts";
 import { viewOf } from "../message_view.ts";
+import type { ModelSignature } from "../signature.ts";
 
 /** The functions that these nodes call, directly or not. `find` gives `undefined` for an op. */
 export function calledBy(
@@ -26,6 +28,18 @@ export function calledBy(
   visit(nodes);
   for (const fn of found.values()) visit(fn.node_def);
   return found;
+}
+
+/** What a signature fetches or runs. */
+export function rootsOf({ outputs, targets }: ModelSignature): string[] {
+  return [...outputs.map(({ tensor }) => tensor), ...targets];
+}
+
+/** Decodes only what some signatures need. */
+export function decodeNeeded(outline: GraphOutline, signatures: readonly ModelSignature[]): GraphDef {
+  const used = dependenciesIn(outline)(signatures.flatMap(rootsOf));
+  const unused = outline.nodes.filter((node) => !used.has(node)).map(({ name }) => name);
+  return decodeUsed(outline.bytes, unused);
 }
 
 /** Decodes a GraphDef, less the `unused` nodes, and the functions that the rest cannot call. */

@@ -12,21 +12,23 @@ import type { Tensor } from "../../tensor/tensor.ts";
 import { type ModelSignature, type NamedTensor, showName, showSignature } from "../signature.ts";
 import { addWholes, namedParts, type Whole, wholesAmong } from "./composites.ts";
 import { differ, toFeed } from "./feeds.ts";
-import type { Callable, Feed, Runner } from "./runner.ts";
+import type { Feed, Runnable } from "./runner.ts";
 
 /** A model's outputs by name. `using` disposes them all. `Wholes` types those that are sparse or ragged. */
 export type ModelOutputs<Wholes = unknown> = Wholes & Record<string, Tensor> & Disposable;
 
+type Prepare = (signature: ModelSignature) => Runnable;
+
 /** A signature, for one choice of inputs and outputs. */
 class PreparedSignature {
-  readonly callable: Callable;
+  readonly callable: Runnable;
   readonly #names: readonly string[];
   /** Copying it makes every name an own property, even "__proto__". */
   readonly #template: object;
   readonly #wholes: readonly Whole[];
 
-  constructor(runner: Runner, signature: ModelSignature) {
-    this.callable = runner.prepare(signature);
+  constructor(prepare: Prepare, signature: ModelSignature) {
+    this.callable = prepare(signature);
     this.#names = signature.outputs.map(({ name }) => name);
     this.#wholes = wholesAmong(signature.outputs);
     this.#template = Object.fromEntries(this.#names.map((name) => [name, null]));
@@ -42,7 +44,7 @@ class PreparedSignature {
 
 export class SignatureRunner {
   readonly #signature: ModelSignature;
-  readonly #runner: Runner;
+  readonly #prepare: Prepare;
   readonly #inputIndex: ReadonlyMap<string, number>;
   readonly #outputIndex: ReadonlyMap<string, number>;
   /** Pairs of inputs that are two names for one tensor. Only the first is fed. */
@@ -51,9 +53,9 @@ export class SignatureRunner {
   #whole: PreparedSignature | undefined;
   readonly #partial = new Map<string, PreparedSignature>();
 
-  constructor(signature: ModelSignature, runner: Runner) {
+  constructor(signature: ModelSignature, prepare: Prepare) {
     this.#signature = signature;
-    this.#runner = runner;
+    this.#prepare = prepare;
     this.#inputIndex = indexByName(signature.inputs);
     const tensors = signature.inputs.map(({ tensor }) => canonical(tensor));
     const firsts = tensors.map((tensor) => tensors.indexOf(tensor));
@@ -66,7 +68,7 @@ export class SignatureRunner {
   bind(inputs: unknown, outputs: unknown): { prepared: PreparedSignature; feeds: Feed[] } {
     const feeds = this.#feeds(inputs);
     if (outputs === undefined && !feeds.includes(undefined)) {
-      this.#whole ??= new PreparedSignature(this.#runner, this.#signature);
+      this.#whole ??= new PreparedSignature(this.#prepare, this.#signature);
       return { prepared: this.#whole, feeds: feeds as Feed[] };
     }
     const signature = {
@@ -75,7 +77,7 @@ export class SignatureRunner {
       ...(outputs !== undefined && { outputs: this.#select(outputs), targets: [] }),
     };
     const key = JSON.stringify([feeds.map(Boolean), outputs]);
-    const prepared = this.#partial.get(key) ?? new PreparedSignature(this.#runner, signature);
+    const prepared = this.#partial.get(key) ?? new PreparedSignature(this.#prepare, signature);
     this.#partial.set(key, prepared);
     return { prepared, feeds: feeds.filter((feed) => feed !== undefined) };
   }

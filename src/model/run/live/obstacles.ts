@@ -2,10 +2,9 @@
 import { cannot } from "../../../../ffi/error.ts";
 import type { NodeDef } from "../../../../meta/protos/mod.ts";
 import { obstacle } from "../../../function/interpreter.ts";
-import { libraryOf } from "../../../graphdef/nodes.ts";
 import { inOrder } from "../../../graphdef/order.ts";
 import { withIndex } from "../../../graphdef/tensor_names.ts";
-import { calledBy } from "../../graph/used_functions.ts";
+import { usesOp } from "../../graph/state_ops.ts";
 import { type ModelSignature, showName } from "../../signature.ts";
 import type { Layout } from "./layout.ts";
 
@@ -29,11 +28,8 @@ export function refuseUntraceable(nodes: readonly NodeDef[]): void {
 
 /** What a run wrote after the state was copied would be lost. */
 export function refuseWritesInFlight(layout: Layout, inFlight: readonly ModelSignature[]): void {
-  const library = libraryOf(layout.graph.library?.function);
   for (const signature of new Set(inFlight)) {
-    const nodes = nodesOf(layout, signature);
-    const inner = [...calledBy(nodes, (name) => library.get(name)).values()].flatMap((fn) => fn.node_def);
-    if (![...nodes, ...inner].some(({ op }) => WRITES_STATE.test(op))) continue;
+    if (!usesOp(nodesOf(layout, signature), layout.graph, (op) => WRITES_STATE.test(op))) continue;
     const reason = `a runAsync of ${showName(signature.name)}, which changes its state, has not ended. Await it first`;
     throw cannot(LEAVE_SESSION, reason, { code: "FAILED_PRECONDITION" });
   }
