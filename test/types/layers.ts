@@ -44,6 +44,15 @@ export class Doubled extends nn.Dense {
   }
 }
 
+// Layers of different kinds, and a user's own, can be called in one loop.
+class Block extends nn.Module {
+  forward(x: tf.Tensor, { training = false } = {}) {
+    return dense.forward(x, { training });
+  }
+}
+for (const layer of [dense, new nn.Flatten(), new nn.LSTM(2), new nn.Sequential([]), new Block()])
+  usual.push(layer.forward(y, { training: true }));
+
 // Other dtypes follow the input, or else the use.
 const precise = new nn.Dense(2, { dtype: "float64" });
 const residual = precise.forward(precise.forward(wide)).add(wide);

@@ -18,7 +18,15 @@ import { initializerOf } from "./options.ts";
 import { activityLoss, addLoss, type Regularizer } from "./penalties.ts";
 import { type Float, type InDType, type Precision, precisionOf, type Stated } from "./precision.ts";
 import { type SummaryOptions, summary } from "./summary.ts";
-import type { Floats, LayerInputs, LayerOptions, LayerTraits, Masked, WeightSpec } from "./types.ts";
+import type {
+  Floats,
+  ForwardOptions,
+  LayerInputs,
+  LayerOptions,
+  LayerTraits,
+  Masked,
+  WeightSpec,
+} from "./types.ts";
 import { declaredWeights, WeightSlot } from "./weight_slot.ts";
 import { setTrainable, setWeights, weightSlotsOf } from "./weight_slots.ts";
 
@@ -76,7 +84,8 @@ export abstract class BaseLayer<
   ): InDType<Out, Stated<D>>;
   /** Its output: to the checker float32, unless its use says otherwise. The first call makes the weights. */
   forward<D extends Float = "float32">(x: In, options?: Options): InDType<Out, D>;
-  // `ReturnType` reads the last signature.
+  // A call on a union of layers needs a signature that they all have, and `ReturnType` reads the last.
+  forward(x: In, options?: ForwardOptions): Out;
   forward(x: In, options?: Options): Out;
   forward(x: In, options: Options = {} as Options, ...stray: unknown[]): unknown {
     if (stray.length > 0) refuseStray(`run ${this.constructor.name}`, [x, options], stray);

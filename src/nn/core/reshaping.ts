@@ -10,7 +10,7 @@ import type { Tensor } from "../../tensor/tensor.ts";
 import { elementCount } from "../../tensor/values.ts";
 import { rankOf, refuseInput } from "../base/axes.ts";
 import { BaseLayer } from "../base/base_layer.ts";
-import type { LayerInputs, LayerOptions } from "../base/types.ts";
+import type { Floats, ForwardOptions, LayerInputs, LayerOptions } from "../base/types.ts";
 import { channelsToEnd, checkDataFormat, type GridOptions } from "../spatial/grid.ts";
 
 /** How many elements each example has. */
@@ -37,6 +37,7 @@ export class Identity extends BaseLayer {
 export interface Flatten {
   /** Its output. */
   forward<D extends DType = "float32">(x: Input<D>, options?: LayerInputs): Tensor<D>;
+  forward(x: Input, options?: ForwardOptions): Floats;
 }
 
 /** Joins all axes but the first: from [batch, ...] to [batch, features]. Channels that come first are moved last. */
