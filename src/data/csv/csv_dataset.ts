@@ -4,7 +4,7 @@ import { invalid } from "../../../ffi/error.ts";
 import { expandPattern } from "../../io/records/paths.ts";
 import { raw } from "../../ops/raw.ts";
 import { tensor } from "../../tensor/create.ts";
-import { tidy } from "../../tensor/scope.ts";
+import { group, tidy } from "../../tensor/scope.ts";
 import { leavesOf } from "../../tensor/structure.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
 import { fromBlocks } from "../blocks.ts";
@@ -56,17 +56,9 @@ function gather(blocks: Iterable<CsvValue[][]>): CsvValue[][][] | undefined {
 }
 
 function inMemory(schema: Schema, blocks: readonly CsvValue[][][]): Pipeline {
-  let pipeline!: Pipeline;
-  tidy(() => {
-    const tensors = schema.columns.map(({ dtype }, at) =>
-      vector(
-        blocks.flatMap((block) => block[at]!),
-        dtype,
-      ),
-    );
-    pipeline = fromTensorSlices(nest(schema, tensors));
-  });
-  return pipeline;
+  const column = (at: number) => blocks.flatMap((block) => block[at]!);
+  using tensors = group(tidy(() => schema.columns.map(({ dtype }, at) => vector(column(at), dtype))));
+  return fromTensorSlices(nest(schema, tensors));
 }
 
 function streamed(schema: Schema, blocks: () => Iterable<CsvValue[][]>): Pipeline {
