@@ -3,9 +3,7 @@ import type { Handle } from "../../ffi/handle.ts";
 import { show } from "../../meta/show.ts";
 import { refuseAsync, refuseStray } from "../base/options.ts";
 import type { CompositeTensorSpec, TensorSpec } from "../function/signature.ts";
-import { isComposite } from "../tensor/composite.ts";
 import type { Operand } from "../tensor/operand.ts";
-import { dispose } from "../tensor/scope.ts";
 import { mapLeaves, type Structure } from "../tensor/structure.ts";
 import type { Tensor } from "../tensor/tensor.ts";
 import { batch, raggedBatch, unbatch } from "./batching.ts";
@@ -16,9 +14,9 @@ import { applyTo, type Callback } from "./element_function.ts";
 import { fromRecords, fromTextLines, listFiles } from "./files.ts";
 import { fromImageFolder, type ImageFolderOptions } from "./image_folder.ts";
 import { fromTensorSlices, fromTensors, range } from "./in_memory.ts";
-import { interleave } from "./interleaving.ts";
+import { interleave, noteDataset } from "./interleaving.ts";
 import { fromIterable } from "./iterable.ts";
-import { iterate, iterateAsync, refuseWhileTracing } from "./iterate.ts";
+import { iterate, iterateAsync, refuseWhileTracing, valuesOf } from "./iterate.ts";
 import { filter, map } from "./mapping.ts";
 import { paddedBatch } from "./padding.ts";
 import { Pipeline } from "./pipeline.ts";
@@ -33,7 +31,10 @@ import type {
   ElementSpec,
   ElementValues,
   EnumerateOptions,
+  Files,
+  Integer,
   InterleaveOptions,
+  Iterables,
   Leaf,
   ListFilesOptions,
   OfElement,
@@ -42,6 +43,7 @@ import type {
   RaggedBatch,
   RaggedBatchOptions,
   ShuffleOptions,
+  Sizes,
   Spread,
   WindowOptions,
 } from "./types.ts";
@@ -49,15 +51,8 @@ import { window } from "./windowing.ts";
 
 const INSPECT: unique symbol = Symbol.for("nodejs.util.inspect.custom");
 
-type Files = string | readonly string[] | Operand;
-type Integer = number | bigint | Operand;
-type Iterables<V> = Iterable<V> | AsyncIterable<V> | (() => Iterable<V> | AsyncIterable<V>);
 type Zipped<S> = S extends Dataset<infer T> ? T : { -readonly [K in keyof S]: Zipped<S[K]> };
 type Windows<T> = T extends Leaf ? Dataset<T> : { [K in keyof T]: Windows<T[K]> };
-type Sizes = number | readonly number[];
-
-/** The datasets that the function of an `interleave` has made, while it is traced. */
-let madeInTrace: Disposable[] | undefined;
 
 /**
  * A sequence of elements, each a tensor or nested arrays and objects of them, which tf.data computes as they
@@ -80,7 +75,7 @@ export class Dataset<T = Tensor> implements Disposable {
       throw invalid("Cannot construct a Dataset: call Dataset.fromTensorSlices or another of its functions");
     this.#stage = pipeline;
     this.#held = pipeline.hold();
-    madeInTrace?.push(this);
+    noteDataset(this);
   }
 
   /** One element for each index along the first axis, which all the tensors share. */
@@ -231,18 +226,8 @@ export class Dataset<T = Tensor> implements Disposable {
 
   #expand(name: string, f: Callback, options: InterleaveOptions): Dataset<unknown> {
     refuseAsync(name, f);
-    const expand = (element: unknown) => {
-      const outer = madeInTrace;
-      const made: Disposable[] = [];
-      madeInTrace = made;
-      try {
-        const inner = Dataset.#pipelineOf(applyTo(name, f, element), `run ${name}: the function must return`);
-        return { inner, held: inner.hold() };
-      } finally {
-        madeInTrace = outer;
-        for (const dataset of made) dataset[Symbol.dispose]();
-      }
-    };
+    const expand = (element: unknown) =>
+      Dataset.#pipelineOf(applyTo(name, f, element), `run ${name}: the function must return`);
     return new Dataset(interleave(this.#pipeline, expand, options));
   }
 
@@ -372,19 +357,7 @@ export class Dataset<T = Tensor> implements Disposable {
   toArray(): ElementValues<T>[] {
     if (this.cardinality() === Infinity)
       throw invalid("Cannot read a dataset into an array: it is endless. Use take first");
-    const values: unknown[] = [];
-    for (const element of this) {
-      const read = (leaf: unknown) => {
-        using value = leaf as Leaf & Disposable;
-        return value.toArray();
-      };
-      try {
-        values.push(mapLeaves(element, read, isComposite));
-      } finally {
-        dispose(element);
-      }
-    }
-    return values as ElementValues<T>[];
+    return valuesOf(this) as ElementValues<T>[];
   }
 
   /** Starts a pass. The innermost `tidy`, if there is one, owns each element. */

@@ -97,8 +97,7 @@ function read(format: Format, files: Files, options: DatasetFileOptions): Pipeli
   if (paths.length === 1) return readAndNote(format, paths, codes[0], paths);
   const open = (element: unknown) => {
     const { path, code } = element as Record<string, Tensor>;
-    const inner = readAndNote(format, raw.Reshape(path, [1]), code, paths);
-    return { inner, held: inner.hold() };
+    return readAndNote(format, raw.Reshape(path, [1]), code, paths);
   };
   const pairs = fromTensorSlices({ path: paths, code: codes });
   using _ = pairs.hold();

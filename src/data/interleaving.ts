@@ -23,10 +23,17 @@ export function filesInScope(): readonly string[] {
   return upstreamFiles;
 }
 
-/** `expand` gives the pipeline for an element, and a hold on it. */
+let madeInTrace: Disposable[] | undefined;
+
+/** A dataset that the function of an interleave makes is disposed once that has been traced. */
+export function noteDataset(dataset: Disposable): void {
+  madeInTrace?.push(dataset);
+}
+
+/** `expand` gives the pipeline for an element. */
 export function interleave(
   input: Pipeline,
-  expand: (element: unknown) => { inner: Pipeline; held: Disposable },
+  expand: (element: unknown) => Pipeline,
   options: InterleaveOptions,
 ): Pipeline {
   const attempt = "interleave datasets";
@@ -59,13 +66,19 @@ export function interleave(
   return pipeline;
 }
 
-function traceExpansion(input: Pipeline, expand: Parameters<typeof interleave>[1]) {
-  const outerFiles = upstreamFiles;
-  let made: ReturnType<typeof expand> | undefined;
+function traceExpansion(input: Pipeline, expand: (element: unknown) => Pipeline) {
+  const outer = { upstreamFiles, madeInTrace };
+  const datasets: Disposable[] = [];
+  let made: { inner: Pipeline; held: Disposable } | undefined;
   try {
-    upstreamFiles = input.files;
+    [upstreamFiles, madeInTrace] = [input.files, datasets];
     const fn = new ElementFunction("interleave", input.layout, (components) => {
-      made = expand(input.layout.pack(components));
+      try {
+        const inner = expand(input.layout.pack(components));
+        made = { inner, held: inner.hold() };
+      } finally {
+        for (const dataset of datasets) dataset[Symbol.dispose]();
+      }
       if (made.inner.handle) return [made.inner.handle];
       throw invalid(
         "Cannot make a dataset for each element: the function is traced, so it cannot use a JS iterable",
@@ -76,7 +89,7 @@ function traceExpansion(input: Pipeline, expand: Parameters<typeof interleave>[1
     made?.held[Symbol.dispose]();
     throw error;
   } finally {
-    upstreamFiles = outerFiles;
+    ({ upstreamFiles, madeInTrace } = outer);
   }
 }
 

@@ -3,11 +3,14 @@ import { TensorFlowError } from "../../ffi/error.ts";
 import type { Handle } from "../../ffi/handle.ts";
 import { currentBuilder } from "../graph/builder.ts";
 import { eagerly } from "../ops/state.ts";
-import { adopt, outsideTidy } from "../tensor/scope.ts";
+import { isComposite } from "../tensor/composite.ts";
+import { adopt, dispose, outsideTidy } from "../tensor/scope.ts";
+import { mapLeaves } from "../tensor/structure.ts";
 import type { Tensor } from "../tensor/tensor.ts";
 import type { Layout } from "./element.ts";
 import type { Pipeline } from "./pipeline.ts";
 import { consuming, type Pass, type Stream, type Wait } from "./stream.ts";
+import type { Leaf } from "./types.ts";
 
 const DONE = Object.freeze({ done: true, value: undefined } as const);
 
@@ -115,4 +118,21 @@ export function iterateAsync<T>(pipeline: Pipeline): AsyncIterableIterator<T> & 
       return this;
     },
   };
+}
+
+/** The JS values of all the elements, each of which is disposed once it is read. */
+export function valuesOf(elements: Iterable<unknown>): unknown[] {
+  const read = (leaf: unknown) => {
+    using value = leaf as Leaf & Disposable;
+    return value.toArray();
+  };
+  const values: unknown[] = [];
+  for (const element of elements) {
+    try {
+      values.push(mapLeaves(element, read, isComposite));
+    } finally {
+      dispose(element);
+    }
+  }
+  return values;
 }

@@ -149,3 +149,9 @@ export type Spread<T> = T extends readonly unknown[] ? T : never;
 export type ElementValues<T> = T extends Leaf
   ? ReturnType<T["toArray"]>
   : { [K in keyof T]: ElementValues<T[K]> };
+
+/** Paths or globs, or a path inside `interleave`. */
+export type Files = string | readonly string[] | Operand;
+export type Integer = number | bigint | Operand;
+export type Iterables<V> = Iterable<V> | AsyncIterable<V> | (() => Iterable<V> | AsyncIterable<V>);
+export type Sizes = number | readonly number[];

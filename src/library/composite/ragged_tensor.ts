@@ -1,40 +1,29 @@
 import { refuseStray } from "../../base/options.ts";
-import { type Int, minus, staticValues } from "../../graph/sizes.ts";
-import { castTo } from "../../ops/cast.ts";
+import { type Int, staticValues } from "../../graph/sizes.ts";
 import { raw } from "../../ops/raw.ts";
 import { Composite, type CompositeSpec, PARTS, registerComposite, SPEC } from "../../tensor/composite.ts";
 import { jsonValues } from "../../tensor/operand.ts";
 import { partialShapeOf } from "../../tensor/tensor.ts";
 import type { ElementOf, Nested } from "../../tensor/values.ts";
 import { refuse } from "../define.ts";
-import { axisIn, checkRank, tensorOf } from "../operands.ts";
+import { axisIn, tensorOf } from "../operands.ts";
 import type { DType, IndexDType, Input, Size, Sizes, Tensor } from "../types.ts";
-import { checkRowIds, checkSplits, ensure, indexesOf } from "./checks.ts";
+import { indexesOf } from "./checks.ts";
 import { formatComposite, rowsText } from "./format.ts";
+import { rowIdsOf, scalarOf, splitsOfLengths } from "./partitions.ts";
+import { lengthsAlong, rowAt, sameCount } from "./ragged_access.ts";
+import { boundsOf, padded, type ToTensorOptions } from "./ragged_dense.ts";
 import {
-  lengthsOf,
-  rowIdsOf,
-  scalarOf,
-  splitsOfLengths,
-  splitsOfRowIds,
-  uniformSplits,
-} from "./partitions.ts";
-import { boundsOf, padded, type ToTensorOptions, trimmedRows } from "./ragged_dense.ts";
-import {
-  flatValuesOf,
-  gatherRows,
-  maybeRaggedOf,
-  mergeAxes,
-  raggedOf,
-  rankOf,
-  rowCountOf,
-  splitsDtypeOf,
-  withFlat,
-  withInner,
-  withRaggedRank,
-} from "./rows.ts";
+  byRowIds,
+  byUniformLength,
+  cutIntoRows,
+  type FromTensorOptions,
+  rowsOfDense,
+  rowsOfSparse,
+} from "./ragged_from.ts";
+import { flatValuesOf, gatherRows, mergeAxes, rankOf, rowCountOf, withFlat, withInner } from "./rows.ts";
 import { running } from "./running.ts";
-import { SparseTensor, sparseOf } from "./sparse_tensor.ts";
+import { type SparseTensor, sparseOf } from "./sparse_tensor.ts";
 
 /** What a ragged tensor cuts into rows: a tensor, JS values, or another ragged tensor. */
 export type RaggedInput<D extends DType = DType> = Input<D> | RaggedTensor<D>;
@@ -132,11 +121,7 @@ export class RaggedTensor<D extends DType = DType> extends Composite<D> {
     valueRowids: Sizes,
     options: { nrows?: Size } = {},
   ): RaggedTensor<D> {
-    const body = () => {
-      const ids = indexesOf(valueRowids, "valueRowids", 1);
-      checkRowIds(ids, options.nrows);
-      return RaggedTensor.fromRowSplits(values, splitsOfRowIds(ids, options.nrows));
-    };
+    const body = () => byRowIds(values, valueRowids, options.nrows);
     return running("tf.RaggedTensor.fromValueRowids", body, options, ["nrows"]);
   }
 
@@ -146,15 +131,7 @@ export class RaggedTensor<D extends DType = DType> extends Composite<D> {
     uniformRowLength: Size,
     options: { nrows?: Size } = {},
   ): RaggedTensor<D> {
-    const body = () => {
-      const inner = maybeRaggedOf(values);
-      const length = scalarOf(uniformRowLength, "int32");
-      const rows =
-        options.nrows ?? raw.FloorDiv(scalarOf(rowCountOf(inner), "int32"), raw.Maximum(length, 1));
-      const splits = uniformSplits(scalarOf(rows, "int32"), length, splitsDtypeOf(inner));
-      checkSplits(splits, rowCountOf(inner));
-      return raggedOf(inner, splits, typeof uniformRowLength === "object" ? -1 : Number(uniformRowLength));
-    };
+    const body = () => byUniformLength(values, uniformRowLength, options.nrows);
     return running("tf.RaggedTensor.fromUniformRowLength", body, options, ["nrows"]);
   }
 
@@ -194,37 +171,16 @@ export class RaggedTensor<D extends DType = DType> extends Composite<D> {
    */
   static fromTensor<D extends DType = "float32">(
     tensor: Input<D>,
-    options: { lengths?: Sizes; padding?: Input<D>; raggedRank?: number; rowSplitsDtype?: IndexDType } = {},
+    options: FromTensorOptions<D> = {},
   ): RaggedTensor<D> {
-    const body = () => {
-      const { raggedRank = 1, rowSplitsDtype = "int64", lengths, padding } = options;
-      const x = tensorOf(tensor);
-      if (!(raggedRank >= 1)) refuse(`raggedRank must be at least 1, not ${raggedRank}`);
-      checkRank(x, "the tensor", raggedRank + 1, Infinity);
-      if (lengths == null && padding == null) return withRaggedRank(x, raggedRank, rowSplitsDtype);
-      const outer = withRaggedRank(x, raggedRank - 1, rowSplitsDtype);
-      const [values, kept] = trimmedRows(flatValuesOf(outer), lengths, padding);
-      return withFlat(outer, raggedOf(values, splitsOfLengths(castTo(kept, rowSplitsDtype))));
-    };
-    return running("tf.RaggedTensor.fromTensor", body, options, [
-      "lengths",
-      "padding",
-      "raggedRank",
-      "rowSplitsDtype",
-    ]);
+    const known = ["lengths", "padding", "raggedRank", "rowSplitsDtype"];
+    return running("tf.RaggedTensor.fromTensor", () => rowsOfDense(tensor, options), options, known);
   }
 
   /** The stored elements of each row of a sparse matrix. They must be in order, and at the rows' starts. */
   static fromSparse<D extends DType>(sparse: SparseTensor<D>, ...extra: []): RaggedTensor<D> {
     refuseStray("run RaggedTensor.fromSparse", [sparse], extra);
-    return running("tf.RaggedTensor.fromSparse", () => {
-      if (!(sparse instanceof SparseTensor) || (sparse.rank ?? 2) !== 2) refuse("it takes a sparse matrix");
-      const [ids, columns] = raw.Unpack(sparse.indices, { num: 2, axis: 1 });
-      const x = RaggedTensor.fromValueRowids(sparse.values, ids!, { nrows: sparse.denseShape.slice("0") });
-      const expected = x.toSparse().indices.slice(":, 1");
-      ensure(raw.Equal(columns, expected), "the elements of each row must be at its start, with no gaps");
-      return x;
-    });
+    return running("tf.RaggedTensor.fromSparse", () => rowsOfSparse(sparse));
   }
 
   get dtype(): D {
@@ -267,13 +223,8 @@ export class RaggedTensor<D extends DType = DType> extends Composite<D> {
   rowLengths(): Tensor<IndexDType>;
   rowLengths(options: { axis?: number }): MaybeRagged<IndexDType>;
   rowLengths(options: { axis?: number } = {}): MaybeRagged {
-    const along = (x: MaybeRagged, axis: number): MaybeRagged => {
-      if (axis === 0) return scalarOf(rowCountOf(x), this.rowSplits.dtype);
-      if (x instanceof RaggedTensor)
-        return axis === 1 ? lengthsOf(x.rowSplits) : withInner(x, along(x.values, axis - 1));
-      return raw.Fill(raw.Shape(x).slice(`:${axis}`), scalarOf(x.dim(axis), this.rowSplits.dtype));
-    };
-    const body = () => along(this, options.axis === undefined ? 1 : axisIn(options.axis, rankOf(this)));
+    const axis = () => (options.axis === undefined ? 1 : axisIn(options.axis, rankOf(this)));
+    const body = () => lengthsAlong(this, axis(), this.rowSplits.dtype);
     return running("RaggedTensor.rowLengths", body, options, ["axis"]);
   }
 
@@ -302,12 +253,7 @@ export class RaggedTensor<D extends DType = DType> extends Composite<D> {
   /** One row. A negative index counts from the end. */
   row(index: Size, ...extra: []): MaybeRagged<D> {
     refuseStray("run RaggedTensor.row", [index], extra);
-    return running("RaggedTensor.row", () => {
-      const [at, rows] = [scalarOf(index, "int32"), rowCountOf(this)];
-      const isInside = raw.LogicalAnd(raw.Less(at, rows), raw.GreaterEqual(at, minus(0, rows)));
-      ensure(isInside, typeof index === "object" ? "there is no such row" : `there is no row ${index}`);
-      return (gatherRows(this, [raw.FloorMod(at, rows)]) as RaggedTensor).values;
-    });
+    return running("RaggedTensor.row", () => rowAt(this, index));
   }
 
   /** The rows at these indices, in their order. */
@@ -369,22 +315,5 @@ export class RaggedTensor<D extends DType = DType> extends Composite<D> {
 }
 
 function partitioned<T>(name: string, values: unknown, splitsFor: (count: Int) => Tensor): T {
-  return running(`tf.RaggedTensor.${name}`, () => {
-    const inner = maybeRaggedOf(values);
-    if (!(inner instanceof RaggedTensor)) checkRank(inner, "values", 1, Infinity);
-    const count = rowCountOf(inner);
-    const splits = splitsFor(count);
-    checkSplits(splits, count);
-    return raggedOf(inner, splits);
-  });
-}
-
-/** Values to put in the place of `old`. */
-function sameCount(old: MaybeRagged, given: unknown): MaybeRagged {
-  const values = maybeRaggedOf(given);
-  if (!(values instanceof RaggedTensor)) checkRank(values, "values", 1, Infinity);
-  const [wanted, found] = [rowCountOf(old), rowCountOf(values)];
-  if (typeof wanted === "number" && typeof found === "number" && wanted !== found)
-    refuse(`the rows hold ${wanted} values, but there are ${found}`);
-  return values;
+  return running(`tf.RaggedTensor.${name}`, () => cutIntoRows(values, splitsFor));
 }
