@@ -21,6 +21,7 @@ import { eagerly, inMode, mode } from "../ops/state.ts";
 import { adopt, gathering } from "../tensor/scope.ts";
 import { dataOf, isEager, retain, type Tensor } from "../tensor/tensor.ts";
 import { elementCount } from "../tensor/values.ts";
+import { addBand, misleadsInference } from "./band_shapes.ts";
 import { Effects } from "./effects.ts";
 import { describe, typeOf, type ValueType } from "./value_type.ts";
 
@@ -198,6 +199,7 @@ export class Trace extends GraphBuilder implements Journal, Disposable {
   protected override addNode(call: Call, inputs: readonly Endpoint[], given: string | undefined): Operation {
     const add = (from: readonly Endpoint[]) =>
       this.effects.order(call, (after) => super.addNode(call, from, given, after));
+    if (misleadsInference(call, inputs)) return addBand(inputs, add, (f) => this.unscoped(f));
     try {
       return add(inputs);
     } catch (error) {

@@ -1,8 +1,9 @@
 import { int32, larger } from "../../graph/sizes.ts";
 import { castTo } from "../../ops/cast.ts";
 import { raw } from "../../ops/raw.ts";
+import { withShape } from "../composite/sparse_tensor.ts";
 import { define, defineDirect, refuse } from "../define.ts";
-import { checkRank, realDType, tensorOf } from "../operands.ts";
+import { checkRank, realDType, tensorOf, tensorsOf } from "../operands.ts";
 import type { Arg, Data, DType, DTypeOf, FloatDType, InexactDType, Like, Tensor } from "../types.ts";
 import { svd } from "./factors.ts";
 import { matmul } from "./products.ts";
@@ -44,9 +45,28 @@ export const choleskySolve: Solver<never> = define<typeof choleskySolve>(
 export const lstsq: Solver<{ l2Regularizer?: Data<FloatDType>; fast?: boolean }> = define<typeof lstsq>(
   "linalg.lstsq",
   ["l2Regularizer", "fast"],
-  (matrix, rhs, { l2Regularizer = 0, fast } = {}) =>
-    raw.MatrixSolveLs(matrix, rhs, castTo(tensorOf(l2Regularizer, "float64"), "float64"), { fast }),
+  (matrix, rhs, { l2Regularizer = 0, fast } = {}) => {
+    const [a, b] = withOneBatchShape(...tensorsOf([matrix, rhs]));
+    // The kernel would leave its result unwritten.
+    if (a.size === 0) return matmul(a, b, { adjointA: true });
+    return raw.MatrixSolveLs(a, b, castTo(tensorOf(l2Regularizer, "float64"), "float64"), { fast });
+  },
 );
+
+/** Broadcasts the axes before the matrices, unless they are known to be the same. */
+function withOneBatchShape(a: Tensor, b: Tensor): [Tensor, Tensor] {
+  if (a.rank === null || b.rank === null || a.rank < 2 || b.rank < 2) return [a, b];
+  const [ofA, ofB] = [a.shape.slice(0, -2), b.shape.slice(0, -2)];
+  if (ofA.join() === ofB.join() && !ofA.includes(-1)) return [a, b];
+  const batch = raw.BroadcastArgs(raw.Shape(a).slice(":-2"), raw.Shape(b).slice(":-2"));
+  const unknown = new Array<number>(Math.max(ofA.length, ofB.length)).fill(-1);
+  const spread = (x: Tensor) =>
+    withShape(raw.BroadcastTo(x, batch.concat(raw.Shape(x).slice("-2:"))), [
+      ...unknown,
+      ...x.shape.slice(-2),
+    ]);
+  return [spread(a), spread(b)];
+}
 
 const EPSILON: Partial<Record<DType, number>> = {
   float16: 2 ** -10,

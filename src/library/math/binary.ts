@@ -34,8 +34,6 @@ export const add: Binary<NumericDType | "string"> = elementwise2("math.add", (x,
 export const subtract: Binary<NumericDType> = elementwise2("math.subtract", raw.Sub);
 /** `x * y`. */
 export const multiply: Binary<NumericDType> = elementwise2("math.multiply", raw.Mul);
-/** `x / y`, but 0 where `y` is 0. */
-export const divideNoNan: Binary<InexactDType> = elementwise2("math.divideNoNan", raw.DivNoNan);
 /** `x * y`, but 0 where `y` is 0, even if `x` is infinite or NaN. */
 export const multiplyNoNan: Binary<InexactDType> = elementwise2("math.multiplyNoNan", raw.MulNoNan);
 /** `x / y`, rounded down. */
@@ -60,21 +58,28 @@ export const xlogy: Binary<InexactDType> = elementwise2("math.xlogy", raw.Xlogy)
 /** `x * log1p(y)`, but 0 where `x` is 0. */
 export const xlog1py: Binary<InexactDType> = elementwise2("math.xlog1py", raw.Xlog1py);
 
-/** `x / y`. Integers give floats: float32 for those of up to 16 bits, and else float64. */
-export const divide: OnRagged<InexactDType> &
+type Division = OnRagged<InexactDType> &
   (<X extends Data<NumericDType>, Y extends Arg<NumericDType, DTypeOf<X>>>(
     x: X,
     y: Y,
-  ) => Tensor<Quotient<Like<X, Y>["dtype"]>>) = elementwise2("math.divide", (x, y) => {
-  const given = x instanceof Operand ? x : y;
-  if (given instanceof Operand && !isInteger(given.dtype)) return raw.RealDiv(x, y);
-  return tidy(() => {
-    const [a, b] = tensorsOf([x, y]);
-    if (!isInteger(a.dtype) || a.dtype !== b.dtype) return raw.RealDiv(a, b);
-    const dtype = DTYPES[a.dtype].size <= 2 ? "float32" : "float64";
-    return raw.RealDiv(castTo(a, dtype), castTo(b, dtype));
+  ) => Tensor<Quotient<Like<X, Y>["dtype"]>>);
+
+const division = (name: string, op: typeof raw.RealDiv): Division =>
+  elementwise2(name, (x, y) => {
+    const given = x instanceof Operand ? x : y;
+    if (given instanceof Operand && !isInteger(given.dtype)) return op(x, y);
+    return tidy(() => {
+      const [a, b] = tensorsOf([x, y]);
+      if (!isInteger(a.dtype) || a.dtype !== b.dtype) return op(a, b);
+      const dtype = DTYPES[a.dtype].size <= 2 ? "float32" : "float64";
+      return op(castTo(a, dtype), castTo(b, dtype));
+    });
   });
-});
+
+/** `x / y`. Integers give floats: float32 for those of up to 16 bits, and else float64. */
+export const divide: Division = division("math.divide", raw.RealDiv);
+/** As `divide`, but 0 where `y` is 0. */
+export const divideNoNan: Division = division("math.divideNoNan", raw.DivNoNan);
 
 type Comparison<Allowed extends DType> = OnRagged<"bool"> &
   (<X extends Data<Allowed>>(x: X, y: Arg<Allowed, DTypeOf<X>>) => Tensor<"bool">);

@@ -42,7 +42,9 @@ export const biasAdd: <D extends DType = "float32">(
     if (dataFormat == null) return raw.BiasAdd(value, bias);
     if (!/^NC|^N.*C$/.test(dataFormat))
       refuse('dataFormat must start with "NC", or start with "N" and end with "C"');
-    return raw.BiasAdd(value, bias, { data_format: dataFormat.startsWith("NC") ? "NCHW" : "NHWC" });
+    // A matrix has its channels second and last, and a graph takes it only as the latter.
+    const isFirst = dataFormat.startsWith("NC") && !(value instanceof Operand && value.rank === 2);
+    return raw.BiasAdd(value, bias, { data_format: isFirst ? "NCHW" : "NHWC" });
   },
 );
 
