@@ -20,6 +20,13 @@ export const partitionsFit: Guard = (site, [, values, , ...partitions]) => {
       "the first dimension's size must be one number, and at least 0",
     );
   }
+  // The kernel reserves room for as many elements as the last row split says, before it checks any.
+  for (const splits of partitions.filter((_, i) => kinds[i] === "ROW_SPLITS")) {
+    const fit = splits === last ? either(equal(values!.rank, 0), atMost(splits.most, values!.dim(0))) : true;
+    site.unless(both(splits.isCounts() || atMost(0, splits.least), fit))?.(
+      "row splits must lie between 0 and the number of values",
+    );
+  }
   // A split gives a row id for each token. Text models run this on every call, and an assertion would show.
   if (kinds.at(-1) !== "VALUE_ROWIDS" || last.source()?.startsWith("StringSplit")) return;
   const count = values!.dim(0);
