@@ -3,7 +3,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { photoPixels } from "../../test/slow/tfjs/pixels.ts";
 import { Field } from "../harness/compare.ts";
-import { bun, deno, node, OUT } from "../harness/launch.ts";
+import { bun, deno, nodeOnSource, OUT } from "../harness/launch.ts";
 import { tfjs } from "../harness/tfjs.ts";
 
 const FILE = "tfjs/contestant.ts";
@@ -14,9 +14,9 @@ writeFileSync(PIXELS, photoPixels());
 using field = new Field({
   Bun: bun(FILE, "ours", PIXELS),
   Deno: deno(FILE, "ours", PIXELS),
-  Node: node(FILE, "ours", PIXELS),
-  "tfjs-node": tfjs((file) => node(file, "tfjs-node", PIXELS), FILE),
-  wasm: node(FILE, "wasm", PIXELS),
+  Node: nodeOnSource(FILE, "ours", PIXELS),
+  "tfjs-node": tfjs((file) => nodeOnSource(file, "tfjs-node", PIXELS), FILE),
+  wasm: nodeOnSource(FILE, "wasm", PIXELS),
 });
 
 const OURS = ["Bun", "Deno", "Node"];

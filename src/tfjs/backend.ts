@@ -1,6 +1,8 @@
 /** Where TensorFlow.js keeps its tensors' data: the `KernelBackend` that its engine talks to. */
 import type { BackendTimingInfo, BackendValues, DataType, TensorInfo } from "@tensorflow/tfjs-core";
 import { cannot } from "../../ffi/error.ts";
+import { version } from "../context/build_info.ts";
+import { devices } from "../context/devices.ts";
 import { raw } from "../ops/raw.ts";
 import type { Tensor } from "../tensor/tensor.ts";
 import type { Engine } from "./engine.ts";
@@ -29,6 +31,15 @@ export class Backend {
 
   constructor(engine: Engine) {
     this.#engine = engine;
+  }
+
+  /** Libraries look for this and `binding` on tfjs-node's backend, to tell it from the others. */
+  get isUsingGpuDevice(): boolean {
+    return devices().some(({ type }) => type === "GPU");
+  }
+
+  get binding(): { TF_Version: string; isUsingGpuDevice(): boolean } {
+    return { TF_Version: version(), isUsingGpuDevice: () => this.isUsingGpuDevice };
   }
 
   /** The value of a TensorFlow.js tensor. It is borrowed, or else the innermost `tidy` owns it. */

@@ -14,7 +14,11 @@ export interface Engine {
   makeTensorFromTensorInfo(info: TensorInfo, backend: object): Tensor;
 }
 
-const globals = globalThis as { _tfengine?: Engine; _tfGlobals?: Map<string, unknown> };
+/** TensorFlow.js prefers a `window`, such as a program with jsdom defines. */
+const globals = ((globalThis as { window?: object }).window ?? globalThis) as {
+  _tfengine?: Engine;
+  _tfGlobals?: Map<string, unknown>;
+};
 
 export const currentEngine = (): Engine | undefined => globals._tfengine;
 

@@ -25,6 +25,14 @@ function findBackend(attempt: string): Backend {
 /**
  * A TensorFlow.js tensor that shares the memory of a Tensor, or of a Variable's present value. Each is disposed
  * by its own API. A dtype that TensorFlow.js lacks is cast to int32, float32 or complex64.
+ *
+ * @example
+ * ```ts
+ * import "@tensorflow/tfjs";
+ * import { toTfjs } from "tensorflow-ffi/tfjs";
+ *
+ * toTfjs(tf.tensor([1, 2])).arraySync(); // [1, 2]
+ * ```
  */
 export function toTfjs(x: Operand): TfjsTensor;
 export function toTfjs(...args: unknown[]): TfjsTensor {
@@ -40,7 +48,17 @@ export function toTfjs(...args: unknown[]): TfjsTensor {
   return currentEngine()!.makeTensorFromTensorInfo(info, backend);
 }
 
-/** A Tensor that shares the memory of a TensorFlow.js tensor. Each is disposed by its own API. */
+/**
+ * A Tensor that shares the memory of a TensorFlow.js tensor. Each is disposed by its own API.
+ *
+ * @example
+ * ```ts
+ * import * as tfjs from "@tensorflow/tfjs";
+ * import { fromTfjs } from "tensorflow-ffi/tfjs";
+ *
+ * fromTfjs(tfjs.tensor([1, 2])).toArray(); // [1, 2]
+ * ```
+ */
 export function fromTfjs(x: TfjsTensor): Tensor;
 export function fromTfjs(...args: unknown[]): Tensor {
   const attempt = "run fromTfjs";

@@ -4,7 +4,7 @@
  *
  * @module
  */
-import "../ops/methods.ts";
+import "../library/methods.ts";
 import { whenEngineExists } from "./engine.ts";
 import { register } from "./register.ts";
 

@@ -59,7 +59,7 @@ const inputGradient =
   ({ dy, filter }, attrs: WindowAttrs & { inputShape: number[] }) =>
     inLayout(attrs.dataFormat, float(dy), (dy) => {
       const shape = shapeLast(attrs.dataFormat, attrs.inputShape);
-      const window = windowOver(shape, filter.shape, attrs);
+      const window = windowOver(shape, filter.shape, attrs, dy.shape);
       const { strides, padding } = window;
       return unpadded(
         op(name)(paddedShape(shape, window), float(filter), dy, { strides, padding }),
@@ -73,12 +73,10 @@ const filterGradient =
   ({ x, dy }, attrs: WindowAttrs & { filterShape: number[] }) => {
     const { dataFormat, filterShape } = attrs;
     const input = channelsLast(dataFormat, float(x));
-    const window = windowOver(input.shape, filterShape, attrs);
+    const slopes = channelsLast(dataFormat, float(dy));
+    const window = windowOver(input.shape, filterShape, attrs, slopes.shape);
     const { strides, padding } = window;
-    return op(name)(padded(input, window), filterShape, channelsLast(dataFormat, float(dy)), {
-      strides,
-      padding,
-    });
+    return op(name)(padded(input, window), filterShape, slopes, { strides, padding });
   };
 
 /** Morphological dilation, or a gradient of it. */

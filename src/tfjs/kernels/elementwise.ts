@@ -4,7 +4,17 @@ import { raw } from "../../ops/raw.ts";
 import { tensor } from "../../tensor/create.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
 import { sameShape } from "../backend.ts";
-import { float, type Kernel, type Kernels, named, numeric, onFloats, onNumbers, op } from "./kernel.ts";
+import {
+  float,
+  type Kernel,
+  type Kernels,
+  named,
+  numeric,
+  onFloats,
+  onNumbers,
+  op,
+  promoted,
+} from "./kernel.ts";
 
 type Binary = (a: Tensor, b: Tensor) => Tensor;
 
@@ -26,14 +36,9 @@ function broadcasting(binary: Binary): Binary {
   };
 }
 
-/** Gradients and graph models may mix dtypes. The wider one counts. */
 function promoting(binary: Binary): Kernel {
   const run = broadcasting(binary);
-  return ({ a, b }) => {
-    if (a.dtype === b.dtype && a.dtype !== "bool") return run(a, b);
-    const dtype = (["complex64", "float32"] as const).find((wide) => a.dtype === wide || b.dtype === wide);
-    return run(castTo(a, dtype ?? "int32"), castTo(b, dtype ?? "int32"));
-  };
+  return ({ a, b }) => (a.dtype === b.dtype && a.dtype !== "bool" ? run(a, b) : run(...promoted(a, b)));
 }
 
 function arithmetic(binary: Binary): Kernel {

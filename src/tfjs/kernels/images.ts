@@ -67,12 +67,6 @@ function draw(image: Tensor, canvas: Canvas, { contextOptions, imageOptions }: D
   context.putImageData(picture, 0, 0);
 }
 
-const limitsOf = (attrs: js.NonMaxSuppressionV3Attrs) => [
-  attrs.maxOutputSize,
-  attrs.iouThreshold,
-  attrs.scoreThreshold,
-];
-
 export const IMAGES: Kernels = {
   ResizeBilinear: ({ images }, attrs: js.ResizeBilinearAttrs) =>
     raw.ResizeBilinear(numeric(images), attrs.size, sampling(attrs)),
@@ -98,13 +92,4 @@ export const IMAGES: Kernels = {
     draw(image, canvas, options);
     return [];
   },
-
-  NonMaxSuppressionV3: ({ boxes, scores }, attrs: js.NonMaxSuppressionV3Attrs) =>
-    raw.NonMaxSuppressionV3(float(boxes), float(scores), ...limitsOf(attrs)),
-  NonMaxSuppressionV4: ({ boxes, scores }, attrs: js.NonMaxSuppressionV4Attrs) =>
-    raw.NonMaxSuppressionV4(float(boxes), float(scores), ...limitsOf(attrs), {
-      pad_to_max_output_size: attrs.padToMaxOutputSize,
-    }),
-  NonMaxSuppressionV5: ({ boxes, scores }, attrs: js.NonMaxSuppressionV5Attrs) =>
-    raw.NonMaxSuppressionV5(float(boxes), float(scores), ...limitsOf(attrs), attrs.softNmsSigma).slice(0, 2),
 };

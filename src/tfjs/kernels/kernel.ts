@@ -29,11 +29,20 @@ export const named = (names: string, kernelOf: (name: string) => Kernel): Kernel
 
 export const op = (name: string): ((...args: unknown[]) => Tensor) => raw[name as "Abs"];
 
+/** A fused op starts slowly, and pays that back only on an output of this many elements. */
+export const WORTH_FUSING = 100_000;
+
 export const float = (x: Tensor): Tensor => castTo(x, "float32");
 export const int64 = (x: Tensor): Tensor => castTo(x, "int64");
 
 /** TensorFlow.js does arithmetic on bools, as 0 and 1. */
 export const numeric = (x: Tensor): Tensor => (x.dtype === "bool" ? castTo(x, "int32") : x);
+
+/** Gradients and graph models may mix dtypes. The widest counts, and bools are numbers. */
+export function promoted<T extends Tensor[]>(...tensors: T): T {
+  const wide = (["complex64", "float32"] as const).find((dtype) => tensors.some((x) => x.dtype === dtype));
+  return tensors.map((x) => (wide ? castTo(x, wide) : numeric(x))) as T;
+}
 
 /** Runs what takes no bools, and gives the result the dtype of `x`. */
 export const onNumbers = (x: Tensor, op: (x: Tensor) => Tensor): Tensor => castTo(op(numeric(x)), x.dtype);

@@ -1,4 +1,5 @@
 import { ARRAYS } from "./arrays.ts";
+import { BOXES } from "./boxes.ts";
 import { CONVOLUTIONS } from "./convolutions.ts";
 import { ELEMENTWISE } from "./elementwise.ts";
 import { IMAGES } from "./images.ts";
@@ -11,6 +12,7 @@ import { REDUCTIONS } from "./reductions.ts";
 
 export const KERNELS: Kernels = {
   ...ARRAYS,
+  ...BOXES,
   ...CONVOLUTIONS,
   ...ELEMENTWISE,
   ...IMAGES,

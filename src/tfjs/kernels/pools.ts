@@ -48,7 +48,7 @@ const avgPool = (name: string) => (x: Tensor, window: Window) =>
 const maxPoolGradient =
   (name: string): Kernel =>
   ({ dy, input, output }, attrs: PoolAttrs) => {
-    const window = windowOver(input.shape, attrs.filterSize, attrs);
+    const window = windowOver(input.shape, attrs.filterSize, attrs, dy.shape);
     const x = padded(float(input), window, -Infinity);
     return unpadded(op(`${name}Grad`)(x, float(output), dy, attrsOf(window)), input.shape, window);
   };
@@ -57,7 +57,7 @@ const avgPoolGradient =
   (name: string): Kernel =>
   ({ dy, input }, attrs: PoolAttrs) => {
     const { shape } = input;
-    const window = windowOver(shape, attrs.filterSize, attrs);
+    const window = windowOver(shape, attrs.filterSize, attrs, dy.shape);
     const shares = overCoverage(name, dy, input, window);
     return unpadded(op(`${name}Grad`)(paddedShape(shape, window), shares, attrsOf(window)), shape, window);
   };

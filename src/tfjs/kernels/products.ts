@@ -7,13 +7,13 @@ import { raw } from "../../ops/raw.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
 import { conv2d, convolve, depthwise, isPointwise, pointwise } from "./convolutions.ts";
 import { prelu } from "./elementwise.ts";
-import { float, type Inputs, type Kernels, numeric, op } from "./kernel.ts";
+import { float, type Inputs, type Kernels, op, promoted, WORTH_FUSING } from "./kernel.ts";
 import { windowOver } from "./window.ts";
 
 type Ending = Pick<js.FusedConv2DAttrs, "activation" | "leakyreluAlpha"> & { dataFormat?: string };
 
 function matMul(a: Tensor, b: Tensor, { transposeA, transposeB }: js.BatchMatMulAttrs): Tensor {
-  const [x, y] = a.dtype === b.dtype ? [numeric(a), numeric(b)] : [float(a), float(b)];
+  const [x, y] = promoted(a, b);
   return x.shape.length === 2 && y.shape.length === 2
     ? raw.MatMul(x, y, { transpose_a: transposeA, transpose_b: transposeB })
     : raw.BatchMatMulV2(x, y, { adj_x: transposeA, adj_y: transposeB });
@@ -55,9 +55,10 @@ function finish(product: Tensor, inputs: Inputs, { activation, leakyreluAlpha, d
 function fusedConv2d(inputs: Inputs, attrs: js.FusedConv2DAttrs): Tensor {
   const { x, filter, bias } = inputs;
   const fused_ops = FUSED_OPS[attrs.activation];
-  if (fused_ops && bias && attrs.dataFormat !== "NCHW" && soleDevice() !== undefined) {
+  const isLarge = (x.size / x.shape[3]!) * filter.shape[3]! >= WORTH_FUSING;
+  if (isLarge && fused_ops && bias && attrs.dataFormat !== "NCHW" && soleDevice() !== undefined) {
     const window = windowOver(x.shape, filter.shape, attrs);
-    const isVector = bias.shape.length === 1 && bias.size === filter.shape[3] && bias.size > 0;
+    const isVector = bias.shape.length === 1 && bias.size === filter.shape[3];
     if (isVector && !window.margins && isPointwise(x, filter, window))
       return pointwise(float(x), float(filter), (a, b) =>
         op("_FusedMatMul")(a, b, [float(bias)], { fused_ops }),
@@ -72,7 +73,7 @@ export const PRODUCTS: Kernels = {
     const [inputs = "", output = ""] = equation.replace(/\s/g, "").split("->");
     const stray = [...output].find((label) => !inputs.includes(label));
     if (stray) throw cannot(`run einsum ${equation}`, `no input has the label ${stray}`);
-    return raw.Einsum(tensors.map(numeric), { equation: equation.replace(/\s/g, "") });
+    return raw.Einsum(promoted(...tensors), { equation: equation.replace(/\s/g, "") });
   },
   _FusedMatMul: (inputs, attrs: js._FusedMatMulAttrs) =>
     finish(matMul(inputs.a, inputs.b, attrs), inputs, attrs),

@@ -1,7 +1,7 @@
 import type * as js from "@tensorflow/tfjs-core";
 import { castTo } from "../../ops/cast.ts";
 import { raw } from "../../ops/raw.ts";
-import { axesOf, float, type Kernels, named, numeric, onNumbers, op } from "./kernel.ts";
+import { axesOf, float, type Kernels, named, numeric, onNumbers, op, promoted } from "./kernel.ts";
 
 export const REDUCTIONS: Kernels = {
   ...named(
@@ -35,11 +35,16 @@ export const REDUCTIONS: Kernels = {
         op(name)(numeric(x), axesOf(x, axis)[0], { exclusive, reverse }),
   ),
   UnsortedSegmentSum: ({ x, segmentIds }, { numSegments }: js.UnsortedSegmentSumAttrs) =>
-    raw.UnsortedSegmentSum(numeric(x), segmentIds, numSegments),
+    // TensorFlow.js leaves out the ids past the last segment. TensorFlow does so only for negative ones.
+    raw.UnsortedSegmentSum(
+      numeric(x),
+      raw.SelectV2(raw.Less(segmentIds, numSegments), segmentIds, -1),
+      numSegments,
+    ),
   Bincount: ({ x, weights }, { size }: js.BincountAttrs) =>
-    raw.Bincount(x, size, weights.size === 0 ? raw.Reshape(weights, [0]) : weights),
+    raw.Bincount(x, size, numeric(weights.size === 0 ? raw.Reshape(weights, [0]) : weights)),
   DenseBincount: ({ x, weights }, { size, binaryOutput }: js.DenseBincountAttrs) =>
-    raw.DenseBincount(x, size, weights, { binary_output: binaryOutput }),
+    raw.DenseBincount(x, size, numeric(weights), { binary_output: binaryOutput }),
   Softmax({ logits }, { dim }: js.SoftmaxAttrs) {
     if (dim === -1 || dim === logits.shape.length - 1) return raw.Softmax(logits);
     const powers = raw.Exp(raw.Sub(logits, raw.Max(logits, dim, { keep_dims: true })));
@@ -58,5 +63,5 @@ export const REDUCTIONS: Kernels = {
     return [raw.Bitcast(values, { type: "float32" }), indices];
   },
   SearchSorted: ({ sortedSequence, values }, { side }: js.SearchSortedAttrs) =>
-    (side === "left" ? raw.LowerBound : raw.UpperBound)(sortedSequence, values),
+    (side === "left" ? raw.LowerBound : raw.UpperBound)(...promoted(sortedSequence, values)),
 };

@@ -27,8 +27,16 @@ export interface Window {
 
 const isChannelsFirst = (format: string | undefined) => format === "NCHW" || format === "NCDHW";
 
-/** `shape` has its channels last, whatever the `dataFormat` is. */
-export function windowOver(shape: readonly number[], size: Sizes, attrs: WindowAttrs): Window {
+/**
+ * `shape` has its channels last, whatever the `dataFormat` is. A gradient's kernel is not told how the forward
+ * pass rounded, so it gives the shape of that pass's `output`.
+ */
+export function windowOver(
+  shape: readonly number[],
+  size: Sizes,
+  attrs: WindowAttrs,
+  output?: readonly number[],
+): Window {
   const last = shape.length - 1;
   const spread = (given: Sizes) =>
     shape.map((_, axis) => (axis % last === 0 ? 1 : typeof given === "number" ? given : given[axis - 1]!));
@@ -44,7 +52,7 @@ export function windowOver(shape: readonly number[], size: Sizes, attrs: WindowA
     const [before, after] =
       typeof pad === "number" ? [pad, pad] : pad[isChannelsFirst(attrs.dataFormat) ? axis + 1 : axis]!;
     const slack = length + before - ((ksize[axis]! - 1) * dilations[axis]! + 1);
-    const moves = Math[dimRoundingMode]((slack + after) / strides[axis]!);
+    const moves = output ? output[axis]! - 1 : Math[dimRoundingMode]((slack + after) / strides[axis]!);
     // Rounding up adds a window that reaches past the padding.
     return [before, Math.max(after, moves * strides[axis]! - slack)];
   });

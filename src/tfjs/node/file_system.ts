@@ -34,7 +34,6 @@ export const fileRouter =
 
 function load(tfio: typeof io, path: string): io.ModelArtifacts {
   const named = openModelFile(path);
-  if (!named.kind()) throw cannot(`load ${path}`, "it does not exist", { code: "NOT_FOUND" });
   const model = readModelJson(findModelJson(named, "layers") ?? findModelJson(named, "graph") ?? named);
   const json = model.json as unknown as io.ModelJSON;
   const folder = model.file.parent();

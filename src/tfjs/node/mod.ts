@@ -32,6 +32,15 @@ const given = new WeakMap<object, NodeAdditions>();
 /**
  * Teaches the module `@tensorflow/tfjs` to load and save at `file://` URLs and to show the progress of `fit`,
  * and gives the rest of what `@tensorflow/tfjs-node` adds to it.
+ *
+ * @example
+ * ```ts
+ * import * as tfjs from "@tensorflow/tfjs";
+ * import { nodeAdditions } from "tensorflow-ffi/tfjs";
+ *
+ * const { node } = nodeAdditions(tfjs);
+ * node.decodePng(await node.encodePng(tfjs.zeros([2, 2, 3], "int32"))).shape; // [2, 2, 3]
+ * ```
  */
 export function nodeAdditions(tf: typeof js): NodeAdditions;
 export function nodeAdditions(tf: typeof js, ...stray: unknown[]): NodeAdditions {

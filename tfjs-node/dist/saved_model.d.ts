@@ -1,0 +1,4 @@
+// Programs import this type from here, as the package's root does not have it.
+import type { node } from "../index.js";
+
+export type TFSavedModel = Awaited<ReturnType<typeof node.loadSavedModel>>;
