@@ -12,6 +12,11 @@ import { withChecks } from "./stated_values.ts";
 const OPENS_A_PORT = /allowUnauthenticatedNetworkAccess|\.serve\(|\.listen\(/;
 const NEEDS_A_FRESH_PROCESS = /tf\.(configure|registerGradient|loadOpLibrary)\(|tf\.memory\(\); \/\//;
 const ONE_WORKER = { cluster: { worker: ["localhost:2222"] }, task: { type: "worker", index: 0 } };
+/** No package can be found by its name from a scratch folder. */
+const TFJS_MODULES = {
+  "@tensorflow/tfjs": import.meta.resolve("../tfjs/tfjs.ts"),
+  "tensorflow-ffi/tfjs": import.meta.resolve("../../src/tfjs/mod.ts"),
+};
 
 const root = scratch();
 afterAll(() => root[Symbol.dispose]());
@@ -22,7 +27,10 @@ function prepare(code) {
   layFiles(code, folder);
   const head = `import * as tf from ${JSON.stringify(MOD_URL)};
     import { checkStated } from ${JSON.stringify(import.meta.resolve("./stated_values.ts"))};`;
-  const body = withChecks(code.replace(/^import \* as tf from .*$/m, ""));
+  const body = withChecks(code.replace(/^import \* as tf from "tensorflow-ffi";$/m, "")).replace(
+    /(?<=^import (?:.* from )?)"([\w@/-]+)"/gm,
+    (quoted, name) => (name in TFJS_MODULES ? JSON.stringify(TFJS_MODULES[name]) : quoted),
+  );
   writeFileSync(join(folder, "example.ts"), `${head}\n${body}`);
   return folder;
 }

@@ -40,8 +40,9 @@ test("the command's page lists every command", () => {
   expect(found(read("docs/cli.md"), /^\| \[?`tfi (\w+)/gm)).toEqual(expect.arrayContaining(commands));
 });
 
-test("every name that the table for Python users offers exists", () => {
-  const offered = found(read("docs/from-python.md"), /^\|.*?\|(.*)\|$/gm).join();
+test("every name that the tables for users of Python and TensorFlow.js offer exists", () => {
+  const tables = read("docs/from-python.md") + read("docs/tfjs.md").split("## Moving to this API")[1];
+  const offered = found(tables, /^\|.*?\|(.*)\|$/gm).join();
   const names = found(offered, /\btf\.(\w+(?:\.\w+)*)/g);
   expect(names.length).toBeGreaterThan(50);
   const isMissing = (name) => name.split(".").reduce((owner, key) => owner?.[key], tf) === undefined;

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
-import { existsSync, mkdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, renameSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import process from "node:process";
 import { hasNamespace, runIsolated } from "../../support/namespace.ts";
@@ -9,12 +9,13 @@ import {
   copyRepository,
   createProject,
   hasNpm,
+  NPM_INSTALL,
   PATIENCE,
   PROGRAM_OUTPUT,
+  pack,
   run,
 } from "./projects.ts";
 
-const NPM_INSTALL = ["npm", "install", "--prefer-offline", "--no-audit", "--no-fund"];
 const RUNTIMES = { Bun: ["bun"], Deno: ["deno", "run", "-A"], ...(hasNpm && { Node: ["node"] }) };
 const pathOf = (runtime) => run(ROOT, ["sh", "-c", `command -v ${runtime}`]);
 
@@ -50,13 +51,7 @@ function worksAsDependency(project) {
 
 describe.skipIf(!hasNpm)("from npm pack", () => {
   const project = dir.file("packed");
-  beforeAll(() => {
-    const modules = join(repository, "node_modules");
-    symlinkSync(join(ROOT, "node_modules"), modules);
-    const tarball = run(repository, ["npm", "pack", "--silent", "--pack-destination", dir.path]);
-    rmSync(modules);
-    createProject(project, [...NPM_INSTALL, dir.file(tarball)]);
-  });
+  beforeAll(() => createProject(project, [...NPM_INSTALL, pack(repository, dir.path)]));
 
   worksAsDependency(project);
 
@@ -74,7 +69,10 @@ describe.skipIf(!hasNpm)("from npm pack", () => {
   });
 
   test("under Node without koffi, the import works and the first call says what to install", () => {
-    writeFileSync(join(project, "node.mjs"), 'import * as tf from "tensorflow-ffi"; console.log(1); tf.version();');
+    writeFileSync(
+      join(project, "node.mjs"),
+      'import * as tf from "tensorflow-ffi"; console.log(1); tf.version();',
+    );
     const koffi = join(project, "node_modules/koffi");
     renameSync(koffi, `${koffi}-away`);
     const { status, stdout, stderr } = attempt(project, ["node", "node.mjs"]);

@@ -1,7 +1,7 @@
 // A copy of the package, and users' projects that depend on it, all outside the checkout.
 import { expect } from "bun:test";
 import { spawnSync } from "node:child_process";
-import { cpSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import process from "node:process";
 import { ROOT } from "../../support/process.ts";
@@ -55,6 +55,17 @@ export function copyRepository(to) {
     "commit.gpgsign=false",
   ];
   for (const args of [["init"], ["add", "."], [...author, "commit", "-m", "Copy"]]) run(to, ["git", ...args]);
+}
+
+export const NPM_INSTALL = ["npm", "install", "--prefer-offline", "--no-audit", "--no-fund"];
+
+/** Packs such a copy with this checkout's tools, and gives the tarball's path. */
+export function pack(repository, folder) {
+  const modules = join(repository, "node_modules");
+  symlinkSync(join(ROOT, "node_modules"), modules);
+  const tarball = run(repository, ["npm", "pack", "--silent", "--pack-destination", folder]);
+  rmSync(modules);
+  return join(folder, tarball);
 }
 
 /** Uses the core, gradients, an npm dependency and `runAsync`. */

@@ -37,6 +37,21 @@ export async function labels(name: string, image: unknown) {
   return () => model.classify(image);
 }
 
+/** Finds faces with their meshes and descriptors, a pose, and objects. It needs a router for `file://`. */
+export async function people(image: unknown) {
+  const folder = join(FACE_API, "../human");
+  const { Human } = require(join(folder, "dist/human.node-wasm.js"));
+  const human = new Human({
+    backend: tfjs().getBackend(),
+    modelBasePath: `file://${folder}/models`,
+    cacheSensitivity: 0,
+    face: { detector: { maxDetected: 3 } },
+    object: { enabled: true },
+  });
+  await human.load();
+  return () => human.detect(image);
+}
+
 /** Each call is an epoch of a small convolutional network, which learns whether an image's top half is the brighter. */
 export function trainer() {
   const tf = tfjs();
