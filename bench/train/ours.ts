@@ -2,7 +2,7 @@ import * as tf from "../../mod.ts";
 import { serve } from "../harness/serve.ts";
 
 const { nn } = tf;
-const loss = nn.losses.sparseSoftmaxCrossEntropy;
+const loss = tf.losses.sparseCategoricalCrossentropy.with({ fromLogits: true });
 
 const mlp = () => new nn.Sequential([new nn.Dense(16, 32, { activation: nn.relu }), new nn.Dense(32, 10)]);
 const cnn = () =>
@@ -38,8 +38,29 @@ function fit() {
   };
 }
 
+/** Epochs of one `fit` that goes on from round to round, so that its trace is left out, as the bare step's is. */
+function epochs(data: tf.LabelledData) {
+  const optimizer = new tf.optimizers.Adam({ learningRate: 0.001 });
+  let ended: () => void;
+  let resume: (() => void) | undefined;
+  const onEpoch = () =>
+    new Promise<void>((resolve) => {
+      resume = resolve;
+      ended();
+    });
+  return (stepsPerEpoch: number) =>
+    new Promise<void>((resolve, reject) => {
+      ended = resolve;
+      const options = { optimizer, loss, stepsPerEpoch, epochs: 1e6, onEpoch, verbose: false };
+      if (resume) resume();
+      else tf.fit(mlp(), data, options).catch(reject);
+    });
+}
+
 await serve({
   mlp: () => steps(mlp(), batch([32, 16])),
   cnn: () => steps(cnn(), batch([64, 28, 28, 1])),
   fit,
+  dataset: () => epochs(tf.Dataset.fromTensors(batch([32, 16])).repeat()),
+  tensors: () => epochs(batch([32_000, 16])),
 });

@@ -18,7 +18,17 @@ for (const [title, work, count, most] of [
   ]);
 }
 await field.compare(
-  "A step of tf.fit on the MLP, with its dataset and its trace",
+  "A step of tf.fit on the MLP, from a dataset and from tensors",
+  { work: "mlp", count: 1000 },
+  [
+    ["Bun:dataset", "Bun", 1.2],
+    ["Bun:tensors", "Bun", 1.2],
+    ["Deno:dataset", "Deno", 1.2],
+    ["Deno:tensors", "Deno", 1.2],
+  ],
+);
+await field.compare(
+  "The same in a tf.fit of only 1000 steps, which includes its trace",
   { work: "mlp", count: 1000 },
   [
     ["Bun:fit", "Bun"],

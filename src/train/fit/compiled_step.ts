@@ -2,12 +2,13 @@ import { type Compiled, compile } from "../../function/compile.ts";
 import { SizeReads } from "../../function/forgotten_sizes.ts";
 import type { TensorSpec } from "../../function/signature.ts";
 import type { TensorType } from "../../tensor/backing.ts";
-import { type Composite, isComposite, specOf } from "../../tensor/composite.ts";
+import { isComposite, specOf } from "../../tensor/composite.ts";
 import { commonShape } from "../../tensor/convert.ts";
 import { tidy } from "../../tensor/scope.ts";
 import { leavesOf, withLeaves } from "../../tensor/structure.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
-import type { Batch } from "./rows.ts";
+import { DirectCall } from "./direct_call.ts";
+import type { Batch, Leaf } from "./rows.ts";
 import type { Reading } from "./totals.ts";
 
 /** Enough for full batches and a smaller last one. Known sizes make for a faster step. */
@@ -30,6 +31,7 @@ export class CompiledStep<Result = Tensor[]> implements Disposable {
   #needs: "nothing" | "shapes" | "values" = "nothing";
   /** Set from the start of a trace until it succeeds. */
   #unfinished: SizeReads | undefined;
+  #latest: DirectCall | undefined;
 
   constructor(body: (batch: Batch) => Result, xla: boolean) {
     this.#body = body;
@@ -53,21 +55,30 @@ export class CompiledStep<Result = Tensor[]> implements Disposable {
 
   /** Calls a step that gives scores, and reads them. */
   run(this: CompiledStep, batch: Batch): Reading {
-    return this.call(batch).map((result) => {
-      using scores = result;
-      return scores.data() as ArrayLike<number>;
-    });
+    const results = this.#latest?.call(batch) ?? this.#callAnew(batch);
+    try {
+      return results.map((result) => result.data() as ArrayLike<number>);
+    } finally {
+      for (const result of results) result.dispose();
+    }
+  }
+
+  #callAnew(batch: Batch): Result {
+    this.#latest = undefined;
+    const results = this.call(batch);
+    const exact = this.#needs !== "values" && this.#exact.get(keyOf(batch));
+    if (exact) this.#latest = DirectCall.of(exact, batch);
+    return results;
   }
 
   #compiledFor(batch: Batch): Compiled<[unknown], Result> | undefined {
     if (this.#needs === "values") return undefined;
-    const leaves = leavesOf(batch, isComposite) as (Tensor | Composite)[];
-    const key = leaves.map(({ shape }) => shape).join(";");
+    const key = keyOf(batch);
     const known = this.#exact.get(key);
     if (known) return known;
 
     const before = this.#types;
-    const types = leaves.map((leaf, i) => {
+    const types = (leavesOf(batch, isComposite) as Leaf[]).map((leaf, i) => {
       const type = isComposite(leaf) ? specOf(leaf) : { dtype: leaf.dtype, shape: leaf.shape };
       return before ? { ...type, shape: commonShape(before[i]!.shape, type.shape) } : type;
     });
@@ -97,4 +108,8 @@ export class CompiledStep<Result = Tensor[]> implements Disposable {
     for (const compiled of this.#exact.values()) compiled.dispose();
     this.#general?.dispose();
   }
+}
+
+function keyOf(batch: Batch): string {
+  return (leavesOf(batch, isComposite) as Leaf[]).map(({ shape }) => shape).join(";");
 }

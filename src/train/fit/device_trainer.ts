@@ -7,7 +7,7 @@ import { tidy } from "../../tensor/scope.ts";
 import { leavesOf, withLeaves } from "../../tensor/structure.ts";
 import { CompiledStep } from "./compiled_step.ts";
 import { ReplicaStep } from "./replica_step.ts";
-import { type Batch, type Leaf, rowPicker } from "./rows.ts";
+import { type Batch, type Leaf, rowPicker, splitRows } from "./rows.ts";
 import type { Training } from "./step.ts";
 import type { Reading } from "./totals.ts";
 import { Trainer } from "./trainer.ts";
@@ -49,11 +49,12 @@ export class DeviceTrainer extends Trainer {
   /** The sizes of the parts differ by one at most. Each gets the batch's scalars. */
   #split(batch: Batch, examples: number, count: number): unknown[] {
     const sizes = Array.from({ length: count }, (_, i) => Math.ceil((examples - i) / count));
-    const cut = (rows: unknown) => [...raw.SplitV(rows, sizes, 0, { num_split: count })];
     const pieces = (leavesOf(batch, isComposite) as Leaf[]).map((leaf) => {
       if (leaf.rank === 0) return sizes.map(() => leaf);
       if (leaf.shape[0] === examples)
-        return isComposite(leaf) ? cut(raw.Range(0, examples, 1)).map(rowPicker(leaf).pick) : cut(leaf);
+        return isComposite(leaf)
+          ? splitRows(raw.Range(0, examples, 1), sizes).map(rowPicker(leaf).pick)
+          : splitRows(leaf, sizes);
       throw this.training.task.error(
         `a batch of ${examples} examples holds a tensor of shape ${showShape(leaf.shape)}. To be split over devices, each needs one row for each example`,
       );

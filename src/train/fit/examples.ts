@@ -7,11 +7,14 @@ import { asTensor } from "../../tensor/convert.ts";
 import { tensor } from "../../tensor/create.ts";
 import { dispose, tidy } from "../../tensor/scope.ts";
 import { isValueArray, leavesOf, mapLeaves, withLeaves } from "../../tensor/structure.ts";
-import type { Tensor } from "../../tensor/tensor.ts";
+import { Tensor } from "../../tensor/tensor.ts";
 import type { Resumable } from "./resume.ts";
-import { type Batch, type Leaf, rowPicker } from "./rows.ts";
+import { type Batch, type Leaf, rowPicker, splitRows } from "./rows.ts";
 import type { Source } from "./source.ts";
 import type { Task } from "./task.ts";
+
+const MOST_AT_ONCE = 32;
+const ELEMENTS_AT_ONCE = 2 ** 16;
 
 interface ExamplesOptions {
   readonly what: string;
@@ -86,8 +89,16 @@ export class Examples implements Source, Resumable {
     const order = this.#order(this.#pass++);
     const first = this.#skipped * this.#batchSize;
     this.#skipped = 0;
-    for (let at = first; at < order.length; at += this.#batchSize)
-      yield this.rows(order.subarray(at, at + this.#batchSize));
+    const stride = this.#batchesAtOnce * this.#batchSize;
+    const waiting: Batch[] = [];
+    try {
+      for (let at = first; at < order.length; at += stride) {
+        waiting.push(...this.#batches(order.subarray(at, at + stride)));
+        while (waiting.length > 0) yield waiting.shift()!;
+      }
+    } finally {
+      dispose(waiting);
+    }
   }
 
   rows(indices: Int32Array): Batch {
@@ -104,6 +115,29 @@ export class Examples implements Source, Resumable {
 
   load(read: (name: string) => Tensor | undefined): void {
     this.seed &&= read("shuffle_seed")?.toArray<number[]>() ?? this.seed;
+  }
+
+  /** To gather a small batch costs a good part of its step, so several are gathered at once, and then split. */
+  get #batchesAtOnce(): number {
+    const leaves = leavesOf(this.#data, isComposite) as Leaf[];
+    if (!leaves.every((leaf) => leaf instanceof Tensor)) return 1;
+    const perRow = leaves.reduce((sum, { size, shape }) => sum + size / shape[0]!, 1);
+    return Math.min(MOST_AT_ONCE, Math.ceil(ELEMENTS_AT_ONCE / (perRow * this.#batchSize)));
+  }
+
+  #batches(indices: Int32Array): Batch[] {
+    const size = this.#batchSize;
+    const count = Math.ceil(indices.length / size);
+    if (count === 1) return [this.rows(indices)];
+    const sizes = Array.from({ length: count }, (_, at) => Math.min(size, indices.length - at * size));
+    const columns = tidy(() => leavesOf(this.rows(indices)).map((rows) => splitRows(rows as Tensor, sizes)));
+    return sizes.map(
+      (_, at) =>
+        withLeaves(
+          this.#data,
+          columns.map((column) => column[at]),
+        ) as Batch,
+    );
   }
 
   #order(pass: number): Int32Array {

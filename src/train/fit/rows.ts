@@ -41,3 +41,7 @@ export function rowPicker(leaf: Leaf): { held: Leaf; pick(indices: Tensor): Leaf
   const type = { ...spec, shape: [-1, ...spec.shape!.slice(1)] };
   return { held, pick: (indices) => decode(type, raw.GatherV2(held, indices, 0)) as Leaf };
 }
+
+export function splitRows(x: Tensor, sizes: readonly number[]): Tensor[] {
+  return [...raw.SplitV(x, sizes, 0, { num_split: sizes.length })];
+}

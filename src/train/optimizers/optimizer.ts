@@ -155,20 +155,23 @@ export abstract class Optimizer implements HasVariables, Disposable {
   }
 
   /** A variable's slots by name, if they have been made. They belong to the optimizer. */
-  slotsOf(variable: Variable): Map<string, Variable> | undefined {
+  slotsOf(variable: Variable, ...extra: []): Map<string, Variable> | undefined {
+    refuseStray("list slots", [variable], extra);
     const slots = this.#slots.get(variable);
     return slots && new Map(slots);
   }
 
   /** Makes a variable's slots now, unless it has them. Its first update would. */
-  createSlots(variable: Variable): Map<string, Variable> {
+  createSlots(variable: Variable, ...extra: []): Map<string, Variable> {
+    refuseStray("create slots", [variable], extra);
     checkVariables("create slots", [variable, this.step]);
     if (!this.#slots.has(variable)) this.#slots.set(variable, newSlots(variable, this.#rule.slots));
     return this.slotsOf(variable)!;
   }
 
   /** Puts a variable's slots back as they were before its first update. */
-  resetSlots(variable: Variable): void {
+  resetSlots(variable: Variable, ...extra: []): void {
+    refuseStray("reset slots", [variable], extra);
     for (const [name, slot] of this.#slots.get(variable) ?? []) {
       using initial = initialSlot(variable, this.#rule.slots[name] ?? 0);
       slot.assign(initial);
