@@ -1,10 +1,12 @@
 /**
  * Runs the suites that are named, or all of them. A suite is a folder here with a `suite.ts`.
- * `--build-peers` builds tfjs-node first. TFI_BENCH_ROUNDS sets the rounds of each comparison.
+ * `--build-peers` builds tfjs-node and installs onnxruntime-node first.
+ * TFI_BENCH_ROUNDS sets the rounds of each comparison.
  */
 import { existsSync, readdirSync } from "node:fs";
 import { cpus } from "node:os";
 import { LIBRARY } from "./harness/launch.ts";
+import { installOnnxruntime } from "./harness/onnxruntime.ts";
 import { buildTfjs } from "./harness/tfjs.ts";
 import { summarize } from "./harness/verdicts.ts";
 
@@ -33,7 +35,10 @@ async function attempt(name: string, action: () => unknown): Promise<void> {
   }
 }
 
-if (process.argv.includes(BUILD_PEERS)) await attempt("building tfjs-node", buildTfjs);
+if (process.argv.includes(BUILD_PEERS)) {
+  await attempt("building tfjs-node", buildTfjs);
+  await attempt("installing onnxruntime-node", installOnnxruntime);
+}
 console.log(`${cpus().length} x ${cpus()[0]?.model}, ${LIBRARY}`);
 console.log("Times are medians. A ratio is the median of interleaved rounds, with its quartiles.");
 for (const name of asked.length > 0 ? asked : all) await attempt(name, () => import(suiteFile(name).href));

@@ -1,9 +1,9 @@
 /** tfjs-node as a peer. Its install script would fetch another libtensorflow, so its addon is built here. */
-import { spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Launch } from "./contestant.ts";
 import { LIBRARY, NODE, OUT } from "./launch.ts";
+import { install, NOT_BUILT, run } from "./peers.ts";
 
 const FOLDER = join(OUT, "tfjs");
 const PACKAGE = join(FOLDER, "node_modules/@tensorflow/tfjs-node");
@@ -12,23 +12,14 @@ const LIB = dirname(LIBRARY);
 
 /** Starts a script that requires load_tfjs.cjs. */
 export function tfjs(runtime: (file: string) => Launch, file: string): Launch {
-  if (!existsSync(ADDON)) return { absent: "build it with: npm run bench -- --build-peers" };
+  if (!existsSync(ADDON)) return NOT_BUILT;
   const launch = runtime(file);
   return "absent" in launch ? launch : { ...launch, env: { TFJS_NODE: PACKAGE, LD_LIBRARY_PATH: LIB } };
 }
 
 /** Needs npm, a C++ compiler, and the headers of Node and of libtensorflow. */
 export function buildTfjs(): void {
-  mkdirSync(FOLDER, { recursive: true });
-  writeFileSync(join(FOLDER, "package.json"), '{ "private": true }\n');
-  run(FOLDER, [
-    "npm",
-    "install",
-    "--ignore-scripts",
-    "--no-audit",
-    "--no-fund",
-    "@tensorflow/tfjs-node@4.22.0",
-  ]);
+  install(FOLDER, "@tensorflow/tfjs-node@4.22.0");
 
   const deps = join(PACKAGE, "deps");
   rmSync(deps, { recursive: true, force: true });
@@ -47,10 +38,4 @@ export function buildTfjs(): void {
     ...["-o", `${ADDON}.part`],
   ]);
   renameSync(`${ADDON}.part`, ADDON);
-}
-
-function run(cwd: string, [program, ...args]: string[]): void {
-  const { status, error } = spawnSync(program!, args, { cwd, stdio: "inherit" });
-  if (status !== 0)
-    throw new Error(`Cannot build tfjs-node: ${error?.message ?? `${program} ended with status ${status}`}`);
 }
