@@ -44,6 +44,8 @@ export class Inlining {
   lastMs = Infinity;
   #runs = 0;
   #safe = false;
+  /** Async runs since every core had one. Runs often end together, and the first to follow them find none pending. */
+  #sinceBusy = Infinity;
 
   /** Counts a run, and says whether it is the one that should report to `examine`. */
   wantsProbe(): boolean {
@@ -63,7 +65,8 @@ export class Inlining {
 
   suitsAsync(pending: number): boolean {
     cores ??= process.getBuiltinModule("node:os").availableParallelism();
-    return this.#safe && pending >= cores;
+    this.#sinceBusy = pending >= cores ? 0 : this.#sinceBusy + 1;
+    return this.#safe && this.#sinceBusy <= cores;
   }
 }
 
