@@ -19,8 +19,7 @@ function repeat(inputs: tf.ModelInputs): (count: number) => void {
 }
 
 /** Shares `count` runs among clients that each await one at a time. */
-function underLoad(path: string, inputs: tf.ModelInputs): (count: number) => Promise<void> {
-  const model = tf.loadSavedModel(path);
+function underLoad(model: tf.Model, inputs: tf.ModelInputs): (count: number) => Promise<void> {
   return async (count) => {
     const client = async () => {
       while (count-- > 0) (await model.runAsync(inputs))[Symbol.dispose]();
@@ -47,8 +46,9 @@ else {
   await serve({
     run: () => repeat(rows),
     values: () => repeat({ my_input_1: [[1, 1, 1, 1, 1]], my_input_2: [[1, 1, 1, 1, 1]] }),
-    tinyLoad: () => underLoad(TINY, rows),
-    cnnLoad: () => underLoad(CNN, images),
+    tinyLoad: () => underLoad(tf.loadSavedModel(TINY), rows),
+    cnnLoad: () => underLoad(tf.loadSavedModel(CNN), images),
+    optimized: () => underLoad(tf.loadModel(CNN), images),
     cycle: () => (count) => {
       for (let i = 0; i < count; i++) {
         using model = tf.loadSavedModel(TINY);

@@ -2,6 +2,7 @@
  * Running a SavedModel. Every side has TensorFlow's default thread pools, is given its input tensors, and
  * makes and frees each result. This package keeps short runs, and runs under load, off the inter-op pool,
  * so C is timed both ways: "C" has no run options, and "C inline" has the same one as we do.
+ * Ours is from `tf.loadSavedModel`, and so runs the same graph, except where it is "optimized" by `tf.loadModel`.
  */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
@@ -31,12 +32,16 @@ async function measure(): Promise<void> {
     ["Bun:values", "C"],
     ["Deno:values", "C"],
   ]);
-  for (const [title, work, count] of [
-    ["runAsync of a CNN on 8 images, 4 at a time", "cnnLoad", 200],
-    ["runAsync of a tiny model, 4 at a time", "tinyLoad", 2000],
-  ] as const) {
-    await field.compare(title, { work, count }, againstC(1 / 0.9));
-  }
+  await field.compare("runAsync of a CNN on 8 images, 4 at a time", { work: "cnnLoad", count: 200 }, [
+    ...againstC(1.1),
+    ["Bun:optimized", "C inline", 1.1],
+    ["Deno:optimized", "C inline", 1.1],
+  ]);
+  await field.compare(
+    "runAsync of a tiny model, 4 at a time",
+    { work: "tinyLoad", count: 2000 },
+    againstC(1 / 0.9),
+  );
 
   heading("The longest gap in a 5 ms timer during half a second of runAsync");
   for await (const [subject, gap] of underEachRuntime<number>("session/ours.ts", MODELS, "timer"))
