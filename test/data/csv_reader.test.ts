@@ -188,3 +188,11 @@ describe("properties", () => {
     fc.assert(property, settings);
   });
 });
+
+test("numbers beyond float32 are read as float64", () => {
+  expect(read("a\n1e60\n2.5\n")).toEqual({ a: [1e60, 2.5] });
+});
+
+test("a stray quote never joins two lines of a TSV in silence", () => {
+  expect(() => read('a\tb\n1\t"hi\nNA\tthere"\n')).toThrow("a quote joins lines");
+});

@@ -1,5 +1,6 @@
 /** Tells the rows of data from footers, totals, repeated headers and rows of the wrong length. */
 import { show } from "../../../meta/show.ts";
+import { isMissing } from "./cells.ts";
 import { isNumber } from "./numbers.ts";
 import type { CsvOptions } from "./options.ts";
 import { isBlank, type Row } from "./rows.ts";
@@ -84,6 +85,7 @@ function mayBeSeveralRows({ cells }: Row, delimiter: string, width: number): boo
     .filter(Boolean)
     .map((line) => line.split(delimiter));
   if (lines.length < 2 || lines.some((fields) => fields.length !== width)) return false;
-  const numbers = lines[0]!.map((_, at) => lines.filter((fields) => isNumber(fields[at]!)).length);
+  const mayBeNumber = (cell: string) => isNumber(cell) || (!isBlank(cell) && isMissing(cell, {}));
+  const numbers = lines[0]!.map((_, at) => lines.filter((fields) => mayBeNumber(fields[at]!)).length);
   return numbers.includes(lines.length) || (delimiter === "\t" && !numbers.some(Boolean));
 }

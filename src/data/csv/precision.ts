@@ -14,16 +14,18 @@ export class Merges {
   readonly #seen = new Map<number, string>();
   #distinct = 0;
   #merged = 0;
+  #overflows = false;
 
   /** Among thousands of measurements a few always meet in their last digit, and that loses nothing. */
   get matter(): boolean {
-    return this.large !== undefined || this.#merged > this.#distinct / 100;
+    return this.#overflows || this.large !== undefined || this.#merged > this.#distinct / 100;
   }
 
   /** Takes a number with a decimal point and no separators. */
   add(text: string): void {
     const value = plainNumber(text) || Number(text);
     const rounded = Math.fround(value);
+    this.#overflows ||= Number.isFinite(value) && !Number.isFinite(rounded);
     if (!Number.isFinite(rounded)) return;
     const other = this.#seen.get(rounded);
     if (other === text || (other !== undefined && !differ(other, text))) return;
