@@ -73,7 +73,8 @@ export function compile<Args extends unknown[], Result>(
     return await result;
   };
   const dispose = () => traces[Symbol.dispose]();
-  Object.defineProperty(compiled, "name", { value: f.name });
+  // Datasets and loops tell by a callback's length whether to spread an array over it.
+  Object.defineProperties(compiled, { name: { value: f.name }, length: { value: f.length } });
   compiledStates.set(compiled, { traces, signature, xla });
   return Object.assign(compiled, {
     runAsync,

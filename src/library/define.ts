@@ -92,7 +92,10 @@ function checked(
     }
   };
   bodies.set(call, body);
-  return Object.defineProperty(call, "name", { value: name.slice(name.lastIndexOf(".") + 1) });
+  return Object.defineProperties(call, {
+    name: { value: name.slice(name.lastIndexOf(".") + 1) },
+    length: { value: arity ?? 0 },
+  });
 }
 
 function checkArguments(attempt: string, args: unknown[], arity: number, options: readonly string[]): void {

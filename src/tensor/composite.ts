@@ -4,6 +4,7 @@ import type { DType } from "../../meta/dtypes.ts";
 import type { PartialShape } from "../../meta/op_def.ts";
 import { showShape } from "../../meta/show.ts";
 import type { TensorType } from "./backing.ts";
+import { textOnly } from "./operand.ts";
 import type { Tensor } from "./tensor.ts";
 import { publicShape } from "./unknown_sizes.ts";
 
@@ -56,6 +57,10 @@ export abstract class Composite<D extends DType = DType> implements Disposable {
 
   [Symbol.dispose](): void {
     this.dispose();
+  }
+
+  [Symbol.toPrimitive](hint: string): string {
+    return textOnly(this, hint);
   }
 
   [INSPECT](): string {

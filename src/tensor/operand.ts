@@ -29,11 +29,16 @@ export abstract class Operand<D extends DType = DType> {
 
   /** Arithmetic and comparisons in JS would else give NaN or false in silence. */
   [Symbol.toPrimitive](hint: string): string {
-    if (hint !== "number") return this.toString();
-    throw invalid(
-      "Cannot use a tensor as a JS number: read it with item(), or use a method such as greater or mul",
-    );
+    return textOnly(this, hint);
   }
+}
+
+/** What a tensor of any kind gives as a JS primitive. */
+export function textOnly(tensor: object, hint: string): string {
+  if (hint !== "number") return tensor.toString();
+  throw invalid(
+    "Cannot use a tensor as a JS number: read it with item(), or use a method such as greater or mul",
+  );
 }
 
 /** JSON has no bigints: each becomes a number, or its digits if a number would round it. */

@@ -3,18 +3,27 @@ import { castTo } from "../../ops/cast.ts";
 import { raw } from "../../ops/raw.ts";
 import { Operand } from "../../tensor/operand.ts";
 import { tidy } from "../../tensor/scope.ts";
-import { define, defineDirect, refuse } from "../define.ts";
+import type { RaggedTensor } from "../composite/ragged_tensor.ts";
+import { isRagged } from "../composite/rows.ts";
+import { bodyOf, define, defineDirect, refuse } from "../define.ts";
 import { globalNorm } from "../linalg/norms.ts";
 import { reduceSum } from "../math/reductions.ts";
 import { tensorOf, tensorsOf } from "../operands.ts";
+import { broadcasting } from "../ragged/dispatch.ts";
 import type { Arg, Data, DTypeOf, FloatDType, Like, RealDType, Results, Size, Sizes } from "../types.ts";
 
+interface Clip {
+  <D extends RealDType>(t: RaggedTensor<D>, clipValueMin: Data, clipValueMax: Data): RaggedTensor<D>;
+  <X extends Data<RealDType>>(
+    t: X,
+    clipValueMin: Arg<RealDType, DTypeOf<X>>,
+    clipValueMax: Arg<RealDType, DTypeOf<X>>,
+  ): Like<X>;
+}
+
 /** Limits each element to a range. The bounds broadcast. */
-export const clipByValue: <X extends Data<RealDType>>(
-  t: X,
-  clipValueMin: Arg<RealDType, DTypeOf<X>>,
-  clipValueMax: Arg<RealDType, DTypeOf<X>>,
-) => Like<X> = defineDirect<typeof clipByValue>("clipByValue", [], (x, least, most) => {
+export const clipByValue: Clip = defineDirect<Clip>("clipByValue", [], (x: unknown, least, most) => {
+  if (isRagged(x)) return tidy(() => broadcasting([x, least, most], bodyOf(clipByValue)));
   // The op does not broadcast its bounds, and lacks the wide unsigned dtypes.
   const isSimple =
     typeof least !== "object" &&

@@ -10,6 +10,8 @@ import type { Input } from "../../ops/types.ts";
 import { checkDType } from "../../tensor/create.ts";
 import { inContext } from "../../tensor/flatten.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
+import type { RaggedTensor } from "../composite/ragged_tensor.ts";
+import { isRagged, withFlat } from "../composite/rows.ts";
 import { define, oneOp } from "../define.ts";
 import { tensorOf } from "../operands.ts";
 import type { Data, Like, Sizes } from "../types.ts";
@@ -95,16 +97,24 @@ export function range(...args: unknown[]): Tensor {
 /** A tensor of this shape, with `value` everywhere. */
 export const fill: <X extends Data>(dims: Sizes, value: X) => Like<X> = oneOp("fill", raw.Fill, 2);
 
-type FillLike = <X extends Data, D extends DType = Like<X>["dtype"]>(
-  input: X,
-  options?: { dtype?: D | null },
-) => Tensor<NoInfer<D>>;
+interface FillLike {
+  <D extends DType, To extends DType = D>(
+    input: RaggedTensor<D>,
+    options?: { dtype?: To | null },
+  ): RaggedTensor<NoInfer<To>>;
+  <X extends Data, D extends DType = Like<X>["dtype"]>(
+    input: X,
+    options?: { dtype?: D | null },
+  ): Tensor<NoInfer<D>>;
+}
 
 const fillLike = (name: string, bit: 0 | 1): FillLike =>
-  define<FillLike>(name, ["dtype"], (input, { dtype } = {}) => {
-    const x = tensorOf(input);
-    if (dtype && dtype !== x.dtype) return filled(bit, shapeOf(x), { dtype });
-    return bit ? raw.OnesLike(x) : raw.ZerosLike(x);
+  define<FillLike>(name, ["dtype"], (input: unknown, { dtype } = {}) => {
+    const like = (x: Tensor) => {
+      if (dtype && dtype !== x.dtype) return filled(bit, shapeOf(x), { dtype });
+      return bit ? raw.OnesLike(x) : raw.ZerosLike(x);
+    };
+    return isRagged(input) ? withFlat(input, like(input.flatValues)) : like(tensorOf(input));
   });
 
 /** Zeros in the shape of `input`, and by default in its dtype. */

@@ -6,8 +6,11 @@ import { raw } from "../../ops/raw.ts";
 import { compatibleShapes } from "../../tensor/convert.ts";
 import { tidy } from "../../tensor/scope.ts";
 import { Variable } from "../../variable/variable.ts";
+import type { RaggedTensor } from "../composite/ragged_tensor.ts";
+import { isRagged } from "../composite/rows.ts";
 import { define, defineDirect, oneOp, refuse } from "../define.ts";
 import { axesOf, axisOf, checkRank, integersOf, knownRank, tensorOf } from "../operands.ts";
+import { broadcasting, gatherRagged } from "../ragged/dispatch.ts";
 import type {
   Arg,
   Data,
@@ -31,15 +34,32 @@ export interface BadIndicesOptions {
 /** Older libraries lack the attr, so it is set only on request. */
 const policy = (name: string | undefined) => (name ? { bad_indices_policy: name } : undefined);
 
-/** The slices at `indices` along `axis`. The first `batchDims` axes are shared, and `axis` is by default the next. */
-export const gather: <X extends Data>(
-  params: X,
-  indices: Indices,
-  options?: { axis?: Size | null; batchDims?: number },
-) => Like<X> = defineDirect<typeof gather>(
+interface Gather {
+  <D extends DType>(
+    params: RaggedTensor<D>,
+    indices: readonly number[] | Tensor | RaggedTensor,
+  ): RaggedTensor<D>;
+  <X extends Data>(params: X, indices: RaggedTensor): RaggedTensor<Like<X>["dtype"]>;
+  <X extends Data>(
+    params: X,
+    indices: Indices,
+    options?: { axis?: Size | null; batchDims?: number },
+  ): Like<X>;
+}
+
+/**
+ * The slices at `indices` along `axis`. The first `batchDims` axes are shared, and `axis` is by default the next.
+ * Where either is ragged, it takes whole rows.
+ */
+export const gather: Gather = defineDirect<Gather>(
   "gather",
   ["axis", "batchDims"],
   (params, indices, { batchDims = 0, axis } = {}) => {
+    if (isRagged(params) || isRagged(indices)) {
+      if (batchDims !== 0 || (axis ?? 0) !== 0)
+        refuse("with a ragged tensor it takes rows: axis and batchDims must be 0");
+      return tidy(() => gatherRagged(params, indices));
+    }
     if (batchDims !== 0) return raw.GatherV2(params, indices, axis ?? batchDims, { batch_dims: batchDims });
     // Rows of a Variable are read in place, and their gradient is sparse.
     if (params instanceof Variable && (axis ?? 0) === 0) return params.sparseRead(indices as Input);
@@ -130,6 +150,15 @@ export const booleanMask: <X extends Data>(
 });
 
 interface Where {
+  /** `x` where a ragged condition holds, and `y` elsewhere. */
+  <D extends DType>(
+    condition: RaggedTensor<"bool">,
+    options: { x: RaggedTensor<D>; y: RaggedTensor<D> | Data },
+  ): RaggedTensor<D>;
+  <D extends DType>(
+    condition: RaggedTensor<"bool">,
+    options: { x: Data; y: RaggedTensor<D> },
+  ): RaggedTensor<D>;
   /** The coordinates of the elements that are true, or not zero. */
   (condition: Data, options?: { x?: null; y?: null }): Tensor<"int64">;
   /** `x` where the condition holds, and `y` elsewhere. The three broadcast. */
@@ -146,6 +175,8 @@ export const where: Where = defineDirect<typeof where>(
   (condition, { x, y } = {} as never) => {
     const given = [x, y].filter((value) => value !== undefined && value !== null).length;
     if (given === 1) refuse("it takes both x and y, or neither");
+    if (given === 2 && (isRagged(condition) || isRagged(x) || isRagged(y)))
+      return tidy(() => broadcasting([condition, x, y], raw.SelectV2));
     return given === 0 ? raw.Where(condition) : raw.SelectV2(condition, x, y);
   },
 );

@@ -2,27 +2,42 @@ import { raw } from "../../ops/raw.ts";
 import type { List } from "../../ops/types.ts";
 import { Operand } from "../../tensor/operand.ts";
 import { tidy } from "../../tensor/scope.ts";
-import { define, defineDirect, oneOp, refuse } from "../define.ts";
+import type { RaggedInput, RaggedTensor } from "../composite/ragged_tensor.ts";
+import { isRagged } from "../composite/rows.ts";
+import { bodyOf, define, defineDirect, oneOp, refuse } from "../define.ts";
 import { axisOf, checkRank, tensorOf } from "../operands.ts";
-import type { Data, Indices, Like, Size, Sizes } from "../types.ts";
+import * as ragged from "../ragged/stack.ts";
+import type { Data, DType, Indices, Like, Size, Sizes } from "../types.ts";
 
 type Parts<X, Count = number> = List<Like<X>["dtype"], Count>;
 
-/** Joins tensors along an axis that they have. */
-export const concat: <X extends Data>(values: readonly X[], axis: Size) => Like<X> = defineDirect<
-  typeof concat
->("concat", [], (values, axis) => {
+interface Concat {
+  <D extends DType>(values: readonly [RaggedTensor<D>, ...RaggedInput<D>[]], axis: number): RaggedTensor<D>;
+  <X extends Data>(values: readonly X[], axis: Size): Like<X>;
+}
+
+interface Stack {
+  <D extends DType>(
+    values: readonly [RaggedTensor<D>, ...RaggedInput<D>[]],
+    options?: { axis?: number },
+  ): RaggedTensor<D>;
+  <X extends Data>(values: readonly X[], options?: { axis?: number }): Like<X>;
+}
+
+/** Joins tensors, which may be ragged, along an axis that they have. */
+export const concat: Concat = defineDirect<Concat>("concat", [], (values, axis) => {
   if (!Array.isArray(values)) return raw.Identity(values);
   if (values.length === 0) refuse("there is nothing to join");
+  if (values.some(isRagged)) return bodyOf(ragged.concat)(values, { axis });
   return values.length === 1 ? raw.Identity(values[0]) : raw.ConcatV2(values, axis);
 });
 
-/** Joins tensors of one shape along a new `axis`, by default 0. */
-export const stack: <X extends Data>(values: readonly X[], options?: { axis?: number }) => Like<X> =
-  defineDirect<typeof stack>("stack", ["axis"], (values, { axis } = {}) => {
-    if (values instanceof Operand) return tidy(() => raw.Pack(unstack(values), { axis }));
-    return values.length === 0 && !axis ? tensorOf([]) : raw.Pack(values, axis ? { axis } : undefined);
-  });
+/** Joins tensors of one shape along a new `axis`, by default 0. Ragged ones may differ in shape. */
+export const stack: Stack = defineDirect<typeof stack>("stack", ["axis"], (values, { axis } = {}) => {
+  if (values instanceof Operand) return tidy(() => raw.Pack(unstack(values), { axis }));
+  if (Array.isArray(values) && values.some(isRagged)) return bodyOf(ragged.stack)(values, { axis });
+  return values.length === 0 && !axis ? tensorOf([]) : raw.Pack(values, axis ? { axis } : undefined);
+});
 
 /** The slices along `axis`, by default 0. Give `num` where its size is unknown while tracing. */
 export const unstack: <X extends Data>(

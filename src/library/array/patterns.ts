@@ -4,7 +4,9 @@ import { castTo } from "../../ops/cast.ts";
 import { raw } from "../../ops/raw.ts";
 import type { List } from "../../ops/types.ts";
 import { isRecord } from "../../tensor/structure.ts";
-import { define, defineVariadic } from "../define.ts";
+import type { RaggedTensor } from "../composite/ragged_tensor.ts";
+import { isRagged, withFlat } from "../composite/rows.ts";
+import { define, defineVariadic, refuse } from "../define.ts";
 import { divide } from "../math/binary.ts";
 import { reduceMax } from "../math/reductions.ts";
 import { axisIn, integersOf, isInteger, knownRank, oneOf, tensorsOf } from "../operands.ts";
@@ -102,15 +104,24 @@ export interface OneHotOptions<D extends DType = DType> {
   dtype?: D | null;
 }
 
+interface OneHot {
+  <D extends DType = "float32">(
+    indices: RaggedTensor,
+    depth: Size,
+    options?: OneHotOptions<D>,
+  ): RaggedTensor<D>;
+  <D extends DType = "float32">(indices: Indices, depth: Size, options?: OneHotOptions<D>): Tensor<D>;
+}
+
 /** A row of `depth` for each index, which is on at that index alone. An index outside the row is on nowhere. */
-export const oneHot: <D extends DType = "float32">(
-  indices: Indices,
-  depth: Size,
-  options?: OneHotOptions<D>,
-) => Tensor<D> = define<typeof oneHot>(
+export const oneHot: OneHot = define<OneHot>(
   "oneHot",
   ["onValue", "offValue", "axis", "dtype"],
-  (indices, depth, { onValue, offValue, axis, dtype } = {}) => {
+  (indices: unknown, depth, { onValue, offValue, axis, dtype } = {}) => {
+    if (isRagged(indices)) {
+      if ((axis ?? -1) !== -1) refuse("for ragged indices the new axis goes last");
+      return withFlat(indices, oneHot(indices.flatValues as Indices, depth, { onValue, offValue, dtype }));
+    }
     const given = [onValue, offValue].filter((value) => value !== undefined && value !== null);
     const T = dtype ?? tensorsOf(given)[0]?.dtype ?? "float32";
     const ids = integersOf(indices);

@@ -1,7 +1,8 @@
 import { raw } from "../../ops/raw.ts";
 import type { Shape } from "../../ops/types.ts";
 import { defineDirect, oneOp } from "../define.ts";
-import type { Data, IndexDType, Like, Size, Sizes, Tensor, Unary } from "../types.ts";
+import { type SparseUnary, zeroKeeping } from "../math/elementwise.ts";
+import type { Data, DType, IndexDType, Like, Size, Sizes, Tensor } from "../types.ts";
 
 type Measure = <D extends IndexDType = "int32">(input: Data, options?: { outType?: D | null }) => Tensor<D>;
 
@@ -18,7 +19,7 @@ export const size: Measure = measure("size", raw.Size);
 export const rank: (input: Data) => Tensor<"int32"> = oneOp("rank", raw.Rank);
 
 /** Another tensor with the same value. */
-export const identity: Unary = oneOp("identity", raw.Identity);
+export const identity: SparseUnary<DType> = zeroKeeping("identity", raw.Identity);
 /** The same elements in another shape. One size may be -1. */
 export const reshape: <X extends Data>(tensor: X, shape: Sizes) => Like<X> = oneOp("reshape", raw.Reshape, 2);
 /** Inserts an axis of size 1. */

@@ -8,6 +8,7 @@ import { lengthsOf, rangeTo, rowIdsOf, scalarOf, splitsOfLengths } from "../comp
 import { type MaybeRagged, RaggedTensor } from "../composite/ragged_tensor.ts";
 import {
   flatValuesOf,
+  gatherRows,
   maybeRaggedOf,
   raggedOf,
   raggedRankOf,
@@ -17,7 +18,7 @@ import {
   withInner,
   withRaggedRank,
 } from "../composite/rows.ts";
-import { axisIn, knownIntegers } from "../operands.ts";
+import { axisIn, integersOf, knownIntegers, knownRank } from "../operands.ts";
 import type { Tensor } from "../types.ts";
 import { expandAxis, isSame, placesOf } from "./shapes.ts";
 
@@ -69,6 +70,16 @@ function valuesBeside(model: RaggedTensor, x: MaybeRagged): Tensor {
     level = rows.values;
   }
   return GatherV2(level, at, 0);
+}
+
+/** The rows of `params` at `indices`, where at least one of them is ragged. */
+export function gatherRagged(params: unknown, indices: unknown): MaybeRagged {
+  const at = indices instanceof RaggedTensor ? indices : integersOf(indices);
+  if (at instanceof RaggedTensor) return withFlat(at, gatherRagged(params, at.flatValues));
+  if (!(params instanceof RaggedTensor)) return GatherV2(params, at, 0);
+  const rank = knownRank(at, "indices");
+  if (rank === 0) return (gatherRows(params, at.expandDims(0)) as RaggedTensor).values;
+  return rank === 1 ? gatherRows(params, at) : gatherRagged(params, withRaggedRank(at, rank - 1));
 }
 
 /** One reduction, in the two forms that ragged tensors need. */
