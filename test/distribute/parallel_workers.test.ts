@@ -73,6 +73,36 @@ describe.skipIf(!hasNamespace)("MultiWorker", () => {
   );
 
   test(
+    "metrics are over all workers, and each resumes its own dropout and their shuffle",
+    () => {
+      using dir = scratch();
+      const workers = runWorkers(`
+      const train = async (name, epochs, seed) => {
+        tf.setRandomSeed(seed + rank);
+        const model = new tf.nn.Sequential([new tf.nn.Dense(4), new tf.nn.Dropout(0.5), new tf.nn.Dense(1)]);
+        const optimizer = new tf.optimizers.SGD({ learningRate: 0.1 });
+        const checkpoint = new tf.Checkpoint({ model, optimizer }, { directory: ${JSON.stringify(dir.path)} + "/" + name });
+        const rows = range(4 + 4 * rank);
+        const history = await tf.fit(model, [rows.map((row) => [Math.sin(row)]), rows.map(() => 1)], {
+          ...{ optimizer, checkpoint, epochs, strategy, batchSize: 2, validationSplit: 0.25, verbose: false },
+          loss: tf.losses.meanSquaredError,
+          metrics: { found: new tf.metrics.TruePositives(), missed: new tf.metrics.FalseNegatives() },
+          earlyStopping: { patience: 5, restoreBestWeights: true },
+        });
+        const { seconds, ...last } = history.at(-1);
+        return { last, weights: model.weights.map((weight) => weight.toArray()) };
+      };
+      await train("parts", 1, 1);
+      say([await train("parts", 3, 7), await train("whole", 3, 1)]);`).map(said);
+      const [[resumed, whole]] = workers;
+      expect(resumed).toEqual(whole);
+      expect(workers[1]).toEqual(workers[0]);
+      expect([whole.last, whole.last.validation].map(({ found, missed }) => found + missed)).toEqual([9, 3]);
+    },
+    SLOW,
+  );
+
+  test(
     "workers with unequal batches finish together, under XLA too, and one can stop both",
     () => {
       const workers = runWorkers(`

@@ -161,6 +161,21 @@ describe("weights", () => {
 });
 
 describe("scores", () => {
+  test("of ragged labels and outputs are over their values, whatever the batches", async () => {
+    using task = line(0.1);
+    using error = new metrics.MeanAbsoluteError();
+    using rows = tf.ragged.constant([[1], [], [2, 2, 3], [4, 0]]);
+    const model = (x) => x.withFlatValues(x.flatValues.mul(task.w));
+    const options = { loss: losses.meanSquaredError, metrics: { error } };
+    for (const batchSize of [1, 3])
+      expect(await tf.evaluate(model, [rows, rows], { ...options, batchSize })).toEqual(
+        near({ loss: 34 / 6, error: 2 }),
+      );
+    using dataset = tf.Dataset.fromTensorSlices([rows, rows]).batch(4);
+    await tf.fit(model, dataset, { ...task.options, ...options });
+    expect(task.w.item()).toBeCloseTo(6.8 / 6, 5);
+  });
+
   for (const xla of [false, true]) {
     test(`a stateful metric is right over an epoch, with xla ${xla}`, async () => {
       using task = line(0);
@@ -220,12 +235,15 @@ describe("predict", () => {
       using outputs = await tf.predict(model, inputs, options);
       expect([outputs.twice.toArray(), outputs.rest[0].toArray()]).toEqual([[0, 2, 4, 6, 8], range(5)]);
     }
+    const readsValues = (x) => (tf.ops.Where(x).shape[0] >= 0 ? x : null);
+    expect((await tf.predict(readsValues, range(3), { batchSize: 2 })).toArray()).toEqual(range(3));
     expect((await tf.predict(same, tf.zeros([0, 3]))).shape).toEqual([0, 3]);
   });
 
   test("gives a ragged tensor for ragged outputs, and for batches of different lengths", async () => {
     const rows = [[1], [2, 3], []];
     expect((await tf.predict(same, tf.ragged.constant(rows), { batchSize: 2 })).toArray()).toEqual(rows);
+    expect((await tf.predict(same, tf.ragged.constant(rows))).toArray()).toEqual(rows);
     const padded = await tf.predict((x) => x.toTensor(), tf.ragged.constant(rows), { batchSize: 1 });
     expect(padded.toArray()).toEqual(rows);
     const sparse = tf.sparse.fromDense([[0], [2], [3]]);

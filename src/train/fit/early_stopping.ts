@@ -48,6 +48,10 @@ export class EarlyStopping implements Resumable, Disposable {
       options.baseline === undefined ? this.#best : settings.number("baseline", "that is finite");
   }
 
+  get monitored(): string {
+    return this.#monitor.name;
+  }
+
   observe(result: Epoch<string>): void {
     if (result.epoch <= this.#warmUp) return;
     const value = this.#monitor.read(result);

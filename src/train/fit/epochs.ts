@@ -54,6 +54,8 @@ export async function runEpochs(run: Run, options: AnyFitOptions): Promise<Epoch
     // Workers stop together, and none goes on before the checkpoint is written.
     isOver = isTrueOfAny(trainer, stops) || epoch === epochs;
   }
+  if (stopping?.isDue(history.at(-1)?.epoch ?? finished))
+    progress?.say(`Stopped, as ${stopping.monitored} no longer improves`);
   const best = stopping?.restore();
   if (best !== undefined) progress?.say(`Restored the weights of epoch ${best}, the best`);
   return history;

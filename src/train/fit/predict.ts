@@ -7,8 +7,10 @@ import { concat as concatRagged } from "../../library/ragged/stack.ts";
 import { concat as concatSparse } from "../../library/sparse/layout.ts";
 import { raw } from "../../ops/raw.ts";
 import { isComposite } from "../../tensor/composite.ts";
+import { asTensor } from "../../tensor/convert.ts";
+import { Operand } from "../../tensor/operand.ts";
 import { dispose, tidy } from "../../tensor/scope.ts";
-import { disposable, leavesOf, withLeaves } from "../../tensor/structure.ts";
+import { disposable, leavesOf, mapLeaves, withLeaves } from "../../tensor/structure.ts";
 import { Tensor } from "../../tensor/tensor.ts";
 import { Batches } from "./batches.ts";
 import { CompiledStep } from "./compiled_step.ts";
@@ -43,7 +45,10 @@ export async function predict<X = Tensor, P = Tensor>(
       ? new DatasetSource(task, inputs as never, { ...options, what: "the dataset" })
       : new Examples(task, [inputs], { what: "the input", batchSize: batchSizeOf(task, options) });
   using step = new CompiledStep(function predictionStep([x]) {
-    return task.forward(x, false).output;
+    // Eager code may give back a tensor that is not the caller's to free.
+    return mapLeaves(task.forward(x, false).output, (leaf) =>
+      leaf instanceof Operand ? asTensor(leaf, attempt) : leaf,
+    );
   }, task.xla);
   const outputs: unknown[] = [];
   try {

@@ -3,7 +3,7 @@ import { isFloat } from "../../library/operands.ts";
 import { collectLosses, weightPenalties } from "../../nn/base/penalties.ts";
 import { weighingBatch } from "../../nn/losses/batch_weights.ts";
 import { reduce } from "../../nn/losses/reduce.ts";
-import { linesUp, type Weighting, weightsFor } from "../../nn/losses/weighting.ts";
+import { linesUp, weightsFor } from "../../nn/losses/weighting.ts";
 import { BATCH_TOTALS, Metric } from "../../nn/metrics/metric.ts";
 import { castTo } from "../../ops/cast.ts";
 import { raw } from "../../ops/raw.ts";
@@ -11,13 +11,13 @@ import { Tensor } from "../../tensor/tensor.ts";
 import { type ClassWeigher, classWeigher } from "./class_weights.ts";
 import {
   type Entry,
-  isKeyed,
   type LossEntry,
   lossesOf,
   type MeasureFunction,
   type MeasureOptions,
   metricsOf,
 } from "./measures.ts";
+import { type Outcome, operandsFor } from "./operands.ts";
 import { type Batch, tracedExamples } from "./rows.ts";
 import type { Task } from "./task.ts";
 
@@ -29,11 +29,7 @@ export interface Score {
 }
 
 /** A forward pass. */
-export interface Pass {
-  readonly batch: Batch;
-  readonly predictions: unknown;
-  readonly mask: Tensor | undefined;
-  readonly classWeights: Tensor | undefined;
+export interface Pass extends Outcome {
   /** Each loss before its factor, and then the sum of the layers' penalties, if there are any. */
   readonly losses: Score[];
 }
@@ -95,7 +91,7 @@ export class Scorer {
   /** What the batch adds to each stateful metric. */
   totals(pass: Pass): Tensor[] {
     return this.stateful.map((entry) => {
-      const { labels, predictions, weighting } = this.#operands(entry, pass);
+      const { labels, predictions, weighting } = operandsFor(this.#task, entry, pass);
       const [first, second] = weighting.weights;
       const sampleWeight = second ? weightsFor({ weights: weighting.weights, masks: [] }, second) : first;
       const options = { sampleWeight: sampleWeight ?? null, mask: weighting.masks[0] ?? null };
@@ -118,33 +114,8 @@ export class Scorer {
     );
   }
 
-  #operands({ name, output, isWeighted, measure }: Entry, { batch, predictions, mask, classWeights }: Pass) {
-    const [, labels, weight] = batch;
-    const pick = (all: unknown, what: string): unknown => {
-      if (output === undefined) return all;
-      if (isKeyed(all) && Object.hasOwn(all, output)) return all[output];
-      const found = isKeyed(all) ? `have only ${Object.keys(all).join(", ")}` : "are one tensor";
-      throw this.#task.error(`${show(name)} is for the output ${show(output)}, and the ${what} ${found}`);
-    };
-    // Those of the library score one tensor, and a function of the user's may take several.
-    if (output === undefined && isKeyed(predictions) && (measure instanceof Metric || "with" in measure)) {
-      const way = name === "loss" ? "Give an object or an array of losses" : "Give it as { output, metric }";
-      throw this.#task.error(
-        `${show(name)} scores one output, and the model gives ${Object.keys(predictions).join(", ")}. ${way}`,
-      );
-    }
-    const own = !isWeighted ? undefined : isKeyed(weight) ? pick(weight, "weights") : weight;
-    if (own !== undefined && !(own instanceof Tensor))
-      throw this.#task.error(`the weights for ${show(name)} must be one dense tensor, not ${show(own)}`);
-    const weighting: Weighting = {
-      weights: [own, isWeighted && classWeights].filter((each) => each instanceof Tensor),
-      masks: mask && predictions instanceof Tensor ? [mask] : [],
-    };
-    return { labels: pick(labels, "labels"), predictions: pick(predictions, "predictions"), weighting };
-  }
-
   #measure(entry: Entry<MeasureFunction>, pass: Pass): Score {
-    const { labels, predictions, weighting } = this.#operands(entry, pass);
+    const { labels, predictions, weighting } = operandsFor(this.#task, entry, pass);
     const [given, reduced] = weighingBatch(weighting, () => entry.measure(labels, predictions));
     const name = show(entry.name);
     if (!(given instanceof Tensor))
