@@ -9,8 +9,6 @@ import process from "node:process";
 import { gunzipSync } from "node:zlib";
 import * as tf from "../mod.ts";
 
-const { nn } = tf;
-
 /** An IDX file of bytes, gzipped or not: a magic number that ends in the rank, the sizes, then the values. */
 function readIdx(path: string, rank: number): tf.Tensor<"uint8"> {
   const found = [path, `${path}.gz`].find((name) => existsSync(name));
@@ -26,34 +24,36 @@ function readIdx(path: string, rank: number): tf.Tensor<"uint8"> {
   return tf.fromBytes(file.subarray(start), { dtype: "uint8", shape });
 }
 
-/** Pairs of an image, [28, 28, 1] from 0 to 1, and its digit. */
+/** The images, [count, 28, 28, 1] from 0 to 1, and their digits. */
 function readDigits(dir: string, split: "train" | "t10k") {
   return tf.tidy(() => {
     const pixels = readIdx(join(dir, `${split}-images-idx3-ubyte`), 3);
     const digits = readIdx(join(dir, `${split}-labels-idx1-ubyte`), 1);
-    const images = tf.ops.Cast(tf.ops.ExpandDims(pixels, -1), { DstT: "float32" }).div(255);
-    return tf.Dataset.fromTensorSlices([images, tf.ops.Cast(digits, { DstT: "int32" })]);
+    return [pixels.expandDims(-1).cast("float32").div(255), digits.cast("int32")] as const;
   });
 }
 
 async function fineTune(modelDir: string, mnistDir: string, outDir: string): Promise<void> {
   tf.setRandomSeed(1);
-  using model = tf.loadSavedModel(modelDir);
+  using model = tf.loadModel(modelDir);
   const [input = "image"] = Object.keys(model.signatures.serving_default?.inputs ?? {});
   const logits = (images: tf.Tensor) => Object.values(model.run({ [input]: images }))[0]!;
 
-  using training = readDigits(mnistDir, "train").shuffle(Infinity).batch(64);
-  using test = readDigits(mnistDir, "t10k").batch(500);
-  const judged = { loss: nn.losses.sparseSoftmaxCrossEntropy, metrics: { accuracy: nn.accuracy } };
+  const training = readDigits(mnistDir, "train");
+  const test = readDigits(mnistDir, "t10k");
+  const judged = {
+    loss: tf.losses.sparseCategoricalCrossentropy.with({ fromLogits: true }),
+    metrics: { accuracy: new tf.metrics.SparseCategoricalAccuracy() },
+  };
   const report = async (when: string) => {
-    const { loss, accuracy } = await tf.evaluate(logits, test, judged);
+    const { loss, accuracy } = await tf.evaluate(logits, test, { ...judged, batchSize: 500 });
     console.log(`${when}: test loss ${loss.toFixed(4)}, accuracy ${(100 * accuracy).toFixed(2)}%`);
   };
 
   await report("Before");
   // Small steps, so as to keep what the model already knows.
   using optimizer = new tf.optimizers.Adam({ learningRate: 0.0003 });
-  await tf.fit(logits, training, { ...judged, optimizer, variables: model.variables });
+  await tf.fit(logits, training, { ...judged, optimizer, batchSize: 64, variables: model.variables });
   await report("After");
 
   tf.saveModel(outDir, {

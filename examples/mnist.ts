@@ -26,34 +26,36 @@ function readIdx(path: string, rank: number): tf.Tensor<"uint8"> {
   return tf.fromBytes(file.subarray(start), { dtype: "uint8", shape });
 }
 
-/** Pairs of an image, [28, 28, 1] from 0 to 1, and its digit. */
+/** The images, [count, 28, 28, 1] from 0 to 1, and their digits. */
 function readDigits(dir: string, split: "train" | "t10k") {
   return tf.tidy(() => {
     const pixels = readIdx(join(dir, `${split}-images-idx3-ubyte`), 3);
     const digits = readIdx(join(dir, `${split}-labels-idx1-ubyte`), 1);
-    const images = tf.ops.Cast(tf.ops.ExpandDims(pixels, -1), { DstT: "float32" }).div(255);
-    return tf.Dataset.fromTensorSlices([images, tf.ops.Cast(digits, { DstT: "int32" })]);
+    return [pixels.expandDims(-1).cast("float32").div(255), digits.cast("int32")] as const;
   });
 }
 
 async function train(dir: string): Promise<void> {
   tf.setRandomSeed(1);
-  using training = readDigits(dir, "train").shuffle(Infinity).batch(64);
-  using test = readDigits(dir, "t10k").batch(500);
+  const training = readDigits(dir, "train");
+  const test = readDigits(dir, "t10k");
 
   using model = new nn.Sequential([
-    new nn.Conv2D(1, 16, { kernelSize: 3, padding: "valid", activation: nn.relu }),
-    new nn.MaxPool2D({ size: 2 }),
-    new nn.Conv2D(16, 32, { kernelSize: 3, padding: "valid", activation: nn.relu }),
-    new nn.MaxPool2D({ size: 2 }),
+    new nn.Conv2D(16, { kernelSize: 3, activation: "relu" }),
+    new nn.MaxPooling2D(),
+    new nn.Conv2D(32, { kernelSize: 3, activation: "relu" }),
+    new nn.MaxPooling2D(),
     new nn.Flatten(),
-    new nn.Dense(5 * 5 * 32, 10),
+    new nn.Dense(10),
   ]);
   using optimizer = new tf.optimizers.Adam({ learningRate: 0.001 });
 
-  const judged = { loss: nn.losses.sparseSoftmaxCrossEntropy, metrics: { accuracy: nn.accuracy } };
-  await tf.fit(model, training, { ...judged, optimizer, epochs: 3 });
-  const { accuracy } = await tf.evaluate(model, test, judged);
+  const judged = {
+    loss: tf.losses.sparseCategoricalCrossentropy.with({ fromLogits: true }),
+    metrics: { accuracy: new tf.metrics.SparseCategoricalAccuracy() },
+  };
+  await tf.fit(model, training, { ...judged, optimizer, batchSize: 64, epochs: 3 });
+  const { accuracy } = await tf.evaluate(model, test, { ...judged, batchSize: 500 });
   console.log(`Test accuracy: ${(100 * accuracy).toFixed(2)}%`);
 }
 

@@ -28,8 +28,8 @@ export class EpochLog implements Disposable {
 }
 
 /** A metric with a value for each class gets a tag for each. */
-function writeScores(run: SummaryWriter, scores: Record<string, number | number[]>, epoch: number): void {
-  for (const [name, score] of Object.entries(scores)) {
+function writeScores(run: SummaryWriter, scores: object, epoch: number): void {
+  for (const [name, score] of Object.entries(scores) as [string, number | number[]][]) {
     if (typeof score === "number") run.scalar(name, score, epoch);
     else for (const [at, value] of score.entries()) run.scalar(`${name}/${at}`, value, epoch);
   }

@@ -66,8 +66,8 @@ function drawBar(fraction: number): string {
   return `[${"=".repeat(Math.round(Math.min(fraction, 1) * BAR_WIDTH)).padEnd(BAR_WIDTH)}]`;
 }
 
-function formatScores(scores: Record<string, number | number[]>): string {
-  return Object.entries(scores)
+function formatScores(scores: object): string {
+  return (Object.entries(scores) as [string, number | number[]][])
     .map(
       ([name, value]) =>
         `${escapeLine(name)} ${[value]

@@ -46,6 +46,8 @@ export type Epoch<Metric extends string = never> = Scores<Metric> & {
   seconds: number;
   /** The scores on the validation data, if there is any. */
   validation?: Scores<Metric>;
+  /** Keras's name for `validation.loss`, which would else pass for the loss of an output. */
+  val_loss?: undefined;
   /** With `reduceLROnPlateau`, the rate at which it ran. */
   learningRate?: number;
 };

@@ -23,7 +23,7 @@ function tsc(dir, include) {
 }
 
 describe("right calls pass and wrong calls fail", () => {
-  const files = ["calls.ts", "layers.ts"].map((name) => join(ROOT, "test/types", name));
+  const files = ["calls.ts", "layers.ts", "training.ts"].map((name) => join(ROOT, "test/types", name));
 
   test("under tsc", () => {
     using dir = scratch();
