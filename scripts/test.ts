@@ -24,8 +24,8 @@ const CORE = [
   "test/model/run.test.ts",
 ];
 
-/** These start each runtime themselves, so deno.json leaves them out. */
-const isForBunOnly = (file: string) => /^test\/(package|slow\/(package|tfjs))\//.test(file);
+/** These start each runtime themselves, or spend minutes in Python, so deno.json leaves them out. */
+const isForBunOnly = (file: string) => /^test\/(package|slow\/(package|tfjs|model\/keras))\//.test(file);
 const isSlow = (file: string) => file.startsWith("test/slow/");
 
 const FILTERS = {

@@ -88,8 +88,8 @@ describe("a configuration", () => {
       /Conv2D "conv".*made_up/,
     );
     refused(
-      edited(({ norm }) => Object.assign(norm.config, { renorm: true })),
-      /renorm, which is true/,
+      edited(({ image }) => Object.assign(image.config, { sparse: true })),
+      /"image" is sparse/,
     );
     refused(
       edited(({ scores }) => Object.assign(scores.config, { dtype: "int8_from_float32" })),
@@ -101,6 +101,35 @@ describe("a configuration", () => {
     );
   });
 
+  test("with what only training would use runs, and trains only without it", () => {
+    const changes = [
+      [({ scores }) => Object.assign(scores.config, { lora_rank: 2 }), /Dense "scores".*lora_rank/],
+      [({ norm }) => Object.assign(norm.config, { renorm: true }), /"norm".*renorm/],
+      [({ dropout }) => Object.assign(dropout, { class_name: "RandAugment" }), /RandAugment.*customLayers/],
+    ];
+    for (const [change, pattern] of changes) {
+      using net = tf.loadKerasModel(edited(change));
+      expectDigits(net.forward(ramp()));
+      expectError(() => net.forward(ramp(), { training: true }), "INVALID_ARGUMENT", pattern);
+    }
+  });
+
+  test("may be as Keras 2.0 wrote it", () => {
+    const dense = {
+      name: "dense_1",
+      units: 1,
+      use_bias: false,
+      batch_input_shape: [null, 1],
+      dtype: "float32",
+    };
+    const inner = ["Sequential", "sequential_1", [{ class_name: "Dense", config: dense }], ["x"]];
+    const join = (name, mode, from) => ["Merge", name, { mode, mode_type: "raw", concat_axis: -1 }, from];
+    const layers = [inner, join("a", "sum", ["x", ["sequential_1", 1, 0]]), join("b", "concat", ["x", "a"])];
+    const weights = { "dense_1/kernel": tf.tensor([[3]]) };
+    using net = tf.loadKerasModel(layersModel(functional([null, 1], layers), weights));
+    expect(net.forward([[2]]).toArray()).toEqual([[2, 8]]);
+  });
+
   test("cannot reach a file", () => {
     using folder = scratch();
     writeFileSync(folder.file("words.txt"), "a\nb\n");
@@ -110,7 +139,7 @@ describe("a configuration", () => {
     for (const name of ["io.read_file", "image.read", "raw_ops.ReadFile", "nn.Dense"])
       refused(
         layersModel(functional([null], [["TFOpLambda", "op", { function: name }, ["x"]]])),
-        /Python code/,
+        /no Python is run/,
       );
     const node = ["TensorFlowOpLayer", "op", { node_def: { op: "ReadFile" } }, ["x"]];
     refused(layersModel(functional([null], [node])), /"ReadFile" is not supported/);
@@ -187,6 +216,17 @@ describe("weights", () => {
       layersModel(functional([null, 1], [["Dense", "a/b", { units: 1 }, ["x"]]]), weights),
     );
     expect(net.forward([[2]]).toArray()).toEqual([[7]]);
+  });
+
+  test("in shards cannot be outside their folder", () => {
+    using folder = scratch();
+    const index = folder.file("model.weights.json");
+    writeFileSync(index, JSON.stringify({ weight_map: { "/layers/dense/vars": "../other.weights.h5" } }));
+    expectError(
+      () => tf.loadModel(DIGITS, { weights: index }),
+      "INVALID_ARGUMENT",
+      /outside the model's folder/,
+    );
   });
 
   test("that are cut short are an error", () => {

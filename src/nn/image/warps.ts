@@ -72,7 +72,10 @@ export class RandomRotation extends Warp {
 
   constructor(factor: Factor, options: WarpOptions = {}) {
     super(options);
-    this.#turns = checkFactor(this.attempt, "factor", factor);
+    this.#turns = checkFactor(this.attempt, "factor", factor, [
+      -Number.MAX_SAFE_INTEGER,
+      Number.MAX_SAFE_INTEGER,
+    ]);
   }
 
   protected drawMap(images: Tensor): Affine {

@@ -35,15 +35,7 @@ export class Quantiles {
 
   /** The values that these rising fractions of the data are at or below, interpolated between neighbours. */
   at(fractions: readonly number[]): number[] {
-    const points = merged(this.#levels);
-    return ranked(
-      points,
-      fractions.map((fraction) => fraction * this.count),
-      (at, share) => {
-        const [low, high] = [points[Math.max(at - 1, 0)]![0], points[at]![0]];
-        return Number.isFinite(high - low) ? low + (high - low) * share : high;
-      },
-    );
+    return quantilesOf(merged(this.#levels), fractions);
   }
 
   #thinned(points: Points): Points {
@@ -52,6 +44,19 @@ export class Quantiles {
     const ranks = Array.from({ length: this.#capacity }, (_, i) => (i + 0.5) * weight);
     return ranked(points, ranks, (at) => [points[at]![0], weight]);
   }
+}
+
+/** As `Quantiles.at`, for one summary. */
+export function quantilesOf(points: Points, fractions: readonly number[]): number[] {
+  const total = points.reduce((sum, [, weight]) => sum + weight, 0);
+  return ranked(
+    points,
+    fractions.map((fraction) => fraction * total),
+    (at, share) => {
+      const [low, high] = [points[Math.max(at - 1, 0)]![0], points[at]![0]];
+      return Number.isFinite(high - low) ? low + (high - low) * share : high;
+    },
+  );
 }
 
 function merged(summaries: (Points | undefined)[]): Points {

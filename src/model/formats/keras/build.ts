@@ -13,8 +13,9 @@ import { type KerasModel, nestedModel } from "./keras_model.ts";
 import type { Adapter, Context, Unit } from "./layers/adapter.ts";
 import { type CustomLayers, customAdapter, makeCustom, namesOf } from "./layers/custom.ts";
 import { asFunction } from "./layers/functions.ts";
+import { guardTraining } from "./layers/kind.ts";
 import { kindOf } from "./layers/table.ts";
-import { operationFor } from "./ops/adapter.ts";
+import { isOperation, operationFor } from "./ops/adapter.ts";
 
 const KERAS_MODULE = /^(keras|tf_keras|tensorflow\.python\.keras)(\.|$)/;
 const MAX_DEPTH = 64;
@@ -69,7 +70,11 @@ class Builder implements Context {
   #model(spec: LayerSpec): Adapter {
     const { layers, ...ports } = graphSpec(spec);
     const members = layers.map(({ spec, calls }) => ({ unit: this.make(spec), calls }));
-    return nestedModel(new LayerGraph(this.dialect, members, ports), spec.config.trainable !== false);
+    const trainable = spec.config.trainable !== false;
+    const adapter = nestedModel(new LayerGraph(this.dialect, members, ports), trainable);
+    // In Keras 3, each layer's own flag decides.
+    if (!trainable && this.dialect !== "keras3") setTrainable(adapter.layer!, false);
+    return adapter;
   }
 
   #layer(spec: LayerSpec): Adapter {
@@ -81,19 +86,19 @@ class Builder implements Context {
       if (config.trainable === false) setTrainable(adapter.layer!, false);
       return adapter;
     }
-    const isOfKeras = module === undefined || KERAS_MODULE.test(module ?? "");
     const operation = operationFor(spec, this.dialect);
-    const kind = isOfKeras && !/\.ops\b/.test(module ?? "") ? kindOf(spec) : undefined;
     if (operation) return operation;
+    const isOfKeras = module === undefined || KERAS_MODULE.test(module ?? "");
+    const kind = isOfKeras && !(module && isOperation(spec, this.dialect)) ? kindOf(spec) : undefined;
     if (!kind) {
       const what = typeof config.function === "string" ? `${className} of ${config.function}` : className;
       const key = className.endsWith("Lambda") ? name : className;
       refuse(
-        `its layer ${show(name)} is a ${what}, which is Python code that is not run here. Write it in JS, and give it as { customLayers: { ${show(key)}: (config) => layer } }`,
+        `its layer ${show(name)} is a ${what}, which is not built in, and no Python is run here. Write it in JS, and give it as { customLayers: { ${show(key)}: (config) => layer } }`,
       );
     }
     try {
-      return kind(spec, this);
+      return guardTraining(kind(spec, this), spec);
     } catch (error) {
       throw restate(error, `create the ${className} ${show(name)}`);
     }

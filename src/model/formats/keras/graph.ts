@@ -1,5 +1,5 @@
 /** The calls of a model in an order in which they can run, and running them. */
-import { restate } from "../../../../ffi/error.ts";
+import { cannot, TensorFlowError } from "../../../../ffi/error.ts";
 import { show } from "../../../../meta/show.ts";
 import { refuse } from "../../../library/define.ts";
 import { adopt, dispose, tidy } from "../../../tensor/scope.ts";
@@ -171,11 +171,16 @@ function owned({ output, masks, unmasked }: Result): Result {
   return { output: replacing(output, copy) as Nest<Tensor>, masks: masks?.map(copy), unmasked };
 }
 
-/** Errors name the layer as the file does. */
-function named<T>({ spec, members }: Unit, run: () => T): T {
+/** Completes "Cannot ..." in the errors of a model's layers. */
+export const RUNNING = "run KerasModel";
+
+/** Errors name the layer as the file does. That is in the reason, which an outer layer keeps. */
+function named<T>({ spec }: Unit, run: () => T): T {
   try {
     return run();
-  } catch (error) {
-    throw members ? error : restate(error, `run the ${spec.className} ${show(spec.name)}`);
+  } catch (cause) {
+    if (!(cause instanceof TensorFlowError)) throw cause;
+    const reason = `in its ${spec.className} ${show(spec.name)}, ${cause.reason}`;
+    throw cannot(RUNNING, reason, { code: cause.code, op: cause.op, cause });
   }
 }

@@ -12,6 +12,7 @@ import { type ModelFile, type ModelSource, openModelFile } from "../../model_fil
 import type { ModelSignature } from "../../signature.ts";
 import { build } from "./build.ts";
 import { openKeras, openWeights } from "./files/open.ts";
+import { RUNNING } from "./graph.ts";
 import { graphOf, type KerasModel } from "./keras_model.ts";
 import type { CustomLayers } from "./layers/custom.ts";
 import { signatureOf } from "./runner.ts";
@@ -83,6 +84,7 @@ function inFile(cause: unknown, attempt: string): unknown {
       cause,
     });
   if (!(cause instanceof TensorFlowError) || cause.attempt?.startsWith("load ")) return cause;
-  const inner = cause instanceof ValueError || !cause.attempt ? "" : `it cannot ${cause.attempt}: `;
+  const isPlain = cause instanceof ValueError || !cause.attempt || cause.attempt === RUNNING;
+  const inner = isPlain ? "" : `it cannot ${cause.attempt}: `;
   return cannot(attempt, inner + cause.reason, { code: cause.code, cause });
 }

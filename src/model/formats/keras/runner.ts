@@ -2,6 +2,8 @@
 
 import { Traced } from "../../../function/program.ts";
 import { collectLosses } from "../../../nn/base/penalties.ts";
+import { modulesIn } from "../../../nn/module.ts";
+import { KeptState } from "../../../nn/recurrent/kept_state.ts";
 import { eagerly } from "../../../ops/state.ts";
 import { partialShapeOf, type Tensor } from "../../../tensor/tensor.ts";
 import type { Variable } from "../../../variable/variable.ts";
@@ -20,7 +22,11 @@ const outputsOf = (graph: LayerGraph, inputs: Tensor[]): Tensor[] =>
 /** Traces the model and runs nothing. Each layer checks meanwhile that its weights fit its input. */
 export function signatureOf(model: KerasModel<unknown>): ModelSignature {
   const graph = graphOf(model);
-  const inputs = inputPorts(graph).map((port) => ({ ...port, tensor: port.name }));
+  // A Sequential saves the size of the first batch that it saw. Only a stateful layer holds a model to that.
+  const isStateful = modulesIn(model).some(([, layer]) => layer instanceof KeptState);
+  const inputs = inputPorts(graph).map(({ name, dtype, shape }) => {
+    return { name, dtype, tensor: name, shape: shape?.length && !isStateful ? shape.with(0, -1) : shape };
+  });
   const names = portNames(graph.outputs);
   let outputs: NamedTensor[] = [];
   const describe = (params: Tensor[]) => {

@@ -42,7 +42,7 @@ export interface GraphSpec {
 }
 
 export const isModel = ({ className }: LayerSpec): boolean =>
-  ["Sequential", "Functional", "Model"].includes(className);
+  ["Sequential", "Pipeline", "Functional", "Model"].includes(className);
 
 export function dialectOf(version: unknown): Dialect {
   if (String(version).startsWith("tfjs")) return "tfjs";
@@ -68,7 +68,9 @@ export function layerSpec(saved: unknown): LayerSpec {
 export function graphSpec(model: LayerSpec): GraphSpec {
   const { layers } = model.config;
   if (!Array.isArray(layers) || layers.length === 0) malformed(`the model ${show(model.name)} has no layers`);
-  return model.className === "Sequential" ? chain(model, layers.map(layerSpec)) : functional(model, layers);
+  return /^(Sequential|Pipeline)$/.test(model.className)
+    ? chain(model, layers.map(layerSpec))
+    : functional(model, layers);
 }
 
 function chain(model: LayerSpec, specs: LayerSpec[]): GraphSpec {
@@ -114,7 +116,7 @@ function functional({ config }: LayerSpec, saved: Fields[]): GraphSpec {
   // A nested model's own graph may count as its first call. Keras 3 counts it only among the outputs.
   const isLegacy = !nodes.flat().some(isKeras3);
   const counted = refsIn([outputs, isLegacy ? layers.map(({ calls }) => calls) : []]);
-  const nested = specs.filter((spec) => isModel(spec) && (isLegacy || spec.className !== "Sequential"));
+  const nested = specs.filter((spec) => isModel(spec) && (isLegacy || spec.className === "Functional"));
   const fromOne = new Set(nested.map(({ name }) => name));
   for (const { layer, call } of counted) if (call === 0) fromOne.delete(layer);
   for (const ref of counted) if (fromOne.has(ref.layer)) ref.call--;

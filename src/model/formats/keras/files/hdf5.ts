@@ -1,4 +1,5 @@
 /** The arrays and attributes of an HDF5 file. */
+import { Buffer, isUtf8 } from "node:buffer";
 import { TensorFlowError } from "../../../../../ffi/error.ts";
 import type { DType } from "../../../../../meta/dtypes.ts";
 import { jsfive } from "../../../../../meta/lazy_packages.ts";
@@ -35,6 +36,14 @@ const KINDS: Record<string, string> = { f: "float", i: "int", u: "uint" };
 /** Loading restores no optimizer. */
 const SKIPPED = /^(optimizer|optimizer_weights|metrics)$/;
 
+/** h5py tags the UTF-8 of a layer's name as ASCII, which jsfive then reads as one character to a byte. */
+function asUtf8(text: string): string {
+  if (Buffer.byteLength(text) === text.length) return text;
+  const characters = new TextDecoder("ascii").decode(Uint8Array.from({ length: 256 }, (_, byte) => byte));
+  const bytes = Buffer.from(Array.from(text, (character) => characters.indexOf(character)));
+  return isUtf8(bytes) ? bytes.toString() : text;
+}
+
 export class Hdf5File {
   /** As errors name it. */
   readonly path: string;
@@ -60,7 +69,9 @@ export class Hdf5File {
     const attrs = this.#reading(() => this.#groups.get(group)?.attrs) ?? {};
     const parts = name in attrs ? [attrs[name]] : [];
     while (`${name}${parts.length}` in attrs) parts.push(attrs[`${name}${parts.length}`]);
-    return parts.length > 0 ? parts.flat().map((text) => String(text).replace(/\0.*/s, "")) : undefined;
+    return parts.length > 0
+      ? parts.flat().map((text) => asUtf8(String(text).replace(/\0.*/s, "")))
+      : undefined;
   }
 
   #list(root: Item): void {

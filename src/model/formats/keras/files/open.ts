@@ -9,6 +9,7 @@ import { modelIn, readJson } from "./configuration.ts";
 import { readH5, weightsIn } from "./h5.ts";
 import { Hdf5File } from "./hdf5.ts";
 import type { SavedKeras, SavedWeights } from "./saved.ts";
+import { readShards } from "./shards.ts";
 import { readTfjs } from "./tfjs.ts";
 
 const formatOf = (file: ModelFile) => (file.kind() === "file" ? sniff(headOf(file)) : undefined);
@@ -46,6 +47,7 @@ export function openKeras(named: ModelFile): SavedKeras {
 /** The weights in any file that holds some. */
 export function openWeights(file: ModelFile): SavedWeights {
   if (formatOf(file) === "hdf5") return weightsIn(new Hdf5File(file.path, file.read()));
+  if (file.name.endsWith(".weights.json")) return readShards(file);
   const weights = (findKeras(file) ?? findModelJson(file, "layers")) && openKeras(file).weights;
   if (weights) return weights();
   throw cannot(`load ${file.path}`, "it holds no weights of Keras. Give a .weights.h5, .h5 or .keras file");

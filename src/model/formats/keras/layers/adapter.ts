@@ -42,10 +42,10 @@ export interface Adapter {
   readonly wrapped?: Unit;
   /** The groups in which an archive files its weights, in the order of those. */
   readonly groups?: readonly string[];
-  /** How many arrays a file may hold after its weights, that only Keras uses. */
+  /** How many arrays a file may hold after its weights. */
   readonly spare?: number;
   /** Takes the state that is not weights, such as a vocabulary. */
-  restore?(extras: Extras | undefined): void;
+  restore?(extras: Extras | undefined, spare: readonly StoredWeight[]): void;
 }
 
 /** A layer, a nested model or an operation, ready to call. */

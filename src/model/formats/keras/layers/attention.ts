@@ -5,6 +5,7 @@ import type { Fields } from "../config/values.ts";
 import type { Result } from "./adapter.ts";
 import { bind } from "./arguments.ts";
 import { construct, type Kind, type LayerClass } from "./kind.ts";
+import { unsupported } from "./options.ts";
 
 const MASKS = ["query_mask", "value_mask", "key_mask"];
 const FLAGS = ["return_attention_scores", "training", "use_causal_mask"];
@@ -26,11 +27,13 @@ export const headed =
   (Class: LayerClass, first: string): Kind =>
   (spec, context) => {
     const isKeras3 = context.dialect === "keras3";
+    // Keras 2 counts these from the end of another tensor.
+    const axes = spec.config.attention_axes;
+    if (!isKeras3 && [axes].flat().some((axis) => Number(axis) < 0)) unsupported("attention_axes", axes);
     const adjust = ({ head_dim, ...config }: Fields) => ({ key_dim: head_dim, ...config });
     const layer = construct<nn.MultiHeadAttention>(Class, spec, context, { first, adjust });
     return {
       layer,
-      groups: ["query", "key", "gate", "value", "output"].map((part) => `${part}_dense`),
       run(call) {
         const given = bind(call, [
           "query",

@@ -1,4 +1,4 @@
-/** Layers that only files have: those of `keras.applications`, and one that Keras 3 dropped. */
+/** Layers that only files have: those of `keras.applications`. */
 
 import { checkInteger } from "../../../../base/options.ts";
 import { checkNumber } from "../../../../base/ranges.ts";

@@ -6,6 +6,7 @@ import * as nn from "../../../../nn/nn.ts";
 import type { Tensor } from "../../../../tensor/tensor.ts";
 import { layerSpec } from "../config/spec.ts";
 import { entryOf, type Fields, isFields } from "../config/values.ts";
+import { sparsemax } from "../ops/keras_network_ops.ts";
 import type { Adapter, Context } from "./adapter.ts";
 import { camelCase, significant } from "./options.ts";
 
@@ -36,6 +37,7 @@ export function activationOf(saved: unknown, context: Context): string | Fn {
   const name = functionName(saved);
   if (isFields(name)) return asFunction(context.make(layerSpec(name)));
   if (name === "hard_sigmoid" && context.dialect !== "keras3") return (x) => x.mul(0.2).add(0.5).clip(0, 1);
+  if (name === "sparsemax") return sparsemax;
   if (name === "gelu_new") return (x) => nn.gelu(x, { approximate: true });
   const own = camelCase(entryOf(ALIASES, name) ?? String(name));
   const isOfKeras =

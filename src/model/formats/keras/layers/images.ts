@@ -1,11 +1,13 @@
-/** The image layers whose results depend on who saved them. */
+/** The image layers that are not quite those of `tf.nn`. */
 import { DTYPES } from "../../../../../meta/dtypes.ts";
 import { times } from "../../../../graph/sizes.ts";
 import { saturateCast } from "../../../../library/array/casts.ts";
+import { refuse } from "../../../../library/define.ts";
 import * as nn from "../../../../nn/nn.ts";
 import { raw } from "../../../../ops/raw.ts";
 import type { Tensor } from "../../../../tensor/tensor.ts";
-import { construct, type Kind, single } from "./kind.ts";
+import type { Fields } from "../config/values.ts";
+import { construct, type Kind, plain, single } from "./kind.ts";
 
 /** For inference, Keras 3 leaves an image whole, and Keras 2 resizes its largest window of the right proportions. */
 export const randomCrop: Kind = (spec, context) => {
@@ -21,6 +23,32 @@ export const randomCrop: Kind = (spec, context) => {
     construct(nn.Resizing, spec, context, { first, also, adjust: ({ seed, ...rest }) => rest }),
   );
   return { ...cropping, run: (call) => (call.training ? cropping : fitting).run(call) };
+};
+
+/** Keras saves a factor `f` as `[-f, f]`, even where only sizes from 0 have a meaning. */
+export function unsigned(config: Fields): Fields {
+  const clipped = (factor: unknown) =>
+    Array.isArray(factor) ? factor.map((end) => Math.max(end, 0)) : factor;
+  const factors = ["factor", "x_factor", "y_factor"].map((key) => [key, clipped(config[key])]);
+  return { ...config, ...Object.fromEntries(factors) };
+}
+
+/** Those that `tf.nn` lacks. They do nothing outside training, so a model that has one still runs. */
+export const IDLE_AUGMENTATIONS: readonly string[] = `AugMix CutMix MixUp RandAugment RandomColorDegeneration
+  RandomColorJitter RandomElasticTransform RandomErasing RandomGaussianBlur RandomGrayscale RandomHeight RandomInvert
+  RandomPerspective RandomPosterization RandomSharpness RandomWidth Solarization`.split(/\s+/);
+
+export const idleAugmentation: Kind = (spec, context) => {
+  const adapter = plain(nn.Rescaling, { first: "scale", adjust: ({ dtype }) => ({ dtype, scale: 1 }) })(
+    spec,
+    context,
+  );
+  const remedy = `To train, write it in JS, and give it as { customLayers: { ${spec.className}: (config) => layer } }`;
+  return {
+    ...adapter,
+    run: (call) =>
+      call.training ? refuse(`it is built in only for inference. ${remedy}`) : adapter.run(call),
+  };
 };
 
 /** Keras 3 gives an image back in its own dtype, so it rounds the pixels of one of integers. */

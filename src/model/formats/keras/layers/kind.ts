@@ -4,12 +4,12 @@ import { refuse } from "../../../../library/define.ts";
 import type { BaseLayer } from "../../../../nn/base/base_layer.ts";
 import { raw } from "../../../../ops/raw.ts";
 import type { Tensor } from "../../../../tensor/tensor.ts";
-import type { LayerSpec } from "../config/spec.ts";
+import type { Dialect, LayerSpec } from "../config/spec.ts";
 import type { Fields, Nest } from "../config/values.ts";
 import type { Adapter, Context } from "./adapter.ts";
 import { bind } from "./arguments.ts";
 import { activationOf, ruleOf } from "./functions.ts";
-import { camelCase, policyOf, significant } from "./options.ts";
+import { camelCase, policyOf, significant, TRAINING_ONLY } from "./options.ts";
 
 /** Makes the layers of one class of Keras. */
 export type Kind = (spec: LayerSpec, context: Context) => Adapter;
@@ -75,6 +75,28 @@ export function single(layer: AnyLayer, convert = (x: unknown) => x): Adapter {
       const { inputs, mask = call.maskOf(inputs) } = bind(call, ["inputs", "mask"]);
       const result = layer.forwardMasked(convert(inputs), { training: call.training, mask });
       return { output: result.output as Nest<Tensor>, masks: [result.mask] };
+    },
+  };
+}
+
+/** For a layer that hands its mask on in `tf.nn`, and in Keras only in these dialects. */
+export const maskedIn =
+  (dialects: readonly Dialect[], kind: Kind): Kind =>
+  (spec, context) => {
+    const adapter = kind(spec, context);
+    if (dialects.includes(context.dialect)) return adapter;
+    return { ...adapter, run: (call) => ({ output: adapter.run(call).output }) };
+  };
+
+/** A layer with an option that only training would use runs, but trains only if it is frozen. */
+export function guardTraining(adapter: Adapter, { config }: LayerSpec): Adapter {
+  const option = TRAINING_ONLY.find((key) => config[key]);
+  if (!option) return adapter;
+  return {
+    ...adapter,
+    run(call) {
+      if (!call.training || !(adapter.layer as AnyLayer).trainable) return adapter.run(call);
+      return refuse(`its option ${option} is not supported in training. Set the layer's trainable to false`);
     },
   };
 }

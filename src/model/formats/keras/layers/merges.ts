@@ -1,10 +1,14 @@
 /** The layers that take a list of tensors. */
 import { dimsOf } from "../../../../graph/sizes.ts";
+import * as nn from "../../../../nn/nn.ts";
 import { raw } from "../../../../ops/raw.ts";
 import type { Tensor } from "../../../../tensor/tensor.ts";
 import type { LayerSpec } from "../config/spec.ts";
+import { entryOf, type Fields } from "../config/values.ts";
+import { promoted } from "../ops/promotion.ts";
 import { bind } from "./arguments.ts";
 import { construct, type Kind, type LayerClass } from "./kind.ts";
+import { unsupported } from "./options.ts";
 
 type Mask = Tensor | undefined;
 
@@ -15,8 +19,11 @@ export const merge =
     return {
       layer,
       run(call) {
-        const inputs = [bind(call, ["inputs", "mask"]).inputs].flat() as Tensor[];
-        const masks = inputs.map(call.maskOf);
+        const given = [bind(call, ["inputs", "mask"]).inputs].flat() as Tensor[];
+        const masks = given.map(call.maskOf);
+        // The layer casts floats itself. An Average of integers is no integer.
+        const isMixed = given.some(({ dtype }) => !dtype.includes("float"));
+        const inputs = isMixed ? promoted(given, Class === nn.Average ? "float32" : undefined) : given;
         if (!masks.some(Boolean)) return { output: layer.forward(inputs) as Tensor };
         if (context.dialect !== "keras3")
           return { output: layer.forward(inputs) as Tensor, masks: [oldMask(spec, inputs, masks)] };
@@ -25,6 +32,17 @@ export const merge =
       },
     };
   };
+
+const MODES: Record<string, LayerClass> = { sum: nn.Add, mul: nn.Multiply, ave: nn.Average, max: nn.Maximum };
+
+/** The one layer that Keras 2.0 and 2.1 had for all of them. */
+export const oldMerge: Kind = (spec, context) => {
+  const { mode, concat_axis, dot_axes } = spec.config;
+  const as = (kind: Kind, className: string, config: Fields) => kind({ ...spec, className, config }, context);
+  if (mode === "concat") return as(merge(nn.Concatenate), "Concatenate", { axis: concat_axis });
+  if (mode === "dot") return as(merge(nn.Dot, "axes"), "Dot", { axes: dot_axes });
+  return as(merge(entryOf(MODES, mode) ?? unsupported("mode", mode)), "Merge", {});
+};
 
 /** Before Keras 3, a step is kept where all inputs keep it, and masks change no values. */
 function oldMask({ className, config }: LayerSpec, inputs: Tensor[], masks: Mask[]): Mask {

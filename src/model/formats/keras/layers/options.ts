@@ -15,7 +15,10 @@ export function policyOf(saved: unknown): string | undefined {
 
 /** These change no result: they describe the input, or weights that the file replaces, or how Keras computes. */
 const IRRELEVANT =
-  /^(name|(batch_)?input_(shape|length|dtype)|\w+_initializer|unit_forget_bias|init_values|implementation|unroll|synchronized|fused|flash_attention|(query|key|value)_shape|vocabulary_size|has_input_vocabulary|renorm_momentum|lora_alpha)$/;
+  /^(name|(batch_)?input_(shape|length|dtype)|\w+_initializer|unit_forget_bias|init_values|implementation|unroll|use_cudnn|synchronized|fused|flash_attention|(query|key|value)_shape|vocabulary_size|has_input_vocabulary|renorm_\w+|lora_alpha)$/;
+
+/** These change only training, and are refused then. An archive has a LoRA's product added to the kernel. */
+export const TRAINING_ONLY: readonly string[] = ["renorm", "lora_rank"];
 
 /** Options that are supported at one value only. */
 const NEUTRAL: Fields = {
@@ -23,9 +26,7 @@ const NEUTRAL: Fields = {
   encoding: "utf-8",
   num_constants: 0,
   ragged: false,
-  renorm: false,
   sparse: false,
-  time_major: false,
   vocabulary_dtype: "int64",
 };
 
@@ -33,7 +34,8 @@ const NEUTRAL: Fields = {
 export function significant(config: Fields): Fields {
   const entries = Object.entries(config).filter(([key, value]) => {
     const neutral = entryOf(NEUTRAL, key);
-    if (value == null || value === neutral || IRRELEVANT.test(key)) return false;
+    if (value == null || value === neutral || IRRELEVANT.test(key) || TRAINING_ONLY.includes(key))
+      return false;
     return neutral === undefined || unsupported(key, value);
   });
   return Object.fromEntries(entries);

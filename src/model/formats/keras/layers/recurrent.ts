@@ -1,14 +1,15 @@
 /** Recurrent layers, their cells, and the wrappers of sequences. */
 import { refuse } from "../../../../library/define.ts";
 import * as nn from "../../../../nn/nn.ts";
+import { swapped } from "../../../../nn/recurrent/unroll.ts";
 import { leavesOf } from "../../../../tensor/structure.ts";
-import type { Tensor } from "../../../../tensor/tensor.ts";
+import { Tensor } from "../../../../tensor/tensor.ts";
 import { type LayerSpec, layerSpec } from "../config/spec.ts";
-import { type Fields, leaves, type Nest } from "../config/values.ts";
+import { type Fields, leaves, type Nest, replacing } from "../config/values.ts";
 import { groupNames } from "../weights/by_class.ts";
 import type { Adapter, Context } from "./adapter.ts";
 import { bind } from "./arguments.ts";
-import { construct, type Kind, type LayerClass, single } from "./kind.ts";
+import { asIds, construct, type Kind, type LayerClass, single } from "./kind.ts";
 import { unsupported } from "./options.ts";
 
 type Recurrent = nn.Bidirectional<unknown> | nn.RNN<unknown>;
@@ -20,6 +21,7 @@ const withOldGru = (config: Fields, _: Context, { className }: LayerSpec): Field
 const sequenceOptions = (config: Fields, context: Context, spec: LayerSpec): Fields => ({
   ...withOldGru(config, context, spec),
   return_state: undefined,
+  time_major: undefined,
   repeat_initial_state: false,
 });
 
@@ -39,12 +41,17 @@ function recurrentAdapter(
       const start = leaves((given.initial_state ?? listed) as Nest<Tensor>);
       // Keras 3 hands a layer its input's mask only where that input is its one tensor argument.
       const isUnmasked = dialect === "keras3" && given.initial_state && !given.mask;
+      const turned = (steps: Tensor) => (config.time_major ? swapped(steps) : steps);
       const options = {
         training: call.training,
-        mask: isUnmasked ? undefined : mask,
+        mask: isUnmasked || !mask ? undefined : turned(mask),
         initialState: start.length > 0 ? start : undefined,
       };
-      const { output, state } = layer.forwardWithState(x!, options);
+      const { output: found, state } = layer.forwardWithState(turned(x!), options);
+      const isTurned = (part: unknown) => config.return_sequences && part instanceof Tensor;
+      const output = replacing(found, (part) =>
+        isTurned(part) ? turned(part as Tensor) : undefined,
+      ) as Nest<Tensor>;
       return {
         output: config.return_state ? (leavesOf([output, state]) as Tensor[]) : output,
         masks: config.return_sequences ? Array(outputs).fill(mask) : [],
@@ -52,6 +59,10 @@ function recurrentAdapter(
     },
   };
 }
+
+/** In Keras 3, a wrapper that was made frozen leaves the layer in it as that was. */
+const wrapping = (config: Fields, inner: LayerSpec, { dialect }: Context): Fields =>
+  dialect === "keras3" && inner.config.trainable !== false ? { ...config, trainable: undefined } : config;
 
 export const recurrent =
   (Class: LayerClass, first = "units"): Kind =>
@@ -79,8 +90,14 @@ export const stackedCells: Kind = (spec, context) => {
 };
 
 export const rnn: Kind = (spec, context) => {
-  const { layer: inner, groups } = context.make(layerSpec(spec.config.cell));
-  const adjust = (config: Fields) => ({ ...sequenceOptions(config, context, spec), cell: inner });
+  const { layer: cell, groups, spec: inner } = context.make(layerSpec(spec.config.cell));
+  // TensorFlow.js repeats the cell's options among the layer's.
+  const isOwn = ([key]: [string, unknown]) => key === "trainable" || !(key in inner.config);
+  const adjust = (config: Fields) => {
+    const own =
+      context.dialect === "tfjs" ? Object.fromEntries(Object.entries(config).filter(isOwn)) : config;
+    return { ...sequenceOptions(wrapping(own, inner, context), context, spec), cell };
+  };
   return {
     ...recurrentAdapter(construct(nn.RNN, spec, context, { first: "cell", adjust }), spec, context),
     groups: groups?.map((group) => `cell/${group}`),
@@ -93,7 +110,7 @@ export const bidirectional: Kind = (spec, context) => {
   const forward = context.make(inner);
   const backward = backward_layer ? context.make(layerSpec(backward_layer)) : undefined;
   const adjust = (config: Fields) => ({
-    ...config,
+    ...wrapping(config, inner, context),
     merge_mode,
     layer: forward.layer,
     backward_layer: backward?.layer,
@@ -113,6 +130,9 @@ export const bidirectional: Kind = (spec, context) => {
 
 export const timeDistributed: Kind = (spec, context) => {
   const wrapped = context.make(layerSpec(spec.config.layer));
-  const adjust = (config: Fields) => ({ ...config, layer: wrapped.layer });
-  return { ...single(construct(nn.TimeDistributed, spec, context, { first: "layer", adjust })), wrapped };
+  const adjust = (config: Fields) => ({ ...wrapping(config, wrapped.spec, context), layer: wrapped.layer });
+  const layer = construct(nn.TimeDistributed, spec, context, { first: "layer", adjust });
+  let innermost = wrapped;
+  while (innermost.wrapped) innermost = innermost.wrapped;
+  return { ...single(layer, innermost.layer instanceof nn.Embedding ? asIds : undefined), wrapped };
 };

@@ -3,6 +3,7 @@ import { show } from "../../../../../meta/show.ts";
 import { decodeText } from "../../../../base/text_encoding.ts";
 import { refuse } from "../../../../library/define.ts";
 import * as nn from "../../../../nn/nn.ts";
+import { quantilesOf } from "../../../../nn/text/quantiles.ts";
 import { tensorFromData } from "../../../../tensor/create.ts";
 import type { Tensor } from "../../../../tensor/tensor.ts";
 import type { LayerSpec } from "../config/spec.ts";
@@ -22,8 +23,9 @@ function outputDtype({ config, className }: LayerSpec, { dialect }: Context): st
     if (className === "Discretization" && dialect === "keras3") return "int32";
     return saved.includes("int") ? saved : "int64";
   }
-  if (dialect !== "keras3" || mode === "tf_idf") return saved.includes("float") ? saved : "float32";
-  return className.endsWith("Lookup") || className === "TextVectorization" ? "int64" : saved;
+  if (!className.endsWith("Lookup") && className !== "TextVectorization") return saved;
+  if (dialect === "keras3" && mode !== "tf_idf") return "int64";
+  return saved.includes("float") ? saved : "float32";
 }
 
 export const encoder =
@@ -47,6 +49,34 @@ export const encoder =
       },
     };
   };
+
+/** Keras 2 leaves the boundaries that it learnt out of the configuration, and saves a summary of the data. */
+export const discretization: Kind = (spec, context) => {
+  const adapter = encoder(nn.Discretization)(spec, context);
+  const { binBoundaries } = adapter.layer as nn.Discretization;
+  return {
+    ...adapter,
+    spare: 1,
+    restore(_, [summary]) {
+      if (spec.config.bin_boundaries != null) return;
+      if (!summary) refuse(`its Discretization ${show(spec.name)} has no boundaries`);
+      using points = tensorFromData(summary.read());
+      const [values, weights] = points.toArray() as number[][];
+      const bins = binBoundaries.size + 1;
+      if (!(values!.length >= bins))
+        refuse(`its Discretization ${show(spec.name)} was adapted to too few values`);
+      const fractions = Array.from({ length: bins - 1 }, (_, i) => (i + 1) / bins);
+      binBoundaries.assign(
+        Float64Array.from(
+          quantilesOf(
+            values!.map((value, i) => [value, weights![i]!]),
+            fractions,
+          ),
+        ),
+      );
+    },
+  };
+};
 
 /** `None` turns a step off, where leaving the option out would not. */
 function stepsOf({ config, className }: LayerSpec, context: Context): Fields {

@@ -6,6 +6,7 @@ import type { Dialect, LayerSpec } from "../config/spec.ts";
 import { entryOf, leaves, type Nest } from "../config/values.ts";
 import type { Adapter } from "../layers/adapter.ts";
 import { bind } from "../layers/arguments.ts";
+import { kerasNetworkOps } from "./keras_network_ops.ts";
 import { kerasOps } from "./keras_ops.ts";
 import { runNodeDef } from "./node_def.ts";
 import type { Operation } from "./operation.ts";
@@ -13,20 +14,20 @@ import { tfOperation } from "./tf_ops.ts";
 
 let table: Record<string, Operation> | undefined;
 
+/** Whether it is a function of Keras 3. An .h5 file names no modules, and "Add" is both. Only a layer can be frozen. */
+export function isOperation({ module, config }: LayerSpec, dialect: Dialect): boolean {
+  if (dialect !== "keras3" || module === null) return false;
+  return module ? /^keras\.(src\.)?(ops|activations)\b/.test(module) : !("trainable" in config);
+}
+
 /** Nothing if it is a layer, or a function that is not known. */
-export function operationFor(
-  { className, module, config }: LayerSpec,
-  dialect: Dialect,
-): Adapter | undefined {
+export function operationFor(spec: LayerSpec, dialect: Dialect): Adapter | undefined {
+  const { className, config } = spec;
   if (className === "TensorFlowOpLayer")
     return { run: ({ args }) => ({ output: runNodeDef(config, leaves(args[0] as Nest<Tensor>)) }) };
   if (/^(TF|Slicing)OpLambda$/.test(className)) return tfOpLambda(String(config.function));
-  // An .h5 file names no modules, and "Add" is both. Only a layer can be frozen.
-  const isOperation = module
-    ? /^keras\.(src\.)?ops\b/.test(module)
-    : module !== null && !("trainable" in config);
-  if (dialect !== "keras3" || !isOperation) return undefined;
-  table ??= kerasOps();
+  if (!isOperation(spec, dialect)) return undefined;
+  table ??= { ...kerasOps(), ...kerasNetworkOps() };
   const operation = entryOf(table, className);
   if (!operation) return undefined;
   return {

@@ -2,18 +2,16 @@
 import { dimsOf } from "../../../../graph/sizes.ts";
 import * as array from "../../../../library/array/mod.ts";
 import { refuse } from "../../../../library/define.ts";
-import * as image from "../../../../library/image/mod.ts";
 import { einsum } from "../../../../library/linalg/einsum.ts";
 import { matmul, tensordot } from "../../../../library/linalg/products.ts";
 import * as math from "../../../../library/math/mod.ts";
-import * as nn from "../../../../nn/nn.ts";
 import { raw } from "../../../../ops/raw.ts";
 import type { Tensor } from "../../../../tensor/tensor.ts";
 import { policyOf } from "../layers/options.ts";
-import { each, getItem, type Operation, op, type Unchecked } from "./operation.ts";
+import { each, type Fn, getItem, type Operation, op } from "./operation.ts";
 import { booleans, floats, promoted } from "./promotion.ts";
 
-type Fn = (...args: Unchecked[]) => Tensor;
+const FLOAT_MAX = 3.4028234663852886e38;
 
 const unary = (fn: Fn) => op("x", (x) => fn(x));
 const inexact = (fn: Fn) => op("x", (x) => fn(floats(x)));
@@ -21,6 +19,11 @@ const binary = (fn: Fn) => op("x1 x2", (x, y) => fn(...promoted([x, y])));
 const logical = (fn: Fn) => op("x1 x2", (x, y) => fn(booleans(x), booleans(y)));
 const reduction = (convert: Fn) => (fn: Fn) =>
   op("x axis keepdims", (x, axis, keepdims) => fn(convert(x), { axis, keepdims }));
+const bounded = (bound: Fn) => (fn: Fn) =>
+  op("x axis keepdims initial", (x, axis, keepdims, initial) => {
+    const found = fn(x, { axis, keepdims });
+    return initial === undefined ? found : bound(found, initial);
+  });
 const counted = (x: Tensor) => promoted([x], "int32")[0]!;
 const flat = (x: Tensor) => x.reshape([-1]);
 const axesOf = (x: Tensor) => Array.from({ length: x.rank! }, (_, axis) => axis);
@@ -37,23 +40,26 @@ const scan = (fn: Fn) =>
     fn(array.cast(axis === undefined ? flat(x) : x, dtype ?? counted(x).dtype), { axis }),
   );
 
-const normalizing = (fn: Fn) =>
-  op("x axis", (x, axis = -1) => {
-    if (typeof axis !== "number") refuse("it takes one axis");
-    return fn(x, { axis });
-  });
-
 function split(x: Tensor, at: number | number[], axis = 0): Tensor[] {
   if (typeof at === "number") return array.split(x, at, { axis }) as unknown as Tensor[];
-  const before = axesOf(x).slice(0, axis < 0 ? axis + x.rank! : axis);
-  return [0, ...at].map((start, i) => getItem(x, [...before.map(() => ({})), { start, stop: at[i] }]));
+  return [0, ...at].map((start, i) => along(x, axis, { start, stop: at[i] }));
 }
 
-function moved(x: Tensor, move: (axes: number[]) => void): Tensor {
-  const perm = axesOf(x);
-  move(perm);
-  return array.transpose(x, { perm });
+/** `x[..., part]`, with the part at that axis. */
+function along(x: Tensor, axis: number, part: object): Tensor {
+  return getItem(
+    x,
+    axesOf(x)
+      .map(() => ({}))
+      .with(axis, part),
+  );
 }
+
+const triangle = (keeps: Fn) =>
+  op("x k", (x, k = 0) => {
+    const [rows, columns] = [-2, -1].map((axis) => raw.Range(0, x.dim(axis), 1));
+    return raw.SelectV2(keeps(columns, rows!.expandDims(1).add(k)), x, raw.ZerosLike(x));
+  });
 
 export function kerasOps(): Record<string, Operation> {
   return {
@@ -66,18 +72,21 @@ export function kerasOps(): Record<string, Operation> {
     ...each({ Sinh: math.sinh, Cosh: math.cosh, Tanh: math.tanh }, inexact),
     ...each({ Arcsin: math.asin, Arccos: math.acos, Arctan: math.atan }, inexact),
     ...each({ Arcsinh: math.asinh, Arccosh: math.acosh, Arctanh: math.atanh }, inexact),
-    ...each({ Relu: nn.relu, Relu6: nn.relu6, Sigmoid: nn.sigmoid, Silu: nn.silu, Selu: nn.selu }, inexact),
-    ...each({ Softplus: nn.softplus, Softsign: nn.softsign, LogSigmoid: math.logSigmoid }, inexact),
-    ...each({ HardSigmoid: nn.hardSigmoid, HardSilu: nn.hardSilu, HardTanh: nn.hardTanh }, inexact),
+    ...each({ Erfc: math.erfc, Erfinv: math.erfinv }, inexact),
+    Exp2: inexact((x) => math.pow(2, x)),
+    Trunc: inexact((x) => raw.SelectV2(x.less(0), math.ceil(x), math.floor(x))),
+    NanToNum: op("x nan posinf neginf", (x, nan = 0, high = FLOAT_MAX, low = -FLOAT_MAX) =>
+      raw.SelectV2(
+        math.isNan(x),
+        nan,
+        raw.SelectV2(math.isInf(x), raw.SelectV2(x.less(0), low, high, { T: x.dtype }), x),
+      ),
+    ),
     Log2: inexact((x) => math.log(x).div(Math.LN2)),
     Log10: inexact((x) => math.log(x).div(Math.LN10)),
     Round: op("x decimals", (x, decimals) =>
       decimals ? math.round(x.mul(10 ** decimals)).div(10 ** decimals) : math.round(x),
     ),
-    LeakyRelu: op("x negative_slope", (x, slope) => nn.leakyRelu(x, slope)),
-    Elu: op("x alpha", (x, alpha = 1) => raw.SelectV2(x.greater(0), x, nn.elu(x).mul(alpha))),
-    Gelu: op("x approximate", (x, approximate = true) => nn.gelu(x, { approximate })),
-    ...each({ Softmax: nn.softmax, LogSoftmax: nn.logSoftmax }, normalizing),
 
     ...each({ Add: math.add, Subtract: math.subtract, Multiply: math.multiply, Power: math.pow }, binary),
     ...each({ Maximum: math.maximum, Minimum: math.minimum, Arctan2: math.atan2 }, binary),
@@ -88,6 +97,8 @@ export function kerasOps(): Record<string, Operation> {
       op("x1 x2", (x, y) => fn(...promoted([x, y], "float32"))),
     ),
     ...each({ LogicalAnd: math.logicalAnd, LogicalOr: math.logicalOr, LogicalXor: math.logicalXor }, logical),
+    Hypot: binary((x, y) => math.sqrt(floats(x.square().add(y.square())))),
+    Logaddexp: binary((x, y) => math.maximum(x, y).add(math.log1p(math.exp(math.abs(x.sub(y)).neg())))),
     LogicalNot: unary((x) => math.logicalNot(booleans(x))),
     Clip: op("x x_min x_max", (x, low = -Infinity, high = Infinity) =>
       (array.clipByValue as Fn)(...promoted([x, low, high])),
@@ -95,6 +106,7 @@ export function kerasOps(): Record<string, Operation> {
     Where: op("condition x1 x2", (condition, x, y) =>
       (raw.SelectV2 as Fn)(booleans(condition), ...promoted([x, y])),
     ),
+    ConvertToTensor: op("x dtype", (x, dtype) => array.cast(x, dtype ?? x.dtype)),
     Cast: op("x dtype", (x, dtype) => array.cast(x, policyOf(dtype) as "float32")),
 
     Matmul: binary((x, y) =>
@@ -107,17 +119,23 @@ export function kerasOps(): Record<string, Operation> {
     ),
 
     ...each({ Sum: math.reduceSum, Prod: math.reduceProd }, reduction(counted)),
-    ...each({ Max: math.reduceMax, Amax: math.reduceMax }, reduction(raw.Identity)),
-    ...each({ Min: math.reduceMin, Amin: math.reduceMin }, reduction(raw.Identity)),
+    ...each({ Max: math.reduceMax, Amax: math.reduceMax }, bounded(math.maximum)),
+    ...each({ Min: math.reduceMin, Amin: math.reduceMin }, bounded(math.minimum)),
     ...each({ Mean: math.reduceMean, Var: math.reduceVariance, Std: math.reduceStd }, reduction(floats)),
     ...each({ Logsumexp: math.reduceLogsumexp }, reduction(floats)),
     ...each({ Any: math.reduceAny, All: math.reduceAll }, reduction(booleans)),
     ...each({ Argmax: math.argmax, Argmin: math.argmin }, extreme),
     ...each({ Cumsum: math.cumsum, Cumprod: math.cumprod }, scan),
-    Normalize: op("x axis order epsilon", (x, axis = -1, order = 2, epsilon = 1e-7) => {
-      const norm = math.reduceSum(math.abs(x).pow(order), { axis, keepdims: true });
-      return x.div(math.maximum(norm, epsilon ** order).pow(1 / order));
-    }),
+    CountNonzero: op("x axis", (x, axis) => math.countNonzero(x, { axis, dtype: "int32" })),
+    Average: op("x weights axis", (x, weights, axis) =>
+      weights === undefined ? math.reduceMean(floats(x), { axis }) : refuse("its weights are not supported"),
+    ),
+    Norm: op("x ord axis keepdims", (x, ord, axis, keepdims) =>
+      typeof axis === "number" || ord === undefined
+        ? array.norm(floats(x), { ord, axis, keepdims })
+        : refuse("it takes an ord only along one axis"),
+    ),
+    Argsort: op("x axis", (x, axis) => array.argsort(x, { axis, stable: true })),
     Sort: op("x axis", (x, axis) => array.sort(x, { axis })),
     TopK: op("x k sorted", (x, k, sorted) => [...raw.TopKV2(x, k, { sorted })]),
 
@@ -125,12 +143,16 @@ export function kerasOps(): Record<string, Operation> {
     Reshape: op("x newshape", (x, shape) => array.reshape(x, [shape].flat())),
     Ravel: unary(flat),
     Transpose: op("x axes", (x, perm) => array.transpose(x, { perm })),
-    Swapaxes: op("x axis1 axis2", (x, a, b) =>
-      moved(x, (axes) => axes.splice(0, x.rank, ...axes.with(a, axes.at(b)!).with(b, axes.at(a)!))),
-    ),
-    Moveaxis: op("x source destination", (x, from, to) => {
-      if (typeof from !== "number") refuse("it moves one axis");
-      return moved(x, (axes) => axes.splice((to + x.rank) % x.rank, 0, ...axes.splice(from, 1)));
+    Swapaxes: op("x axis1 axis2", (x, a, b) => {
+      const axes = axesOf(x);
+      return array.transpose(x, { perm: axes.with(a, axes.at(b)!).with(b, axes.at(a)!) });
+    }),
+    Moveaxis: op("x source destination", (x, ...ends) => {
+      const [from, to] = ends.map((axes) => [axes].flat().map((axis) => (axis + x.rank) % x.rank));
+      const others = axesOf(x).filter((axis) => !from!.includes(axis));
+      return array.transpose(x, {
+        perm: axesOf(x).map((axis) => from![to!.indexOf(axis)] ?? others.shift()!),
+      });
     }),
     ExpandDims: op("x axis", (x, axis) => {
       const axes = [axis].flat().map((at, _, all) => (at < 0 ? at + x.rank + all.length : at));
@@ -139,6 +161,24 @@ export function kerasOps(): Record<string, Operation> {
     Squeeze: op("x axis", (x, axis) => array.squeeze(x, { axis })),
     BroadcastTo: op("x shape", (x, shape) => array.broadcastTo(x, shape)),
     Concatenate: op("xs axis", (xs, axis = 0) => array.concat(promoted(xs), axis)),
+    Hstack: op("xs", (xs) => array.concat(promoted(xs), xs[0].rank > 1 ? 1 : 0)),
+    Vstack: op("xs", (xs) => (xs[0].rank > 1 ? array.concat(promoted(xs), 0) : array.stack(promoted(xs)))),
+    Append: op("x1 x2 axis", (x, y, axis) =>
+      array.concat(
+        promoted([x, y]).map((each) => (axis === undefined ? flat(each) : each)),
+        axis ?? 0,
+      ),
+    ),
+    Slice: op("inputs start_indices shape", (x, begin, size) => array.slice(x, begin, size)),
+    Diff: op("a n axis", (x, n = 1, axis = -1) =>
+      n === 1
+        ? along(x, axis, { start: 1 }).sub(along(x, axis, { stop: -1 }))
+        : refuse("it takes one difference"),
+    ),
+    ...each({ Tril: math.lessEqual, Triu: math.greaterEqual }, triangle),
+    FullLike: op("x fill_value dtype", (x, value, dtype) =>
+      array.cast(array.fill(dimsOf(x), value), dtype ?? x.dtype),
+    ),
     Stack: op("x axis", (xs, axis) => array.stack(promoted(xs), { axis })),
     Unstack: op("x num axis", (x, num, axis) => array.unstack(x, { num, axis })),
     Split: op("x indices_or_sections axis", split),
@@ -170,13 +210,6 @@ export function kerasOps(): Record<string, Operation> {
       sparse
         ? refuse("sparse is not supported")
         : array.oneHot(raw.Cast(x, { DstT: "int64" }), depth, { axis, dtype }),
-    ),
-    Resize: op(
-      "images size interpolation antialias crop_to_aspect_ratio pad_to_aspect_ratio fill_mode fill_value data_format",
-      (x, size, method, antialias, crops, pads, _mode, _value, format) => {
-        if (crops || pads || format === "channels_first") refuse("it only stretches, with channels last");
-        return array.cast(image.resize(x, size, { method, antialias }), x.dtype);
-      },
     ),
   };
 }

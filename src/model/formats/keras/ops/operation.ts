@@ -11,6 +11,8 @@ import { ELLIPSIS, isFields } from "../config/values.ts";
 // biome-ignore lint/suspicious/noExplicitAny: no type is known, and each would else be cast.
 export type Unchecked = any;
 
+export type Fn = (...args: Unchecked[]) => Tensor;
+
 /** A Python function: the names of its parameters, and what it computes from those that were given. */
 export interface Operation {
   readonly parameters: readonly string[];

@@ -12,7 +12,7 @@ const level = (dtype: DType) => 16 * KINDS.indexOf(DTYPES[dtype].kind) + DTYPES[
 export function promoted(values: readonly unknown[], least?: DType): Tensor[] {
   const dtypes: DType[] = values.flatMap((value) => (value instanceof Tensor ? value.dtype : []));
   const numbers = leaves<unknown>(values as unknown[]).filter((value) => typeof value === "number");
-  let dtype = dtypes.reduce((a, b) => (level(b) > level(a) ? b : a), dtypes[0] ?? "float32");
+  let dtype = dtypes.reduce((a, b) => (level(b) > level(a) ? b : a), dtypes[0] ?? "bool");
   const needed = least ?? (numbers.every(Number.isInteger) ? numbers.length > 0 && "int32" : "float32");
   if (needed && KINDS.indexOf(DTYPES[needed].kind) > KINDS.indexOf(DTYPES[dtype].kind)) dtype = needed;
   return values.map((value) => {

@@ -2,6 +2,7 @@
 
 import { show } from "../../../../../meta/show.ts";
 import { refuse } from "../../../../library/define.ts";
+import { type Module, modulesIn } from "../../../../nn/module.ts";
 import { entryOf, type Fields } from "../config/values.ts";
 import type { SavedWeights } from "../files/saved.ts";
 import type { StoredWeight } from "../files/stored_weight.ts";
@@ -89,12 +90,36 @@ export function twinsIn(units: readonly Unit[], saved: SavedWeights): Map<Fields
   return twins;
 }
 
-/** A layer's own come first, and then those of its parts. Some versions put "_" before a part's name. */
+/** A layer's own come first, and then those of its parts. */
 function inOrder(unit: Unit, group: string, weights: StoredWeight[]): StoredWeight[] {
-  const parts = unit.groups ?? slotsOf(unit).map(({ path }) => snakeCase(path.split("/")[0]!));
-  const partOf = ({ name }: StoredWeight) => name.slice(group.length + 1).replace(/^_/, "");
-  const rank = (weight: StoredWeight) => parts.findIndex((part) => partOf(weight).startsWith(`${part}/`));
+  const parts = unit.groups?.map(plainly) ?? groupsIn(unit.layer!);
+  const partOf = ({ name }: StoredWeight) => plainly(name.slice(group.length + 1));
+  const rank = (weight: StoredWeight) => parts.findLastIndex((part) => partOf(weight).startsWith(`${part}/`));
   return weights.toSorted((a, b) => rank(a) - rank(b) || compareNumbered(partOf(a), partOf(b)));
+}
+
+/** Some versions put "_" before a part's name, and `tf.nn` calls attention's "query_dense" just "query". */
+const plainly = (path: string): string =>
+  path.replace(/(?<=^|\/)_/g, "").replace(/(?<=^|\/)(query|key|gate|value|output)_dense(?=\/|$)/g, "$1");
+
+/** The groups that Keras would give the layers in a layer: by their fields, and in a list by their classes. */
+function groupsIn(layer: Module): string[] {
+  const inner = modulesIn(layer).slice(1);
+  const lists = Map.groupBy(inner, ([path]) => /^(.*)\/\d+$/.exec(path)?.[1]);
+  lists.delete(undefined);
+  const listed = new Map(
+    [...lists.values()].flatMap((list) =>
+      groupNames(list.map(([, each]) => each.constructor.name)).map(
+        (name, at) => [list[at]![0], name] as const,
+      ),
+    ),
+  );
+  return inner.map(([path]) => {
+    const keys = path.split("/");
+    return plainly(
+      keys.map((key, at) => listed.get(keys.slice(0, at + 1).join("/")) ?? snakeCase(key)).join("/"),
+    );
+  });
 }
 
 function compareNumbered(a: string, b: string): number {

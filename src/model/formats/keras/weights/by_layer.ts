@@ -4,10 +4,10 @@ import { refuse } from "../../../../library/define.ts";
 import type { SavedWeights } from "../files/saved.ts";
 import type { StoredWeight } from "../files/stored_weight.ts";
 import type { Unit } from "../layers/adapter.ts";
-import { matchByName } from "./by_name.ts";
-import { hasWeights, leavesOf, type Match, slotsOf } from "./slots.ts";
+import { matchByName, sorted } from "./by_name.ts";
+import { hasWeights, type Leaf, leavesOf, type Match, slotsOf } from "./slots.ts";
 
-type Lists = Extract<SavedWeights, { filing: "layer" }>;
+type Lists = Pick<Extract<SavedWeights, { filing: "layer" }>, "lists" | "dialect">;
 
 export function matchByLayer(units: readonly Unit[], { lists, dialect }: Lists): Match[] {
   const weighted = units.filter(hasWeights);
@@ -23,14 +23,22 @@ export function matchByLayer(units: readonly Unit[], { lists, dialect }: Lists):
   );
 }
 
+/** A user's layer may hold others, whose weights the list has in two runs: those that train, and the rest. */
+const withWeights = (leaf: Leaf, weights: readonly StoredWeight[]): Match => ({
+  ...leaf,
+  weights: leaf.unit.isCustom ? sorted(weights, leaf.unit) : weights,
+});
+
+const isComplete = ({ unit, weights }: Match): boolean =>
+  [0, unit.spare].includes(weights.length - slotsOf(unit).length);
+
 /** Divides a list among the layers of a nested model. */
 function divide(unit: Unit, weights: readonly StoredWeight[], isKeras3: boolean): Match[] {
   const leaves = leavesOf([unit]);
-  if (!unit.members && !unit.wrapped) return leaves.map((leaf) => ({ ...leaf, weights }));
+  if (!unit.members && !unit.wrapped) return leaves.map((leaf) => withWeights(leaf, weights));
   // Names are the surer guide: the order depends on what was frozen when the file was written.
   const { matches, strays } = matchByName(leaves, weights);
-  if (strays.length === 0 && matches.every((match) => match.weights.length === slotsOf(match.unit).length))
-    return matches;
+  if (strays.length === 0 && matches.every(isComplete)) return matches;
 
   const slots = matches.flatMap((match) => {
     const trains =
@@ -41,5 +49,5 @@ function divide(unit: Unit, weights: readonly StoredWeight[], isKeras3: boolean)
     refuse(`it has ${weights.length} weights for ${show(unit.spec.name)}, which needs ${slots.length}`);
   const order = slots.toSorted((a, b) => Number(b.isFirst) - Number(a.isFirst));
   const shares = Map.groupBy(weights, (_, at) => order[at]!.match);
-  return matches.map((match) => ({ ...match, weights: shares.get(match) ?? [] }));
+  return matches.map((match) => withWeights(match, shares.get(match) ?? []));
 }

@@ -32,7 +32,10 @@ export function matchByName(
     return !best?.weights.push(weight);
   });
   return {
-    matches: Array.from(matches.values(), (match) => ({ ...match, weights: sorted(match.weights) })),
+    matches: Array.from(matches.values(), (match) => ({
+      ...match,
+      weights: sorted(match.weights, match.unit),
+    })),
     strays,
   };
 }
@@ -45,18 +48,24 @@ function spansOf(name: string): string[] {
   );
 }
 
-function sorted(weights: readonly StoredWeight[]): StoredWeight[] {
+/** A backward layer that the user made has no mark, and comes last. */
+function partOf(folders: readonly string[]): number {
+  const at = PARTS.findLastIndex((mark) => folders.some((folder) => mark.test(folder)));
+  return at < 0 ? PARTS.length : at;
+}
+
+/** In the order of a layer's slots. In a user's layer, the parts keep the order in which the file first names them. */
+export function sorted(weights: readonly StoredWeight[], { isCustom }: Leaf["unit"]): StoredWeight[] {
   const split = weights.map((weight) => ({ weight, parts: weight.name.replace(/:\d+$/, "").split("/") }));
   const folders = split.map(({ parts }) => parts.slice(0, -1).join("/"));
   const ranked = split.map(({ weight, parts }, at) => ({
     weight,
-    part: PARTS.findLastIndex((mark) => parts.slice(1, -1).some((part) => mark.test(part))),
+    part: isCustom ? 0 : partOf(parts.slice(1, -1)),
     folder: folders.indexOf(folders[at]!),
     role: ROLES.findIndex((mark) => mark.test(parts.at(-1)!)),
   }));
-  // A user's layer has names of its own, and keeps the file's order.
-  if (ranked.some(({ role }) => role < 0)) return [...weights];
+  const hasRoles = !isCustom && ranked.every(({ role }) => role >= 0);
   return ranked
-    .sort((a, b) => a.part - b.part || a.folder - b.folder || a.role - b.role)
+    .sort((a, b) => a.part - b.part || a.folder - b.folder || (hasRoles ? a.role - b.role : 0))
     .map(({ weight }) => weight);
 }

@@ -17,7 +17,8 @@ export function restore(graph: LayerGraph, saved: SavedWeights): void {
   try {
     const matches = match(graph, saved);
     const values = matches.flatMap(checked);
-    for (const { unit, extras } of matches) unit.restore?.(extras);
+    for (const { unit, extras, weights } of matches)
+      unit.restore?.(extras, weights.slice(slotsOf(unit).length));
     for (const { slot, data, name } of values) {
       eagerly(() => {
         using value = tensorFromData(data);
@@ -29,11 +30,19 @@ export function restore(graph: LayerGraph, saved: SavedWeights): void {
   }
 }
 
-function match({ units }: LayerGraph, saved: SavedWeights): Match[] {
+function match(graph: LayerGraph, saved: SavedWeights): Match[] {
+  const { units } = graph;
   if (saved.filing === "class") return matchByClass(units, saved);
   if (saved.filing === "layer") return matchByLayer(units, saved);
   const { matches, strays } = matchByName(leavesOf(units), saved.list);
-  return strays[0] ? refuse(`the model has no layer for its weight ${show(strays[0].name)}`) : matches;
+  if (!strays[0]) return matches;
+  // The converter keeps the order of an .h5 file, where a name need not hold that of its layer.
+  const counts = units.map((unit) => leavesOf([unit]).flatMap((leaf) => slotsOf(leaf.unit)).length);
+  if (graph.dialect === "tfjs" || counts.reduce((a, b) => a + b) !== saved.list.length)
+    refuse(`the model has no layer for its weight ${show(strays[0].name)}`);
+  const rest = [...saved.list];
+  const lists = new Map(units.map(({ spec }, at) => [spec.name, rest.splice(0, counts[at])]));
+  return matchByLayer(units, { lists, dialect: graph.dialect });
 }
 
 function checked({ unit, names, weights }: Match) {
