@@ -4,7 +4,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { decode, encode } from "../../meta/protos/mod.ts";
 import * as tf from "../../mod.ts";
+import { foldPads } from "../../src/graphdef/passes/fold_pads.ts";
 import { foldBatchNorms, prepareQuantizedTraining, quantizeWeights } from "../../src/graphdef/passes/mod.ts";
+import { inferShapes } from "../../src/model/optimize/auto/shapes.ts";
 import { expectError, hasPython, runPython } from "../support/shared.ts";
 
 const { ops } = tf;
@@ -363,4 +365,32 @@ describe("prepareQuantizedTraining", () => {
   test("refuses a width that it cannot use", () => {
     expectError(() => prepareQuantizedTraining(frozen(), { bits: 1 }), "INVALID_ARGUMENT", /from 2 to 16/);
   });
+});
+
+describe("foldPads", () => {
+  // The image's height and width, the stride, the padding of each, its value, and whether that is `SAME`.
+  for (const [size, stride, padding, fill, isSame] of [
+    [6, 2, [0, 1], 0, true],
+    [7, 2, [1, 1], 0, true],
+    [null, 1, [1, 1], 0, true],
+    [6, 2, [1, 1], 0, false],
+    [7, 2, [0, 1], 0, false],
+    [null, 2, [0, 1], 0, false],
+    [6, 2, [0, 1], 1, false],
+  ]) {
+    test(`${isSame ? "folds" : "keeps"} ${fill}s by [${padding}] on size ${size} at stride ${stride}`, () => {
+      const def = graphOf(() => {
+        const x = tf.placeholder("float32", { name: "x", shape: [1, size, size, 2] });
+        const padded = ops.PadV2(x, [[0, 0], padding, padding, [0, 0]], fill);
+        return ops.Conv2D(padded, constant([3, 3, 2, 2], 2), {
+          strides: [1, stride, stride, 1],
+          padding: "VALID",
+        });
+      });
+      const node = foldPads(def.node, inferShapes(def));
+      expect(node.find(({ op }) => op === "Conv2D").input[0] === "x").toBe(isSame);
+      const x = noise([1, size ?? 5, size ?? 5, 2]);
+      expect(gap(run({ ...def, node }, x), run(def, x))).toBeLessThan(1e-5);
+    });
+  }
 });

@@ -186,6 +186,13 @@ describe("a model that is run often", () => {
     expect(second.reason.code).toBe("RESOURCE_EXHAUSTED");
   });
 
+  test("still runs in a session whose graph must not grow", async () => {
+    using model = tf.loadModel(saved, { config: { experimental: { optimize_for_static_graph: true } } });
+    const first = result(model);
+    expect(await optimizeNow(model)).toBe(false);
+    expect(result(model)).toEqual(first);
+  });
+
   for (const signature of ["learn", "noisy", "looked_up"]) {
     test(`keeps the state of the signature ${signature}`, async () => {
       using plain = tf.loadModel(saved, { optimize: false });

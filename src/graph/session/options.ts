@@ -108,7 +108,7 @@ export function withConfig(options: SessionOptions, config: Uint8Array | undefin
     : options;
 }
 
-function configBytes(config: SessionOptions["config"]): Uint8Array | undefined {
+export function configBytes(config: SessionOptions["config"]): Uint8Array | undefined {
   return config === undefined || config instanceof Uint8Array ? config : encode("ConfigProto", config);
 }
 

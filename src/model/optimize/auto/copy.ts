@@ -1,7 +1,8 @@
 /** A session that computes what a signature does, from the weights that it had when the copy was made. */
 import { trimHeap } from "../../../../ffi/reclaim.ts";
+import { decode } from "../../../../meta/protos/mod.ts";
 import { devices } from "../../../context/devices.ts";
-import { type SessionOptions, TUNING } from "../../../graph/session/options.ts";
+import { configBytes, type SessionOptions, TUNING } from "../../../graph/session/options.ts";
 import type { Session } from "../../../graph/session/session.ts";
 import type { Callable, Runnable } from "../../run/runner.ts";
 import { sessionCallable } from "../../run/session_calls.ts";
@@ -24,6 +25,9 @@ const CONFIG = {
 /** Gives `undefined`, or throws, where a copy would be wrong or no faster. */
 export function* makeCopy(callable: Callable, options: CopyOptions): Steps<Copy | undefined> {
   if (devices().some(({ type }) => type !== "CPU")) return undefined;
+  const config = decode("ConfigProto", configBytes(options.config) ?? new Uint8Array());
+  // To read the variables adds nodes, after which such a session refuses every run.
+  if (config.experimental?.optimize_for_static_graph) return undefined;
   // A read off the thread would take one of the places that `maxPending` allows.
   const made = yield* inferenceGraph(callable, { readsOffThread: options.maxPending === undefined });
   if (!made) return undefined;
