@@ -2,7 +2,7 @@
 import { currentDevice } from "../context/devices.ts";
 import { seedEpoch } from "../context/random_seed.ts";
 import type { Operation } from "../graph/operation.ts";
-import { CONVOLUTIONS } from "../ops/one_dnn/mod.ts";
+import { MINDS_EMPTY_BATCH } from "../ops/one_dnn/mod.ts";
 import type { Call } from "../ops/plan.ts";
 
 /** They only look at state, so they need no order among themselves, and need not run if nothing uses them. */
@@ -23,7 +23,7 @@ export class Effects {
   /** Whether a random op has a seed, its own or the global one. */
   isSeeded = false;
   hasCollective = false;
-  convolves = false;
+  mindsEmptyBatch = false;
   #lastWrite: Operation[] = [];
   #readsSince: Operation[] = [];
   readonly #lastCollective = new Map<string, Operation[]>();
@@ -33,13 +33,13 @@ export class Effects {
     this.drawsRandom ||= inner.drawsRandom;
     this.isSeeded ||= inner.isSeeded;
     this.hasCollective ||= inner.hasCollective;
-    this.convolves ||= inner.convolves;
+    this.mindsEmptyBatch ||= inner.mindsEmptyBatch;
   }
 
   /** Adds a call's node, after the nodes that `add` is given. */
   order(call: Call, add: (after: readonly Operation[]) => Operation): Operation {
     const { name, isStateful } = call.def;
-    this.convolves ||= CONVOLUTIONS.includes(name);
+    this.mindsEmptyBatch ||= MINDS_EMPTY_BATCH.has(name);
     if (!isStateful) return add([]);
     if (isRandom(call)) {
       this.drawsRandom = true;

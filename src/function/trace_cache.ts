@@ -111,8 +111,8 @@ export class TraceCache implements Disposable {
   /** The trace for these arguments. It stays valid until the next call of this method. */
   get(bound: Bound): Concrete {
     const concrete = this.#loosest(bound);
-    // A convolution is mended for oneDNN only if its trace shows that the batch is empty.
-    if (!concrete.program.trace.effects.convolves || !bound.inputs.some(isEmpty)) return concrete;
+    // Convolutions and pools are mended for oneDNN only if their trace shows that the batch is empty.
+    if (!concrete.program.trace.effects.mindsEmptyBatch || !bound.inputs.some(isEmpty)) return concrete;
     const types = bound.inputs.map(typeOf);
     if (JSON.stringify(types) === JSON.stringify(bound.types())) return concrete;
     const key = `${bound.key} ${JSON.stringify(types)}`;

@@ -79,6 +79,11 @@ export function assertionsFor(call: Call, inputs: readonly Endpoint[], add: Add)
 export function withWorkaround(workaround: Workaround | undefined, [call, inputs]: Node, add: Add): Node {
   const last = workaround?.(call, inputs, {
     shapeOf: (endpoint) => endpoint.shape(),
+    producerOf: ({ operation }) => ({ op: operation.type, inputs: inputEndpoints(operation) }),
+    scalarOf(endpoint) {
+      using constant = endpoint.shape()?.length === 0 ? endpoint.constant() : undefined;
+      return constant ? Number(constant.item()) : undefined;
+    },
     add: (...one) => nodeOf(add(...settled(one))).endpoints[0]!,
   });
   return last ? settled(last) : [call, inputs];

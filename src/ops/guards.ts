@@ -117,6 +117,7 @@ const FAMILIES: readonly (readonly [names: RegExp, guard: Guard])[] = [
   [/^(Quantized)?(Conv[23]D|DepthwiseConv2d|AvgPool|MaxPool)/, windows.windowAttrs],
   [/^(Conv[23]D|DepthwiseConv2dNative)Backprop/, windows.perAxis(["input_sizes", "filter_sizes"], 0)],
   [/^(Quantized)?(MaxPool|AvgPool(3D)?$)/, windows.poolsImages],
+  [/^MaxPool(3D)?Grad$/, windows.gradHasElements],
   [/^MaxPool\w*V2$/, windows.perAxis(["ksize", "strides"], 1)],
   [/AvgPool(3D)?Grad$/, windows.perAxis(["orig_input_shape", "orig_input_tensor_shape"], 0)],
   [/AvgPool(3D)?Grad$/, windows.gradFitsPool],

@@ -89,4 +89,16 @@ for (const [f, x, filter, shape] of CONVOLUTIONS) {
   for (const [name, way] of Object.entries(ways))
     check(name, way, (x, y) => f(x, y).neg(), [x, filter], shape);
 }
+check("steep", WAYS.compiled, (x) => x.maximum(x.mul(2)).neg(), [[16]]);
+const slope = tf.grad((x) => tf.nn.maxPool(x, 2, 2, "VALID").sin().sum());
+for (const shape of [
+  [0, 4, 4, 1],
+  [0, 4, 4, 4, 1],
+])
+  check("max pool", compiled(unknown), slope, [shape], shape);
+try {
+  tf.compile((x) => slope(tf.booleanMask(x, x.sum([1, 2, 3]).less(0))))(tf.ones([2, 4, 4, 1]));
+} catch (error) {
+  if (!error.message.includes("grad has no elements")) throw error;
+}
 console.log("done");

@@ -85,6 +85,15 @@ export const gradFitsPool: Guard = (site, [sizes, grad]) => {
   );
 };
 
+/** In a graph, oneDNN aborts on an empty one. Where the shapes show that, a workaround gives the zeros. */
+export const gradHasElements: Guard = (site, inputs) => {
+  const grad = inputs[2]!;
+  if (inputs.some(({ shape }) => shape?.includes(0))) return;
+  site.unless(less(0, grad.size))?.(
+    "grad has no elements, which this op cannot take where sizes are unknown. Leave out empty batches",
+  );
+};
+
 export const argmaxInRange: Guard = (site, [input, , argmax]) => {
   const isHarmless = either(not(equal(input!.rank, 4)), equal(input!.size, 0));
   const count = site.call.attrs.include_batch_in_index

@@ -13,6 +13,9 @@ export interface Typed {
 /** Where the ops go. */
 export interface Emitter<V> {
   shapeOf(value: V): PartialShape;
+  /** In a graph that is being built: the node that gives a value, and the number that a constant holds. */
+  producerOf?(value: V): { readonly op: string; readonly inputs: readonly V[] };
+  scalarOf?(value: V): number | undefined;
   /** Set if the ops run at once. */
   readonly isEager?: boolean;
   /** The first output of an op, to which no workaround is applied. */
