@@ -64,6 +64,26 @@ describe("fit on tensors and arrays", () => {
     expect(counts.disposed).toBe(false);
   });
 
+  test("ragged ids train as padded ones do under a mask", async () => {
+    using ragged = tf.ragged.constant([[1, 2], [3], [2, 3, 1]], { dtype: "int32" });
+    const train = async (ids, maskZero) => {
+      using model = new nn.Sequential([
+        new nn.Embedding(4, 1, { maskZero, seed: 1 }),
+        new nn.GlobalAveragePooling1D(),
+      ]);
+      using optimizer = new tf.optimizers.SGD({ learningRate: 0.1 });
+      await tf.fit(model, [ids, [1, 2, 3]], {
+        optimizer,
+        loss: losses.huber,
+        batchSize: 2,
+        seed: 1,
+        verbose: false,
+      });
+      return model.weights[0].toArray();
+    };
+    expect(await train(ragged, false)).toEqual(near(await train(ragged.toTensor(), true)));
+  });
+
   test("says what is wrong with the data", async () => {
     using task = line();
     const data = [range(4), range(4)];

@@ -2,6 +2,7 @@
 import { invalid } from "../../../ffi/error.ts";
 import { DTYPES, type DType } from "../../../meta/dtypes.ts";
 import { showShape } from "../../../meta/show.ts";
+import type { RaggedTensor } from "../../library/composite/ragged_tensor.ts";
 import { raw } from "../../ops/raw.ts";
 import type { Input } from "../../ops/types.ts";
 import { asTensor, compatibleShapes } from "../../tensor/convert.ts";
@@ -54,4 +55,9 @@ export function asIndices(attempt: string, name: string, given: Input): Tensor {
 /** The size of an axis, or -1 where it is unknown while tracing. */
 export function staticSize(x: Tensor, axis: number): number {
   return partialShapeOf(x)?.at(axis) ?? -1;
+}
+
+/** True where `x.toTensor()` has a value of `x`, and false where it has padding. */
+export function raggedMask(x: RaggedTensor): Tensor {
+  return x.withFlatValues(raw.Fill([x.flatValues.dim(0)], true)).toTensor();
 }

@@ -1,10 +1,11 @@
 import type { DType } from "../../../meta/dtypes.ts";
 import { checkFlag, checkInteger } from "../../base/options.ts";
+import { RaggedTensor } from "../../library/composite/ragged_tensor.ts";
 import { castTo } from "../../ops/cast.ts";
 import type { Input } from "../../ops/types.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
 import { BaseLayer } from "../base/base_layer.ts";
-import { asIndices } from "../base/inputs.ts";
+import { asIndices, raggedMask } from "../base/inputs.ts";
 import { weightOptions } from "../base/options.ts";
 import type { LayerOptions, Weight, WeightOptions, WeightRules } from "../base/types.ts";
 
@@ -15,7 +16,8 @@ export interface EmbeddingOptions extends LayerOptions, WeightOptions, WeightRul
 }
 
 /**
- * Looks up a vector for each integer id: from [...] to [..., size]. Its gradient is sparse.
+ * Looks up a vector for each integer id: from [...] to [..., size]. Its gradient is sparse. Ragged ids are
+ * padded, and the padding is masked.
  *
  * @example
  * ```ts
@@ -23,7 +25,7 @@ export interface EmbeddingOptions extends LayerOptions, WeightOptions, WeightRul
  * embedding.forward([[4, 20, 7]]).shape; // [1, 3, 16]
  * ```
  */
-export class Embedding extends BaseLayer {
+export class Embedding extends BaseLayer<Input | RaggedTensor> {
   /** [count, size] */
   readonly embeddings!: Weight;
   readonly #maskZero: boolean;
@@ -41,15 +43,16 @@ export class Embedding extends BaseLayer {
     return "int64";
   }
 
-  protected override accept(ids: Input): Tensor {
-    return asIndices("run Embedding", "ids", ids);
+  protected override accept(ids: Input | RaggedTensor): Tensor {
+    return asIndices("run Embedding", "ids", ids instanceof RaggedTensor ? ids.toTensor() : ids);
   }
 
   protected call(ids: Tensor): Tensor {
     return castTo(this.embeddings.sparseRead(ids), this.computeDtype);
   }
 
-  protected override outputMask(ids: Input): Tensor | undefined {
-    return this.#maskZero ? this.accept(ids).notEqual(0) : undefined;
+  protected override outputMask(ids: Input | RaggedTensor): Tensor | undefined {
+    if (this.#maskZero) return this.accept(ids).notEqual(0);
+    return ids instanceof RaggedTensor ? raggedMask(ids) : undefined;
   }
 }

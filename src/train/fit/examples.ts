@@ -49,9 +49,10 @@ export class Examples implements Source, Resumable {
       const count = leaves[0]?.shape[0];
       if (count !== undefined && leaves.every(({ shape }) => shape[0] === count))
         return [tensors, leaves.map(rowPicker), count] as const;
-      const shapes = leaves.map(({ shape }) => showShape(shape)).join(", ") || "none";
+      const shapes =
+        [...new Set(leaves.map(({ shape }) => showShape(shape)))].slice(0, 8).join(", ") || "none";
       throw task.error(
-        `each tensor in ${what} needs one row for each example, and their shapes are ${shapes}`,
+        `each tensor in ${what} needs one row for each example, and their shapes are ${shapes}. An array of tensors or typed arrays is several inputs, not rows`,
       );
     });
   }

@@ -1,6 +1,7 @@
 /** What a loss or a metric is given, out of a batch and the model's outputs. */
 import { show } from "../../../meta/show.ts";
 import { isRagged } from "../../library/composite/rows.ts";
+import { raggedMask } from "../../nn/base/inputs.ts";
 import { accuracy } from "../../nn/losses/accuracy.ts";
 import * as aliases from "../../nn/losses/aliases.ts";
 import type { Weighting } from "../../nn/losses/weighting.ts";
@@ -63,7 +64,7 @@ export function operandsFor(
     );
   }
   const ragged = [labels, predictions].find(isRagged);
-  const isThere = ragged?.withFlatValues(raw.Fill([ragged.flatValues.dim(0)], true)).toTensor();
+  const isThere = ragged && raggedMask(ragged);
   return {
     labels: padded(labels),
     predictions: padded(predictions),

@@ -2,6 +2,7 @@ import { cannot } from "../../../ffi/error.ts";
 import type { DType } from "../../../meta/dtypes.ts";
 import { show } from "../../../meta/show.ts";
 import { checkChoice } from "../../base/options.ts";
+import { Model } from "../../model/model.ts";
 import { BaseLayer } from "../../nn/base/base_layer.ts";
 import { inputDtypeOf } from "../../nn/base/observe.ts";
 import { Module } from "../../nn/module.ts";
@@ -23,6 +24,10 @@ export class Task {
   constructor(attempt: string, model: unknown, options: Pick<AnyFitOptions, "signal" | "xla" | "variables">) {
     const { signal, xla = false, variables = [] } = options;
     this.attempt = attempt;
+    if (model instanceof Model)
+      throw this.error(
+        "a loaded Model takes named inputs. Give a function such as (x) => model.run({ x }).y",
+      );
     if (typeof model !== "function" && typeof Object(model).forward !== "function")
       throw this.error(`it must have a forward method, or be a function, and it is ${show(model)}`);
     if (signal !== undefined && !(signal instanceof AbortSignal))
