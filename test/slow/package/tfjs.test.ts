@@ -48,7 +48,7 @@ const FILES = {
       import type { TFSavedModel } from "@tensorflow/tfjs-node/dist/saved_model.js";
       export const image: tf.Tensor3D = tf.node.decodePng(new Uint8Array());
       export const model: Promise<TFSavedModel> = tf.node.loadSavedModel("model");
-      export const handler: tf.io.IOHandler = tf.io.fileSystem("model.json");
+      export const layers: Promise<tf.LayersModel> = tf.loadLayersModel(tf.io.fileSystem("model.json"));
       // @ts-expect-error: it takes bytes.
       tf.node.decodePng("photo.png");`,
     ]),

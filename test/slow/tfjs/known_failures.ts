@@ -35,3 +35,12 @@ export const ROUNDING = {
     "tan numbers exceed float32 precision",
   ],
 };
+
+/** Those that TensorFlow.js itself has turned off, for every backend. */
+export const TURNED_OFF = [
+  "IS_BROWSER isBrowser: false",
+  "IS_BROWSER isBrowser: true",
+  "debug on A x B",
+  "gradient registry warning when registering the same gradient twice",
+  "kernel_registry errors when registering the same kernel twice",
+];

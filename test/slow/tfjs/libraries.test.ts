@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { ROOT, runFile, scratch } from "../../support/process.ts";
 import { photoPixels } from "./pixels.ts";
 
-const TOLERANCES = { pixels: 1, scores: 0.02 };
+const TOLERANCES = { pixels: 1, scores: 0.001 };
 
 function answersOn(name, pixels) {
   const { status, stdout, stderr } = runFile(join(ROOT, "test/slow/tfjs/answers.ts"), [name, pixels]);

@@ -32,9 +32,11 @@ export async function faces(detector: "tiny" | "ssd", image: unknown) {
       .run();
 }
 
-export async function labels(name: string, image: unknown) {
-  const model = await require("nsfwjs").load(name, { type: name === "MobileNetV2Mid" ? "graph" : "layers" });
-  return () => model.classify(image);
+export async function labels(name: "MobileNetV2" | "MobileNetV2Mid", image: unknown) {
+  // Its CommonJS build takes ten seconds and a gigabyte to load a model.
+  const { load } = await import("nsfwjs");
+  const model = await load(name, { type: name === "MobileNetV2Mid" ? "graph" : "layers" });
+  return () => model.classify(image as never);
 }
 
 /** Finds faces with their meshes and descriptors, a pose, and objects. It needs a router for `file://`. */
@@ -44,6 +46,8 @@ export async function people(image: unknown) {
   const human = new Human({
     backend: tfjs().getBackend(),
     modelBasePath: `file://${folder}/models`,
+    // By default this is a CDN.
+    wasmPath: `${dirname(require.resolve("@tensorflow/tfjs-backend-wasm"))}/`,
     cacheSensitivity: 0,
     face: { detector: { maxDetected: 3 } },
     object: { enabled: true },

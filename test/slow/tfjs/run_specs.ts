@@ -9,7 +9,7 @@ const [bundle, report, pattern = ""] = process.argv.slice(2);
 const require = createRequire(import.meta.url);
 const core = require("jasmine-core");
 const jasmine = core.boot(core).getEnv();
-const outcome = { passed: 0, failed: {}, fetched: [] };
+const outcome = { passed: 0, failed: {}, skipped: [], fetched: [] };
 const nameOf = (fullName) => fullName.replaceAll(" tensorflow {}", "");
 const wanted = new RegExp(pattern);
 
@@ -30,6 +30,7 @@ jasmine.addReporter({
   specStarted: ({ fullName }) => writeAll(1, `${fullName}\n`),
   specDone(result) {
     if (result.status === "passed") outcome.passed++;
+    else if (result.status === "pending") outcome.skipped.push(nameOf(result.fullName));
     record(result);
   },
 });

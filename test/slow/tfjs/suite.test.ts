@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { buildSync } from "esbuild";
 import { ROOT, runFile, scratch } from "../../support/process.ts";
-import { KNOWN_FAILURES, ROUNDING } from "./known_failures.ts";
+import { KNOWN_FAILURES, ROUNDING, TURNED_OFF } from "./known_failures.ts";
 
 const here = (name) => join(ROOT, "test/slow/tfjs", name);
 const PATIENCE = 180_000;
@@ -31,11 +31,12 @@ for (const oneDnn of ["0", "1"]) {
       });
       expect(status, `${stdout.slice(-300)}\n${stderr.slice(-1000)}`).toBe(0);
 
-      const { passed, failed, fetched } = JSON.parse(readFileSync(report, "utf8"));
+      const { passed, failed, skipped, fetched } = JSON.parse(readFileSync(report, "utf8"));
       const known = Object.values(KNOWN_FAILURES).flat();
       const allowed = [...known, ...Object.values(ROUNDING).flat()];
       expect(Object.entries(failed).filter(([name]) => !allowed.includes(name))).toEqual([]);
       expect(known.filter((name) => !(name in failed))).toEqual([]);
+      expect(skipped.toSorted()).toEqual(TURNED_OFF);
       expect(passed).toBeGreaterThanOrEqual(4200);
       expect(fetched).toEqual([]);
     },
