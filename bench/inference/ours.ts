@@ -2,7 +2,7 @@ import { join } from "node:path";
 import process from "node:process";
 import * as tf from "../../mod.ts";
 import { serve, type Work } from "../harness/serve.ts";
-import sample from "./sample.cjs";
+import * as sample from "./sample.cjs";
 
 const [folder = "", threads] = process.argv.slice(2);
 tf.configure({ intraOpThreads: Number(threads), interOpThreads: Number(threads) });
