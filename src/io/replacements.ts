@@ -19,13 +19,17 @@ export function replaceOnTrial(path: string, replace: () => void): void {
     const link = join(dirname(target), `.tfi-${process.pid}-${Math.random().toString(36).slice(2)}.old`);
     linkSync(target, link);
     kept.push({ path: target, link });
-    const timer = setTimeout(confirmReplacements, UNWINDING_MS / 20);
-    (timer as { unref?(): void }).unref?.();
   } catch {
     // On a file system with no hard links, the replacement is final.
   }
   replace();
   keptAt = performance.now();
+  // A runtime may run a timer that is due before it reports a throw, but not the next one too.
+  later(() => later(confirmReplacements));
+}
+
+function later(action: () => void): void {
+  process.getBuiltinModule("node:timers").setTimeout(action, 20).unref();
 }
 
 /** The program has gone on, so the blocks ended well. */

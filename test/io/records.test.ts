@@ -189,6 +189,7 @@ describe("RecordWriter", () => {
   for (const [name, script, kept] of [
     ["a throw", "using w = open(); w.write('new'); throw new Error();", "old"],
     ["a rejection", "(async () => { using w = open(); await null; w.write('new'); throw 1; })();", "old"],
+    ["its end, with a status of 1", "{ using w = open(); w.write('new'); } process.exitCode = 1;", "new"],
     ["its end", "{ using w = open(); w.write('new'); }", "new"],
     [
       "its end, before a later throw",

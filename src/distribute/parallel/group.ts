@@ -5,7 +5,7 @@ import type { DType } from "../../../meta/dtypes.ts";
 import { show } from "../../../meta/show.ts";
 import { castTo } from "../../ops/cast.ts";
 import { raw } from "../../ops/raw.ts";
-import type { Tensor } from "../../tensor/tensor.ts";
+import { partialShapeOf, type Tensor } from "../../tensor/tensor.ts";
 
 /** The devices that take part in a collective. */
 export interface Group {
@@ -53,11 +53,10 @@ export function reduceIn(group: Group, tensors: readonly Tensor[], merge: Merge 
     const flat = members.map(([, tensor]) => raw.Reshape(castTo(tensor, dtypes[0]!), [-1]));
     const packed = flat.length === 1 ? flat[0]! : raw.ConcatV2(flat, 0);
     const key = instanceKey(packed, carrier * MERGES.length + MERGES.indexOf(merge));
-    const merged = raw.CollectiveReduceV2(packed, group.size, group.key, key, [], {
-      merge_op: merge,
-      final_op: "Id",
-      timeout_seconds: group.timeout,
-    });
+    const attrs = { merge_op: merge, final_op: "Id", timeout_seconds: group.timeout } as const;
+    // With nothing to send, the leader would not wait, and might exit before the others have asked it for the key.
+    const isEmpty = partialShapeOf(packed)?.[0] === 0;
+    const merged = isEmpty ? packed : raw.CollectiveReduceV2(packed, group.size, group.key, key, [], attrs);
     const sizes = raw.Pack(flat.map(sizeOf));
     const parts = raw.SplitV(merged, sizes, 0, { num_split: flat.length }) as unknown as Tensor[];
     for (const [i, [at, tensor]] of members.entries())

@@ -175,6 +175,8 @@ export class RecordWriter implements Disposable {
         if (failed) undoReplacements();
         confirmReplacements();
       };
+      // A program that runs to its end has thrown nothing, whatever its status.
+      process.on("beforeExit", confirmReplacements);
       // Deno emits no "exit" for its own exit function, nor for an uncaught error, which only the
       // monitor sees.
       process.on("exit", closeAll).on("uncaughtExceptionMonitor", () => {
