@@ -20,14 +20,14 @@ function drawShapes(count: number): string {
     mkdirSync(join(folder, kind));
     for (let i = 0; i < count; i++) {
       tf.tidy(() => {
-        const offset = () => tf.linspace(-1, 1, SIZE).add(tf.randomUniform([]).sub(0.5).mul(0.6));
-        const radius = tf.randomUniform([]).mul(0.3).add(0.4);
+        const offset = () => tf.linspace(-1, 1, SIZE).add(tf.random.uniform([]).sub(0.5).mul(0.6));
+        const radius = tf.random.uniform([]).mul(0.3).add(0.4);
         const distance = offset().square().expandDims(1).add(offset().square()).sqrt().div(radius);
         const shape = distance.less(1).logicalAnd(distance.greaterEqual(hole)).cast("float32");
         const pixels = shape
-          .mul(tf.randomUniform([]).mul(0.8).add(0.2))
+          .mul(tf.random.uniform([]).mul(0.8).add(0.2))
           .expandDims(2)
-          .add(tf.randomUniform([SIZE, SIZE, 3]));
+          .add(tf.random.uniform([SIZE, SIZE, 3]));
         tf.image.write(join(folder, kind, `${i}.png`), pixels.mul(127).cast("uint8"));
       });
     }

@@ -1,4 +1,5 @@
 import { invalid, TensorFlowError } from "../../../ffi/error.ts";
+import { guardExit } from "../../../ffi/exit.ts";
 import { checked } from "../../../ffi/status.ts";
 import { collectives } from "../../../ffi/symbols/collectives.ts";
 import { show } from "../../../meta/show.ts";
@@ -133,6 +134,8 @@ function start(address: string, serverDef: Uint8Array): void {
     collectives.TFE_EnableCollectiveOps(context(), serverDef, serverDef.length, status),
   );
   hasStarted = true;
+  // The server's threads never stop.
+  guardExit(() => true);
   // The devices are now named for the task.
   clearCaches();
 }
