@@ -88,8 +88,8 @@ describe("a configuration", () => {
       /Conv2D "conv".*made_up/,
     );
     refused(
-      edited(({ image }) => Object.assign(image.config, { sparse: true })),
-      /"image" is sparse/,
+      edited(({ image }) => Object.assign(image.config, { ragged: true })),
+      /"image" is ragged/,
     );
     refused(
       edited(({ scores }) => Object.assign(scores.config, { dtype: "int8_from_float32" })),

@@ -57,7 +57,7 @@ export class Discretization<Out = Tensor> extends Encoder<Features, Out> {
       throw invalid(`Cannot ${attempt}: binBoundaries must be numbers in rising order, not ${show(given)}`);
     const values = given
       ? Float64Array.from(given)
-      : new Float64Array(checkInteger(attempt, "numBins", numBins, [1]) - 1).fill(NaN);
+      : new Float64Array(checkInteger(attempt, "numBins", numBins, [1, 2 ** 24]) - 1).fill(NaN);
     this.binBoundaries = new Variable(values, { name: "binBoundaries", trainable: false });
   }
 

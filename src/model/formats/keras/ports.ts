@@ -30,8 +30,7 @@ export function inputPorts(graph: LayerGraph): Port[] {
   const names = portNames(graph.inputs);
   return leaves(graph.inputs).map((ref, i) => {
     const { config } = graph.unitOf(ref).spec;
-    const kind = ["sparse", "ragged", "optional"].find((key) => config[key]);
-    if (kind) refuse(`its input ${show(ref.layer)} is ${kind}, which is not supported`);
+    if (config.ragged) refuse(`its input ${show(ref.layer)} is ragged, which is not supported`);
     const policy = policyOf(config.dtype) ?? "float32";
     const dtype = policy.startsWith("mixed_") ? "float32" : policy;
     const wrong = (problem: string) => malformed(`the shape of ${show(ref.layer)} ${problem}`);

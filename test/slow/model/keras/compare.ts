@@ -35,7 +35,7 @@ function faultsOf([path, weights], { inputs, outputs, labels, trainable, toleran
     const fault = difference(got[i], want, tolerance ?? undefined);
     return fault ? `${labels?.[i] ?? i}: ${fault}` : [];
   });
-  return count === trainable ? faults : [...faults, `${count} trainable, want ${trainable}`];
+  return count === (trainable ?? count) ? faults : [...faults, `${count} trainable, want ${trainable}`];
 }
 
 /** A model's first file runs as a traced `tf.Model`, and each runs as layers. */

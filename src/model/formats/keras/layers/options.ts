@@ -26,7 +26,6 @@ const NEUTRAL: Fields = {
   encoding: "utf-8",
   num_constants: 0,
   ragged: false,
-  sparse: false,
   vocabulary_dtype: "int64",
 };
 

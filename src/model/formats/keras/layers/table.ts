@@ -14,6 +14,7 @@ import {
   upSampling2D,
 } from "./images.ts";
 import {
+  type AnyLayer,
   asIds,
   construct,
   type Kind,
@@ -55,6 +56,8 @@ const withFreeSize = (config: Fields): Fields => ({
   target_shape: replacing(config.target_shape, (size) => (size === null ? -1 : undefined)),
 });
 
+const dense = (config: Fields): Fields => ({ ...config, sparse: config.sparse || undefined });
+
 const oneAxis = ({ axis, ...config }: Fields): Fields => ({
   ...config,
   axis: Array.isArray(axis) && axis.length === 1 ? axis[0] : axis,
@@ -84,12 +87,14 @@ const identity: Kind = (spec, context) => {
   };
 };
 
+const unused: Kind = () => ({ ...single(new nn.Identity() as AnyLayer), spare: 2 });
+
 function kinds(): Record<string, Kind> {
   return {
     ...same("Dense", taking("units")),
     EinsumDense: maskedIn([], plain(nn.EinsumDense, { first: "equation" })),
     Embedding: (spec, context) =>
-      single(construct(nn.Embedding, spec, context, { first: "input_dim output_dim" }), asIds),
+      single(construct(nn.Embedding, spec, context, { first: "input_dim output_dim", adjust: dense }), asIds),
 
     ...same("Conv#D", taking("filters")),
     ...same("Conv#DTranspose", taking("filters", ungrouped)),
@@ -154,6 +159,10 @@ function kinds(): Record<string, Kind> {
     ...same("RandomTranslation", taking("height_factor width_factor")),
     RandomCrop: randomCrop,
     ...Object.fromEntries(IDLE_AUGMENTATIONS.map((name) => [name, idleAugmentation])),
+
+    // Keras 2's `add_loss` and `add_metric` leave these, which no output needs. A metric has a total and a count.
+    AddLoss: unused,
+    AddMetric: unused,
 
     // Those of keras.applications.
     LayerScale: plain(LayerScale, { first: "projection_dim" }),

@@ -28,6 +28,9 @@ function outputDtype({ config, className }: LayerSpec, { dialect }: Context): st
   return saved.includes("float") ? saved : "float32";
 }
 
+/** They have nothing to train, and a dense output has the values of a sparse one. */
+const UNUSED = { trainable: undefined, sparse: undefined };
+
 export const encoder =
   (Class: LayerClass, first?: string): Kind =>
   (spec, context) => {
@@ -36,7 +39,7 @@ export const encoder =
       // An adapted Discretization has both.
       ...(config.bin_boundaries !== undefined && { num_bins: undefined }),
       dtype: outputDtype(spec, context),
-      trainable: undefined,
+      ...UNUSED,
     });
     const layer = construct(Class, spec, context, { first, adjust });
     return {
@@ -97,7 +100,7 @@ export const lookup =
       ...(!isListed && { vocabulary: undefined, idf_weights: undefined }),
       ...(Class !== nn.IntegerLookup && { oov_method: undefined }),
       dtype: outputDtype(spec, context),
-      trainable: undefined,
+      ...UNUSED,
     });
     const layer = construct<AnyLayer & nn.StringLookup>(Class, spec, context, { adjust });
     let hasVocabulary = isListed;

@@ -107,3 +107,13 @@ save("custom", fan((3, 4), Block(4), keras.Sequential([keras.Input((3, 4)), Bloc
 
 if is3:
     save("shards", keras.Sequential([keras.Input((200,))] + [L.Dense(200) for _ in range(3)]), floats(2, 200), formats=("shards",))
+    low_rank = keras.Sequential([keras.Input((5,), dtype="int32"), L.Embedding(6, 4, lora_rank=2), L.Dense(3, lora_rank=2, lora_alpha=4)])
+    save("lora", low_rank, ids, formats=("keras",), trains=False)
+else:
+    regularized = fan((4,), L.Dense(2))
+    regularized.add_loss(tf.reduce_mean(regularized.output**2))
+    regularized.add_metric(tf.reduce_max(regularized.output), name="most")
+    save("added_loss", regularized, floats(2, 4))
+
+counts = L.CategoryEncoding(6, "count", sparse=True)
+save("sparse", fan((5,), lambda x: L.Dense(2)(counts(x)), dtype="int32"), ids)

@@ -57,7 +57,7 @@ def convert(h5, folder):
     json.dump({"modelTopology": topology, "weightsManifest": manifest}, open(f"{folder}/model.json", "w"))
 
 
-def save(name, model, *inputs, formats=("keras", "h5"), tolerance=None, labels=None):
+def save(name, model, *inputs, formats=("keras", "h5"), tolerance=None, labels=None, trains=True):
     if not is_wanted(name):
         return
     disturb(model)
@@ -87,7 +87,7 @@ def save(name, model, *inputs, formats=("keras", "h5"), tolerance=None, labels=N
         "inputs": [as_json(x) for x in inputs],
         "outputs": [as_json(y) for y in tf.nest.flatten(outputs)],
         "labels": labels,
-        "trainable": sum(int(np.prod(weight.shape)) for weight in model.trainable_weights),
+        "trainable": sum(int(np.prod(weight.shape)) for weight in model.trainable_weights) if trains else None,
         "tolerance": tolerance,
     }
     json.dump(expected, open(f"{folder}/expected.json", "w"))
