@@ -48,7 +48,7 @@ export const command: Command<typeof options> = {
   usage: `Usage: tfi profile PATH [options]
        tfi profile --pid PID [options]
 
-Measures a SavedModel or a frozen graph: its latency, slowest ops, parameters,
+Measures a model, in any of its formats: its latency, slowest ops, parameters,
 FLOPs and peak memory. Inputs that are not given are made up from the signature.
 Or records the ops of a running process that has called tf.allowProfiling().
 

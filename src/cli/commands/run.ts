@@ -22,7 +22,7 @@ const options = {
 export const command: Command<typeof options> = {
   usage: `Usage: tfi run PATH --input NAME=VALUE... [options]
 
-Runs a SavedModel or a frozen graph. Each value is a JSON literal, or @file: a
+Runs a model, in any of its formats. Each value is a JSON literal, or @file: a
 .npy or .json file as a tensor, and any other file as one string of bytes. It
 is read as the dtype that the model takes. "tfi inspect PATH" lists the inputs.
 

@@ -35,7 +35,7 @@ With --model, writes a module whose load() gives that model with its inputs,
 outputs and signature names checked by the compiler.
 
 Options:
-  -m, --model PATH       A SavedModel or a frozen graph
+  -m, --model PATH       A model, in any format
       --tags A,B         The model's tag set, where it has several
   -o, --out FILE         Where to write (default: ${DEFAULT_OUT}, or ${DEFAULT_MODEL_OUT})
       --op-library PATH  Load custom ops first; may be repeated

@@ -1,6 +1,9 @@
 """Writes a model in each form, with inputs and Keras's answers."""
 import base64, importlib, json, os, re, sys, warnings
 
+# With oneDNN, some of what Keras asks of TensorFlow aborts Python.
+os.environ["TF_ENABLE_ONEDNN_OPTS"] = "0"
+
 import h5py
 import numpy as np
 import tensorflow as tf
