@@ -90,13 +90,15 @@ describe.skipIf(!hasNamespace)("MultiWorker", () => {
           earlyStopping: { patience: 5, restoreBestWeights: true },
         });
         const { seconds, ...last } = history.at(-1);
-        return { last, weights: model.weights.map((weight) => weight.toArray()) };
+        const { loss } = await tf.evaluate((x) => x, [rows, rows.map(() => 0)], { loss: tf.losses.meanAbsoluteError, strategy });
+        return { last, loss, weights: model.weights.map((weight) => weight.toArray()) };
       };
       await train("parts", 1, 1);
       say([await train("parts", 3, 7), await train("whole", 3, 1)]);`).map(said);
       const [[resumed, whole]] = workers;
       expect(resumed).toEqual(whole);
       expect(workers[1]).toEqual(workers[0]);
+      expect(whole.loss).toBeCloseTo((6 + 28) / 12, 5);
       expect([whole.last, whole.last.validation].map(({ found, missed }) => found + missed)).toEqual([9, 3]);
     },
     SLOW,

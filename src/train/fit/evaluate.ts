@@ -1,4 +1,5 @@
 import { checkOptions, refuseStray } from "../../base/options.ts";
+import { MultiWorker } from "../../distribute/parallel/multi_worker.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
 import { Batches } from "./batches.ts";
 import type { CompiledStep } from "./compiled_step.ts";
@@ -6,11 +7,17 @@ import { MEASURE_OPTIONS } from "./measures.ts";
 import { Scorer } from "./scorer.ts";
 import { labelledSource, refuseUnpaired, type Source } from "./source.ts";
 import { evaluationStep } from "./step.ts";
+import { checkStrategy, sumOverWorkers } from "./strategy.ts";
 import { TASK_OPTIONS, Task } from "./task.ts";
 import { Totals } from "./totals.ts";
 import type { EvaluateOptions, LabelledData, Predictor, Scores } from "./types.ts";
 
-export const EVALUATE_OPTIONS: readonly string[] = [...MEASURE_OPTIONS, "sampleWeight", ...TASK_OPTIONS];
+export const EVALUATE_OPTIONS: readonly string[] = [
+  ...MEASURE_OPTIONS,
+  "sampleWeight",
+  "strategy",
+  ...TASK_OPTIONS,
+];
 
 /**
  * The loss and metrics of a model, with `training` false. The data is `[x, y]` or `[x, y, weight]`, as tensors or
@@ -34,9 +41,12 @@ export async function evaluate<X = Tensor, Y = Tensor, P = Tensor, Metric extend
   checkOptions(attempt, options, EVALUATE_OPTIONS);
   const task = new Task(attempt, model, options);
   const scorer = new Scorer(task, options);
+  const strategy = checkStrategy(task, options.strategy);
   using source = labelledSource(task, data, options);
   await using evaluation = new Evaluation(task, scorer, source);
-  return (await evaluation.run()).scores;
+  const totals = await evaluation.run();
+  if (strategy instanceof MultiWorker) totals.pool((numbers) => sumOverWorkers(strategy, numbers));
+  return totals.scores;
 }
 
 /** Scores a model on some data, any number of times, with one compiled step. */

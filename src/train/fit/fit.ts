@@ -3,7 +3,6 @@ import { checkChoice, checkInteger, checkOptions, refuseStray } from "../../base
 import { checkNumber } from "../../base/ranges.ts";
 import { Dataset } from "../../data/dataset.ts";
 import { MultiDevice } from "../../distribute/parallel/multi_device.ts";
-import { MultiWorker } from "../../distribute/parallel/multi_worker.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
 import { Batches } from "./batches.ts";
 import { DeviceTrainer } from "./device_trainer.ts";
@@ -18,6 +17,7 @@ import { Progress } from "./progress.ts";
 import { Scorer } from "./scorer.ts";
 import { labelledSource, refuseUnpaired, type Source } from "./source.ts";
 import type { Training } from "./step.ts";
+import { checkStrategy } from "./strategy.ts";
 import { Task } from "./task.ts";
 import { Trainer } from "./trainer.ts";
 import type { AnyFitOptions, Epoch, FitOptions, LabelledData, Predictor } from "./types.ts";
@@ -27,7 +27,7 @@ const ATTEMPT = "fit a model";
 const OPTIONS = [
   ...["optimizer", "variables", "epochs", "stepsPerEpoch", "shuffle", "seed", "classWeight"],
   ...["validation", "validationSplit", "earlyStopping", "reduceLROnPlateau", "onBatch", "onEpoch"],
-  ...["logDir", "checkpoint", "fastForward", "strategy", "verbose"],
+  ...["logDir", "checkpoint", "fastForward", "verbose"],
   ...EVALUATE_OPTIONS,
 ];
 
@@ -120,9 +120,10 @@ function validationSource(task: Task, source: Source, options: AnyFitOptions): S
   return labelledSource(task, validation, isBatched ? { loss } : { loss, batchSize }, "validation ");
 }
 
-function trainerFor(training: Training, strategy: unknown): Trainer {
+function trainerFor(training: Training, given: unknown): Trainer {
+  const strategy = checkStrategy(training.task, given);
   if (strategy === undefined) return new Trainer(training);
-  if (strategy instanceof MultiDevice) return new DeviceTrainer(training, strategy);
-  if (strategy instanceof MultiWorker) return new WorkerTrainer(training, strategy);
-  throw training.task.error(`strategy must be a tf.MultiDevice or a tf.MultiWorker, not ${show(strategy)}`);
+  return strategy instanceof MultiDevice
+    ? new DeviceTrainer(training, strategy)
+    : new WorkerTrainer(training, strategy);
 }

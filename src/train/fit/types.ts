@@ -77,6 +77,8 @@ export interface EvaluateOptions<Y = Tensor, P = Tensor, Metric extends string =
   weightedMetrics?: { [Name in Metric]?: MetricEntry<Y, P> };
   /** For tensors and arrays, the same as the third of `[x, y, weight]`. */
   sampleWeight?: Rows;
+  /** Trains on several devices, or in several processes. Scores are then over the examples of all. */
+  strategy?: MultiDevice | MultiWorker;
 }
 
 /** The options of `fit`. */
@@ -113,8 +115,6 @@ export interface FitOptions<X = Tensor, Y = Tensor, P = Tensor, Metric extends s
   onBatch?: (batch: BatchScores<Metric>) => unknown;
   /** Called, and awaited, after each epoch. Returning `"stop"` ends the training. */
   onEpoch?: (epoch: Epoch<Metric>) => unknown;
-  /** Trains on several devices, or in several processes. */
-  strategy?: MultiDevice | MultiWorker;
   /** Whether to show progress on stdout. True by default, and of several workers, for the first. */
   verbose?: boolean;
 }

@@ -3,7 +3,6 @@ import { DTYPES } from "../../../meta/dtypes.ts";
 import { type MultiWorker, reachingWorkers } from "../../distribute/parallel/multi_worker.ts";
 import { compile } from "../../function/compile.ts";
 import { raw } from "../../ops/raw.ts";
-import { tensor } from "../../tensor/create.ts";
 import { dispose, keep, tidy } from "../../tensor/scope.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
 import type { Variable } from "../../variable/variable.ts";
@@ -12,6 +11,7 @@ import { CompiledStep } from "./compiled_step.ts";
 import { ReplicaStep } from "./replica_step.ts";
 import type { Batch } from "./rows.ts";
 import type { Training } from "./step.ts";
+import { sumOverWorkers } from "./strategy.ts";
 import { type Report, Trainer } from "./trainer.ts";
 
 /** Trains in step with other processes, each of which has its own batches. */
@@ -57,7 +57,7 @@ export class WorkerTrainer extends Trainer {
   }
 
   override total(numbers: readonly number[]): readonly number[] {
-    return tidy(() => [...this.#workers.allReduce(tensor([...numbers], { dtype: "float64" })).data()]);
+    return sumOverWorkers(this.#workers, numbers);
   }
 
   /** A checkpoint has only the chief's variables, so each worker's own go beside them, a row for each. */
