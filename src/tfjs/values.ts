@@ -1,6 +1,7 @@
 /** TensorFlow.js's five dtypes and its flat arrays, to and from tensors. */
 import type { BackendValues, DataType } from "@tensorflow/tfjs-core";
 import { cannot } from "../../ffi/error.ts";
+import { checkPartialShape } from "../../meta/attrs.ts";
 import { DTYPES, type DType } from "../../meta/dtypes.ts";
 import { castTo } from "../ops/cast.ts";
 import { tensorFromData } from "../tensor/create.ts";
@@ -9,6 +10,9 @@ import { elementCount } from "../tensor/values.ts";
 
 /** A new tensor, which no `tidy` owns. */
 export function upload(values: BackendValues, shape: readonly number[], dtype: DataType): Tensor {
+  checkPartialShape(shape, (problem) => {
+    throw cannot("create a tensor", `its shape ${problem}`);
+  });
   const length = elementCount(shape) * (dtype === "complex64" ? 2 : 1);
   if (values.length !== length)
     throw cannot("create a tensor", `${dtype} [${shape.join(", ")}] does not fit ${values.length} values`);

@@ -67,3 +67,15 @@ test("row splits on which TensorFlow would abort are an error", () => {
   const splits = [ints([77, 62, -1])];
   expect(() => js.raggedTensorToTensor(ints([-1, 1]), [1, 2, 3], 0, splits, ["ROW_SPLITS"])).toThrow(/split/);
 });
+
+test("a filter that fits nowhere has a gradient of zeros", () => {
+  const slope = js.grad((filter) => js.conv2d(js.ones([1, 4, 1, 1]), filter, 2, "valid"))(
+    js.ones([1, 2, 1, 1]),
+  );
+  expect([...slope.dataSync()]).toEqual([0, 0]);
+});
+
+test("more axes than TensorFlow has are an error", () => {
+  expect(() => js.ones(new Array(300).fill(1)).neg()).toThrow("300 dimensions");
+  expect(() => js.ones([1]).reshape(new Array(300).fill(1)).neg()).toThrow(/dimensions/);
+});

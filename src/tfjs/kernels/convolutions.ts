@@ -72,6 +72,8 @@ const filterGradient =
   (name: string): Kernel =>
   ({ x, dy }, attrs: WindowAttrs & { filterShape: number[] }) => {
     const { dataFormat, filterShape } = attrs;
+    // TensorFlow's kernel crashes if no window fitted in the image.
+    if (dy.size === 0) return raw.Fill(filterShape, 0, { T: "float32" });
     const input = channelsLast(dataFormat, float(x));
     const slopes = channelsLast(dataFormat, float(dy));
     const window = windowOver(input.shape, filterShape, attrs, slopes.shape);
