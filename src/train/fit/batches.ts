@@ -1,5 +1,6 @@
 import { setImmediate } from "node:timers";
 import { dispose } from "../../tensor/scope.ts";
+import { Tensor } from "../../tensor/tensor.ts";
 import { Examples } from "./examples.ts";
 import { type Batch, examplesIn } from "./rows.ts";
 import type { DatasetSource, Source } from "./source.ts";
@@ -54,7 +55,7 @@ export class Batches implements AsyncDisposable {
         const answer = examples > 0 && use(batch, examples);
         if ((answer instanceof Promise ? await answer : answer) === "stop") return;
       } finally {
-        dispose(batch);
+        free(batch);
       }
     }
     this.length = count;
@@ -81,5 +82,13 @@ export class Batches implements AsyncDisposable {
 
   async [Symbol.asyncDispose](): Promise<void> {
     await this.#pass?.return?.();
+  }
+}
+
+/** `dispose` searches any structure, which shows in a small step. */
+function free(batch: unknown): void {
+  for (const part of Array.isArray(batch) ? batch : [batch]) {
+    if (part instanceof Tensor) part.dispose();
+    else dispose(part);
   }
 }

@@ -13,7 +13,7 @@ import { type Batch, type Leaf, rowPicker, splitRows } from "./rows.ts";
 import type { Source } from "./source.ts";
 import type { Task } from "./task.ts";
 
-const MOST_AT_ONCE = 32;
+const MOST_AT_ONCE = 128;
 const ELEMENTS_AT_ONCE = 2 ** 16;
 
 interface ExamplesOptions {
