@@ -128,3 +128,18 @@ test("a convolution with no elements has the right shape", () => {
   const strided = valid(4, { strides: [1, 2, 2, 1], padding: "SAME" });
   expect(ops.Conv2D(ops.Fill([0, 3, 4, 1], 1), ones(2, 2, 1, 5), strided).shape).toEqual([0, 2, 2, 5]);
 });
+
+test("a convolution's gradient refuses an output or a filter that is empty", () => {
+  const filterSlope = () =>
+    ops.Conv2DBackpropFilter(tf.ones([1, 4, 1, 1]), [1, 2, 1, 1], tf.ones([1, 2, 0, 1]), {
+      strides: [1, 2, 2, 1],
+      padding: "VALID",
+    });
+  expect(filterSlope).toThrow("the filter fitted nowhere");
+  const inputSlope = () =>
+    ops.Conv3DBackpropInputV2([0, 1, 1, 1, 1], tf.ones([1, 1, 1, 1, 0]), tf.ones([0, 1, 1, 1, 0]), {
+      strides: [1, 1, 1, 1, 1],
+      padding: "SAME",
+    });
+  expect(inputSlope).toThrow("filter has shape [1, 1, 1, 1, 0]");
+});

@@ -94,6 +94,13 @@ export const gradHasElements: Guard = (site, inputs) => {
   );
 };
 
+export const someWindowFits: Guard = (site, [input, , grad]) => {
+  if (!grad!.shape?.includes(0) || input!.shape?.includes(0)) return;
+  site.unless(equal(input!.size, 0))?.(
+    "out_backprop has no elements, so the filter fitted nowhere in the input",
+  );
+};
+
 export const argmaxInRange: Guard = (site, [input, , argmax]) => {
   const isHarmless = either(not(equal(input!.rank, 4)), equal(input!.size, 0));
   const count = site.call.attrs.include_batch_in_index

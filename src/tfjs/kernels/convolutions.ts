@@ -54,11 +54,15 @@ const forward =
   ({ x, filter }, attrs: WindowAttrs) =>
     convolve(how, x, filter, attrs);
 
+/** The gradient if the output was empty, which TensorFlow's kernels cannot take. */
+const zeros = (shape: readonly number[]) => raw.Fill(shape, 0, { T: "float32" });
+
 const inputGradient =
   (name: string): Kernel =>
   ({ dy, filter }, attrs: WindowAttrs & { inputShape: number[] }) =>
     inLayout(attrs.dataFormat, float(dy), (dy) => {
       const shape = shapeLast(attrs.dataFormat, attrs.inputShape);
+      if (dy.size === 0) return zeros(shape);
       const window = windowOver(shape, filter.shape, attrs, dy.shape);
       const { strides, padding } = window;
       return unpadded(
@@ -72,8 +76,7 @@ const filterGradient =
   (name: string): Kernel =>
   ({ x, dy }, attrs: WindowAttrs & { filterShape: number[] }) => {
     const { dataFormat, filterShape } = attrs;
-    // TensorFlow's kernel crashes if no window fitted in the image.
-    if (dy.size === 0) return raw.Fill(filterShape, 0, { T: "float32" });
+    if (dy.size === 0) return zeros(filterShape);
     const input = channelsLast(dataFormat, float(x));
     const slopes = channelsLast(dataFormat, float(dy));
     const window = windowOver(input.shape, filterShape, attrs, slopes.shape);
