@@ -37,6 +37,6 @@ await serve({
     return () => tf.tidy(() => void tf.add(x, x));
   }),
   inflate: repeated(
-    async () => () => tf.tidy(() => void tf.ones([256, 256]).mul(2).reshape([-1]).dataSync()),
+    async () => () => tf.tidy(() => void tf.ones([256, 256]).mul(2).reshape([-1]).sum().dataSync()),
   ),
 });
