@@ -52,6 +52,7 @@ function copyCenterNet(_, folder) {
 const MAKERS = {
   [`${PUBLISHED}/centernet.json`]: copyCenterNet,
   "photo.jpg": (path) => cpSync(join(ROOT, "node_modules/@vladmandic/face-api/demo/sample1.jpg"), path),
+  "models/digits.keras": (path) => cpSync(join(ROOT, "test/fixtures/keras/digits.keras"), path),
   "models/mnist": saveMnist,
   "models/sentiment": saveSentiment,
   "models/ranker": saveRanker,

@@ -10,7 +10,7 @@ const values = (variables) => variables.map((variable) => variable.read().toArra
 const loss = (labels, predictions) => predictions.sub(labels).square().mean();
 
 function train(model, outputs, options = {}) {
-  const images = tf.randomNormal([8, 8, 8, 1], { seed: 1 });
+  const images = tf.random.normal([8, 8, 8, 1], { seed: 1 });
   const data = tf.Dataset.fromTensorSlices([images, tf.ones([8, outputs])]).batch(4);
   const optimizer = new tf.optimizers.SGD({ learningRate: 0.1 });
   return tf.fit(model, data, { optimizer, loss, epochs: 2, verbose: false, ...options });
@@ -37,7 +37,7 @@ describe("a Keras model as layers", () => {
   test("drops units and moves its statistics only while it trains", async () => {
     using net = tf.loadKerasModel(DIGITS);
     const before = values(net.layer("norm").weights);
-    const dropped = net.cut("dropout").forward(tf.randomNormal([32, 8, 8, 1]), { training: true });
+    const dropped = net.cut("dropout").forward(tf.random.normal([32, 8, 8, 1]), { training: true });
     expect(dropped.equal(0).any().item()).toBe(true);
     await train(net, 10);
     for (const [at, value] of values(net.layer("norm").weights).entries())

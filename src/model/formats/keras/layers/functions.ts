@@ -5,10 +5,10 @@ import * as activations from "../../../../nn/activations.ts";
 import * as nn from "../../../../nn/nn.ts";
 import type { Tensor } from "../../../../tensor/tensor.ts";
 import { layerSpec } from "../config/spec.ts";
-import { entryOf, type Fields, isFields } from "../config/values.ts";
+import { entryOf, isFields } from "../config/values.ts";
 import { sparsemax } from "../ops/keras_network_ops.ts";
 import type { Adapter, Context } from "./adapter.ts";
-import { camelCase, significant } from "./options.ts";
+import { camelCase, camelKeys, significant } from "./options.ts";
 
 type Fn = (x: Tensor) => Tensor;
 
@@ -55,8 +55,6 @@ export function ruleOf(option: string, saved: unknown): Fn {
   );
   if (typeof make !== "function" || !isFields(config))
     return () => refuse(`its ${option} is ${show(name)}, which is Python code. It can run, but not train`);
-  const options: Fields = Object.fromEntries(
-    Object.entries(significant(config)).map(([key, value]) => [camelCase(key), value]),
-  );
+  const options = camelKeys(significant(config));
   return /^l\d$/.test(key) ? nn.regularizers.l1l2({ l1: 0, l2: 0, ...options }) : make(options);
 }

@@ -6,6 +6,9 @@ import { entryOf, type Fields, isFields } from "../config/values.ts";
 export const camelCase = (name: string): string =>
   name.replace(/_([a-z])/g, (_, letter) => letter.toUpperCase());
 
+export const camelKeys = (fields: Fields): Fields =>
+  Object.fromEntries(Object.entries(fields).map(([key, value]) => [camelCase(key), value]));
+
 /** The name of a dtype or of a policy, such as "mixed_float16". */
 export function policyOf(saved: unknown): string | undefined {
   if (!isFields(saved)) return saved == null ? undefined : String(saved);

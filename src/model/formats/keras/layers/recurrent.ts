@@ -134,5 +134,14 @@ export const timeDistributed: Kind = (spec, context) => {
   const layer = construct(nn.TimeDistributed, spec, context, { first: "layer", adjust });
   let innermost = wrapped;
   while (innermost.wrapped) innermost = innermost.wrapped;
-  return { ...single(layer, innermost.layer instanceof nn.Embedding ? asIds : undefined), wrapped };
+  const adapter = { ...single(layer, innermost.layer instanceof nn.Embedding ? asIds : undefined), wrapped };
+  if (context.dialect !== "keras3") return adapter;
+  // Keras 3 hands on the mask that came in, and none that the layer in it makes.
+  return {
+    ...adapter,
+    run: (call) => ({
+      ...adapter.run(call),
+      masks: [(call.kwargs.mask as Tensor) ?? call.maskOf(call.args[0])],
+    }),
+  };
 };

@@ -14,7 +14,6 @@ import {
   upSampling2D,
 } from "./images.ts";
 import {
-  type AnyLayer,
   asIds,
   construct,
   type Kind,
@@ -87,7 +86,10 @@ const identity: Kind = (spec, context) => {
   };
 };
 
-const unused: Kind = () => ({ ...single(new nn.Identity() as AnyLayer), spare: 2 });
+const unused: Kind = (spec, context) => ({
+  ...plain(nn.Identity)({ ...spec, config: {} }, context),
+  spare: 2,
+});
 
 function kinds(): Record<string, Kind> {
   return {

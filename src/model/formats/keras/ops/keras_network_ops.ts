@@ -7,7 +7,8 @@ import * as math from "../../../../library/math/mod.ts";
 import * as nn from "../../../../nn/nn.ts";
 import { raw } from "../../../../ops/raw.ts";
 import type { Tensor } from "../../../../tensor/tensor.ts";
-import { each, type Fn, type Operation, op } from "./operation.ts";
+import { camelKeys } from "../layers/options.ts";
+import { each, type Fn, type Operation, op, type Unchecked } from "./operation.ts";
 import { floats } from "./promotion.ts";
 
 /** Keras's own, whose threshold sums the running totals, so that it is not the paper's. Its models have learnt that. */
@@ -41,6 +42,9 @@ const convolving = (fn: Fn) =>
     (x, kernel, strides = 1, padding = "valid", dilations) =>
       fn(x, kernel, strides, padding.toUpperCase(), { dilations }),
   );
+
+const RESIZE_OPTIONS =
+  "interpolation antialias crop_to_aspect_ratio pad_to_aspect_ratio fill_mode fill_value data_format";
 
 const scaled = (x: Tensor, scale?: Tensor) => (scale === undefined ? x : x.mul(scale));
 
@@ -109,31 +113,12 @@ export function kerasNetworkOps(): Record<string, Operation> {
       channelsLast("x block_size", fn),
     ),
 
-    Resize: op(
-      "images size interpolation antialias crop_to_aspect_ratio pad_to_aspect_ratio fill_mode fill_value data_format",
-      (
-        x,
-        size,
-        interpolation,
-        antialias,
-        cropToAspectRatio,
-        padToAspectRatio,
-        fillMode,
-        fillValue,
-        dataFormat,
-      ) => {
-        const options = {
-          interpolation,
-          antialias,
-          cropToAspectRatio,
-          padToAspectRatio,
-          fillMode,
-          fillValue,
-          dataFormat,
-        };
-        return array.cast(new nn.Resizing(size[0], size[1], options).forward(x), x.dtype);
+    Resize: {
+      parameters: ["images", "size", ...RESIZE_OPTIONS.split(" ")],
+      compute({ images, size: [height, width], ...options }: Unchecked) {
+        return array.cast(new nn.Resizing(height, width, camelKeys(options)).forward(images), images.dtype);
       },
-    ),
+    },
     RGBToGrayscale: channelsLast("images", image.rgbToGrayscale),
     ExtractPatches: channelsLast(
       "images size strides dilation_rate padding",

@@ -56,6 +56,11 @@ function special(): Record<string, Operation> {
     "compat.v1.math.scalar_mul": op("scalar x", (scalar, x) => x.mul(scalar)),
     "compat.v1.image.resize_bilinear": oldResize(raw.ResizeBilinear),
     "compat.v1.image.resize_nearest_neighbor": oldResize(raw.ResizeNearestNeighbor),
+    "compat.v1.nn.conv2d": op(
+      "input filter strides padding use_cudnn_on_gpu data_format dilations filters",
+      (x, filter, strides, padding, _, dataFormat, dilations, filters = filter) =>
+        nn.conv2d(x, filters, strides, padding, { dataFormat, dilations }),
+    ),
     "keras.backend.batch_flatten": op("x", (x) => new nn.Flatten().forward(x)),
     "math.softplus": op("features", (x) => nn.softplus(x)),
   };

@@ -29,7 +29,7 @@ def sweep(name, data, fixed={}, *, call=None, tag="", formats=ALL, prepare=lambd
             prepare(layer)
             symbolic = tf.nest.flatten(call(layer, *inputs))
             found = keras.Model(inputs, symbolic)([tf.constant(x) for x in data], training=False)
-            assert all(isinstance(y, tf.Tensor) for y in tf.nest.flatten(found))
+            assert all(isinstance(y, tf.Tensor) and tf.size(y) > 0 for y in tf.nest.flatten(found))
         except Exception:
             continue
         outputs += symbolic
