@@ -2,6 +2,7 @@
 import { Allocation, Handle } from "../../ffi/handle.ts";
 import { native } from "../../ffi/runtime/native.ts";
 import { currentBuilder } from "../graph/builder.ts";
+import { raw } from "../ops/raw.ts";
 import { eagerly } from "../ops/state.ts";
 import { outsideTidy, tidy } from "../tensor/scope.ts";
 import type { Tensor } from "../tensor/tensor.ts";
@@ -9,6 +10,12 @@ import type { Blocks } from "./blocks.ts";
 import type { Layout } from "./element.ts";
 import { NativeReader } from "./native_reader.ts";
 import type { Pass, PassObserver, Stream } from "./stream.ts";
+
+/**
+ * `Options { autotune_options { enabled: false } }`. Autotuning adds a prefetch, and to take an element from its
+ * thread costs more than to slice it out of memory.
+ */
+const NO_AUTOTUNE = "\x3a\x02\x08\x00";
 
 export interface Stage {
   readonly layout: Layout;
@@ -39,6 +46,9 @@ export class Pipeline {
   readonly blocks: Stage["blocks"];
   /** The tf.data dataset, unless a JS iterable feeds it. */
   readonly handle: Tensor | undefined;
+  /** Whether it only moves tensors that are in memory: no stage has a function or a file. */
+  readonly #isLight: boolean;
+  #untuned: Tensor | undefined;
   readonly #stage: Stage;
   readonly #owned: Disposable[];
   readonly #allocation = new Allocation(native.NULL, { name: "dataset", free: () => this.#free() });
@@ -53,6 +63,7 @@ export class Pipeline {
         : [...new Set([...files, ...inputs.flatMap((input) => input.files)])];
     this.observers = [...new Set([...inputs.flatMap((input) => input.observers), ...observers])];
     this.blocks = stage.blocks;
+    this.#isLight = owns.length + files.length === 0 && inputs.every((input) => input.#isLight);
     this.#stage = stage;
     this.#owned = [...inputs.map((input) => input.hold()), ...owns];
     if (!op || !inputs.every((input) => input.handle)) return;
@@ -72,7 +83,13 @@ export class Pipeline {
 
   /** Starts a pass. The caller holds the pipeline until it has closed the stream. */
   open(pass: Pass): Stream {
-    return this.handle ? this.reader.read(this.handle, pass) : this.#stage.stream!(pass);
+    if (!this.handle) return this.#stage.stream!(pass);
+    if (this.#isLight && !this.#untuned) {
+      const attrs = { ...this.layout.attrs, serialized_options: NO_AUTOTUNE };
+      this.#untuned = building(() => raw.OptionsDataset(this.handle, attrs));
+      this.#owned.push(this.#untuned);
+    }
+    return this.reader.read(this.#untuned ?? this.handle, pass);
   }
 
   /** Reads any tf.data dataset that has this one's elements. */

@@ -1,6 +1,7 @@
 import { show, showShape } from "../../../meta/show.ts";
 import { nextSeeds } from "../../context/random_seed.ts";
 import { isInteger } from "../../library/operands.ts";
+import { PHILOX } from "../../library/random/seeds.ts";
 import { raw } from "../../ops/raw.ts";
 import { isComposite } from "../../tensor/composite.ts";
 import { asTensor } from "../../tensor/convert.ts";
@@ -146,9 +147,9 @@ export class Examples implements Source, Resumable {
     const count = this.#end - this.#start;
     if (!seed) return Int32Array.from({ length: count }, (_, at) => this.#start + at);
     return tidy(() => {
-      const key = [BigInt(seed[0]!), (BigInt(pass) << 32n) ^ BigInt(seed[1]!)];
-      const [, order] = raw.TopKV2(raw.StatelessRandomUniform([count], key, { dtype: "float64" }), count);
-      return order!.data() as Int32Array;
+      const [key, stream] = seed.map((part) => BigInt.asUintN(64, BigInt(part))) as [bigint, bigint];
+      const counter = [BigInt(pass) << 32n, stream];
+      return raw.StatelessShuffle(raw.Range(0, count, 1), [key], counter, PHILOX).data() as Int32Array;
     });
   }
 
