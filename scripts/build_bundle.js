@@ -17,6 +17,19 @@ const PROGRAMS = {
   trial_process: "ffi/install/trial_process.ts",
 };
 
+/** In an ES module, esbuild leaves the packages' own `require("node:zlib")` to a global, which only Bun has. */
+const ONCE = `const once = (load, loaded) => () => (loaded ??= withBuiltins(load));
+function withBuiltins(load) {
+  if ("require" in globalThis) return load();
+  globalThis.require = process.getBuiltinModule;
+  try {
+    return load();
+  } finally {
+    delete globalThis.require;
+  }
+}
+`;
+
 /** Only in CommonJS does every bundler follow a `require`, and still run it no sooner than it is called. */
 const lazyPackagesAsCommonJs = {
   name: "lazy packages",
@@ -24,8 +37,7 @@ const lazyPackagesAsCommonJs = {
     if (id !== LAZY_PACKAGES) return undefined;
     const declared = [...readFileSync(id, "utf8").matchAll(/^export const (\w+).*?lazily\(\s*("[^"]+")/gms)];
     const loaders = declared.map(([, name, from]) => `exports.${name} = once(() => require(${from}));\n`);
-    const once = "const once = (load, loaded) => () => (loaded ??= load());\n";
-    this.emitFile({ type: "asset", fileName: "packages.cjs", source: once + loaders.join("") });
+    this.emitFile({ type: "asset", fileName: "packages.cjs", source: ONCE + loaders.join("") });
     const names = declared.map(([, name]) => `export const ${name} = packages.${name};\n`);
     return `import packages from "./packages.cjs";\n${names.join("")}`;
   },

@@ -12,17 +12,30 @@ export const OUTPUT: URL = new URL("test/package/public_api.txt", ROOT);
 /** The part of `deno doc --json` in use. */
 interface Documented {
   name: string;
-  declarations: {
-    kind: string;
-    declarationKind: string;
-    def?: { properties?: Member[]; methods?: Member[]; elements?: Documented[] };
-  }[];
+  declarations: { kind: string; declarationKind: string; def?: Definition }[];
+}
+
+interface Definition {
+  properties?: Member[];
+  methods?: Member[];
+  elements?: Documented[];
+  /** A class has one name here. */
+  extends?: string | { repr: string }[];
 }
 
 interface Member {
   name: string;
   isStatic?: boolean;
   accessibility?: string;
+}
+
+/** An interface has the members of those that it extends too. */
+function membersOf(def: Definition = {}, symbols: Documented[]): Member[] {
+  const bases = Array.isArray(def.extends) ? def.extends : [];
+  const inherited = bases
+    .flatMap(({ repr }) => symbols.find(({ name }) => name === repr)?.declarations ?? [])
+    .flatMap((base) => membersOf(base.def, symbols));
+  return [...(def.properties ?? []), ...(def.methods ?? []), ...inherited];
 }
 
 /** What only the types show: type names, their members, and the fields of instances. */
@@ -34,7 +47,7 @@ function* declaredNames(symbols: Documented[], prefix = ""): Generator<string> {
       const line = `${isType ? "type" : "value"} ${prefix}${name}`;
       yield line;
       yield* declaredNames(def?.elements ?? [], `${prefix}${name}.`);
-      for (const member of [...(def?.properties ?? []), ...(def?.methods ?? [])]) {
+      for (const member of membersOf(def, symbols)) {
         if (member.accessibility || /^(#|\[(?!Symbol\.))/.test(member.name)) continue;
         yield `${line}${isType || member.isStatic ? "." : "#"}${member.name}`;
       }
@@ -42,17 +55,18 @@ function* declaredNames(symbols: Documented[], prefix = ""): Generator<string> {
   }
 }
 
-/** A prototype does not show what is protected. Of the layers' protected members, only BaseLayer's are promised. */
-function isLayerPlumbing(): (line: string) => boolean {
-  const folder = new URL("src/nn/", ROOT);
+/** A prototype does not show what is protected. Of layers, metrics and tables, only BaseLayer's is promised. */
+function isProtected(): (line: string) => boolean {
+  const folder = new URL("src/", ROOT);
   const files = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((file) =>
-    file.endsWith(".ts"),
+    /^(nn|library\/lookup)\/.*\.ts$/.test(file),
   );
   const source = files.map((file) => readFileSync(new URL(file, folder), "utf8")).join("\n");
   const names = new Set(
     Array.from(source.matchAll(/^ {2}protected (?:\w+ )*(\w+)[(<]/gm), (match) => match[1]),
   );
-  return (line) => names.has(/^value (?:nn|metrics)\.(?!BaseLayer#)\w+#(\w+)$/.exec(line)?.[1]);
+  return (line) =>
+    names.has(/^value (?:(?:nn|metrics|lookup)\.(?!BaseLayer#)\w+|KerasModel)#(\w+)$/.exec(line)?.[1]);
 }
 
 /** What is really there, with methods that are inherited or come from a table. */
@@ -95,7 +109,7 @@ export async function publicApi(): Promise<string[]> {
   const deno = fileURLToPath(new URL("node_modules/.bin/deno", ROOT));
   const { nodes } = JSON.parse(outputOf(deno, "doc", "--json", "mod.ts"));
   const { symbols } = Object.values<{ symbols: Documented[] }>(nodes)[0]!;
-  const isPlumbing = isLayerPlumbing();
+  const isPlumbing = isProtected();
   const running = [...runningNames(tf)].filter((line) => !isPlumbing(line));
   return [...new Set([...declaredNames(symbols), ...running, ...(await commandNames())])].sort();
 }

@@ -42,19 +42,19 @@ export class MutableTable<K extends KeyDType = KeyDType, V extends DType = DType
   /** Adds entries, or gives new values to keys that it has. */
   insert(keys: Input, values: Input<V>, ...extra: []): void {
     refuseStray("run MutableTable.insert", [keys, values], extra);
-    this.run("insert", () => raw.LookupTableInsertV2(this.handle, ...this.#entries(keys, values)));
+    this.asMethod("insert", () => raw.LookupTableInsertV2(this.handle, ...this.#entries(keys, values)));
   }
 
   /** Removes the entries for those of `keys` that it has. */
   remove(keys: Input, ...extra: []): void {
     refuseStray("run MutableTable.remove", [keys], extra);
-    this.run("remove", () => raw.LookupTableRemoveV2(this.handle, raw.Reshape(this.keysOf(keys), [-1])));
+    this.asMethod("remove", () => raw.LookupTableRemoveV2(this.handle, raw.Reshape(this.keysOf(keys), [-1])));
   }
 
   /** Replaces all its entries, as with what `export` gave. */
   import(keys: Input, values: Input<V>, ...extra: []): void {
     refuseStray("run MutableTable.import", [keys, values], extra);
-    this.run("import", () => raw.LookupTableImportV2(this.handle, ...this.#entries(keys, values)));
+    this.asMethod("import", () => raw.LookupTableImportV2(this.handle, ...this.#entries(keys, values)));
   }
 
   /** @internal */

@@ -68,7 +68,7 @@ export abstract class Table<K extends KeyDType = KeyDType, V extends DType = DTy
   lookup(keys: Input): Tensor<V>;
   lookup(keys: unknown, ...extra: []): unknown {
     refuseStray("run Table.lookup", [keys], extra);
-    return this.run("lookup", () => {
+    return this.asMethod("lookup", () => {
       const find = (dense: unknown) => this.find(this.keysOf(dense));
       if (keys instanceof SparseTensor) return keys.withValues(find(keys.values));
       const x = raggedArgument(keys, this.keyDtype);
@@ -78,12 +78,12 @@ export abstract class Table<K extends KeyDType = KeyDType, V extends DType = DTy
 
   /** The number of entries, as a scalar tensor. */
   size(): Tensor<"int64"> {
-    return this.run("size", () => raw.LookupTableSizeV2(this.handle));
+    return this.asMethod("size", () => raw.LookupTableSizeV2(this.handle));
   }
 
   /** All its keys and their values, in no particular order. */
   export(): Results<[keys: Tensor<K>, values: Tensor<V>]> {
-    return this.run("export", () =>
+    return this.asMethod("export", () =>
       raw.LookupTableExportV2(this.handle, { Tkeys: this.keyDtype, Tvalues: this.valueDtype }),
     );
   }
@@ -103,7 +103,7 @@ export abstract class Table<K extends KeyDType = KeyDType, V extends DType = DTy
     this.dispose();
   }
 
-  protected run<T>(method: string, body: () => unknown): T {
+  protected asMethod<T>(method: string, body: () => unknown): T {
     return running(`${this.#name}.${method}`, body);
   }
 

@@ -56,7 +56,7 @@ export class VocabularyTable extends Table<"string", "int64"> {
 
   /** The number of ids, those of the buckets included, as a scalar tensor. */
   override size(): Tensor<"int64"> {
-    return this.run("size", () => super.size().add(this.oovBuckets));
+    return this.asMethod("size", () => super.size().add(this.oovBuckets));
   }
 
   protected override find(keys: Tensor): Tensor {

@@ -20,6 +20,13 @@ tf.writeNpz("x.npz", { x }, { compress: true });
 writeFileSync("x.csv", Buffer.from("caf\\xe9\\n0.5\\n", "latin1"));
 const [row] = tf.Dataset.fromCsv("x.csv");
 const graph = tf.Graph.from(new TextEncoder().encode('node { name: "n" op: "NoOp" }'));
+tf.loadModel(${JSON.stringify(join(ROOT, "test/fixtures/keras/digits.keras"))});
+tf.image.read(${JSON.stringify(join(ROOT, "node_modules/@vladmandic/face-api/demo/sample1.jpg"))});
+{
+  const writer = new tf.RecordWriter("x.gz", { compression: "gzip" });
+  writer.write("a").close();
+  [...tf.readRecords("x.gz")];
+}
 const values = [slope, scaled, tf.readNpz("x.npz").x, Object.values(row)[0]].map((tensor) => tensor.toArray());
 console.log(JSON.stringify([...values, w.constructor === tf.Variable]));
 `;
@@ -79,8 +86,10 @@ describe("the package's own bundle", () => {
 
   test("is ASCII, as Bun reads it untranspiled", () => {
     const scripts = readdirSync(join(installed, "dist")).filter((name) => name.endsWith(".js"));
-    const isPlain = (text) => text.startsWith("// @bun\n") && isAscii(Buffer.from(text));
-    expect(scripts.filter((name) => !isPlain(readFileSync(join(installed, "dist", name), "utf8")))).toEqual([]);
+    const isPlain = (text) => /^(#!.*\n)?\/\/ @bun\n/.test(text) && isAscii(Buffer.from(text));
+    expect(scripts.filter((name) => !isPlain(readFileSync(join(installed, "dist", name), "utf8")))).toEqual(
+      [],
+    );
   });
 
   test("holds the core once, for all its entries", () => {
