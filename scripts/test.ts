@@ -25,7 +25,8 @@ const CORE = [
 ];
 
 /** These start each runtime themselves, or spend minutes in Python, so deno.json leaves them out. */
-const isForBunOnly = (file: string) => /^test\/(package|slow\/(package|tfjs|model\/keras))\//.test(file);
+const isForBunOnly = (file: string) =>
+  /^test\/(package|slow\/(package|types|tfjs|model\/keras))\//.test(file);
 const isSlow = (file: string) => file.startsWith("test/slow/");
 
 const FILTERS = {

@@ -28,6 +28,8 @@ export interface Loss<Options = object> {
     options?: Options & LossOptions & { dtype?: undefined },
   ): Tensor<D extends "float16" | "bfloat16" ? "float32" : D>;
   (labels: Input, predictions: Input, options?: Options & LossOptions): Tensor;
+  /** Types are inferred from the last signature. With this one, a metric beside it in `tf.fit` is given tensors. */
+  (labels: Tensor, predictions: Tensor): Tensor;
   /** The same loss with other defaults, as for `tf.fit`. */
   with(options: Options & LossOptions): Loss<Options>;
 }
