@@ -22,7 +22,7 @@ const EXEMPT = {
     "Variable#slice",
   ],
   "they refuse the name of no op, or no address, first": ["call", "Session.reset"],
-  "they are protected": ["MutableTable#run", "MutableTable#find", "MutableTable#keysOf"],
+  "they are protected": ["MutableTable#asMethod", "MutableTable#find", "MutableTable#keysOf"],
   "it only describes an op": ["opDef"],
   "its options are an Error's": ["TensorFlowError"],
 };

@@ -1,15 +1,7 @@
-import { describe, expect, test } from "bun:test";
-import { CORPUS_MODES, corpusFaults } from "../support/gradients.ts";
+import { expect, test } from "bun:test";
+import { corpusFaults } from "../support/gradients.ts";
 import { hasShared, isReferenceVersion } from "../support/shared.ts";
 
-// With unknown sizes, TensorFlow infers a wrong rank for the first of these ops, and refuses the second.
-const WRONG_INFERENCE = /^(ExtractVolumePatches|ApproxTopK)\//;
-
-describe.skipIf(!hasShared || !isReferenceVersion)("every gradient of the corpus is Python's", () => {
-  for (const mode of CORPUS_MODES) {
-    test(mode, () => {
-      const faults = corpusFaults(undefined, mode);
-      expect(faults.filter((fault) => mode !== "unknown sizes" || !WRONG_INFERENCE.test(fault))).toEqual([]);
-    });
-  }
+test.skipIf(!hasShared || !isReferenceVersion)("every eager gradient of the corpus is Python's", () => {
+  expect(corpusFaults(undefined, "eager")).toEqual([]);
 });

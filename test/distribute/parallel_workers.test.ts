@@ -134,12 +134,12 @@ describe.skipIf(!hasNamespace)("MultiWorker", () => {
         const data = examples(range(12)).shard(2, rank).batch(2);
         const checkpoint = new tf.Checkpoint(state, { directory: ${JSON.stringify(dir.path)} });
         let since;
+        const onBatch = () => void (since = performance.now());
         const onEpoch = ({ epoch }) => {
-          since = performance.now();
           if (rank === ${victim} && epoch === ${lastEpoch}) process.kill(process.pid, "SIGKILL");
         };
         const error = await failure(async () =>
-          say(outcome(await tf.fit(model, data, { ...options, checkpoint, onEpoch, strategy }))));
+          say(outcome(await tf.fit(model, data, { ...options, checkpoint, onBatch, onEpoch, strategy }))));
         if (error) say({ ...error, seconds: (performance.now() - since) / 1000 });`,
           { timeout },
         );

@@ -27,7 +27,7 @@ function prepare(code) {
   layFiles(code, folder);
   const head = `import * as tf from ${JSON.stringify(MOD_URL)};
     import { checkStated } from ${JSON.stringify(import.meta.resolve("./stated_values.ts"))};`;
-  const body = withChecks(code.replace(/^import \* as tf from "tensorflow-ffi";$/m, "")).replace(
+  const body = withChecks(code.replace(/^import \* as tf from "tensorflow-ffi";.*$/m, "")).replace(
     /(?<=^import (?:.* from )?)"([\w@/-]+)"/gm,
     (quoted, name) => (name in TFJS_MODULES ? JSON.stringify(TFJS_MODULES[name]) : quoted),
   );

@@ -8,6 +8,7 @@ import {
   mapValues,
   readCorpus,
   tensorFromJson,
+  toleranceFor,
 } from "../support/shared.ts";
 
 const run = ({ op, inputs, attrs }) => tf.call(op, mapValues(inputs, tensorFromJson), attrsFromJson(attrs));
@@ -26,7 +27,7 @@ describe.skipIf(!hasShared || !isReferenceVersion)("the corpus", () => {
   test("every op gives Python's outputs", () => {
     const judge = (item) => {
       try {
-        return difference(run(item), item.outputs);
+        return difference(run(item), item.outputs, toleranceFor(item.op));
       } catch (error) {
         return error.message;
       }

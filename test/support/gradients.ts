@@ -3,7 +3,7 @@ import { expect, test } from "bun:test";
 import * as tf from "../../mod.ts";
 import { builtInRules } from "../../src/autodiff/registry.ts";
 import { dense } from "../../src/autodiff/step.ts";
-import { attrsFromJson, difference, mapValues, readCorpus, tensorFromJson } from "./shared.ts";
+import { attrsFromJson, difference, mapValues, readCorpus, tensorFromJson, toleranceFor } from "./shared.ts";
 
 const mapNested = (value, convert) =>
   Array.isArray(value) ? value.map((item) => mapNested(item, convert)) : convert(value);
@@ -48,7 +48,7 @@ export function corpusFaults(ops, mode) {
   const judge = (item) => {
     const got = corpusGradients(item, mode);
     return Object.entries(item.gradients)
-      .map(([name, want]) => difference(got[name], want)?.concat(` for ${name}`))
+      .map(([name, want]) => difference(got[name], want, toleranceFor(item.op))?.concat(` for ${name}`))
       .find(Boolean);
   };
   return cases.flatMap((item) => {

@@ -66,13 +66,16 @@ const TOLERANCES = {
   bfloat16: 5e-2,
 };
 
+/** The CTC kernels take logarithms in float32 whatever their dtype, and versions of glibc round those differently. */
+export const toleranceFor = (op) => (op.startsWith("CTC") ? TOLERANCES.float32 : undefined);
+
 /** How a tensor, or a list, differs from a TENSOR by the corpus's rules. Undefined if it does not. */
 export function difference(got, json, tolerance = TOLERANCES[json?.dtype]) {
   if (json === null || got === null)
     return got === json ? undefined : `got ${got}, want ${JSON.stringify(json)}`;
   if (Array.isArray(json)) {
     if (got.length !== json.length) return `got ${got.length} tensors, want ${json.length}`;
-    return json.map((item, i) => difference(got[i], item)).find(Boolean);
+    return json.map((item, i) => difference(got[i], item, tolerance)).find(Boolean);
   }
   const [type, wantedType] = [got, json].map(({ dtype, shape }) => `${dtype} [${shape}]`);
   if (type !== wantedType) return `got ${type}, want ${wantedType}`;

@@ -8,6 +8,7 @@ import {
   mapValues,
   readCorpus,
   tensorFromJson,
+  toleranceFor,
 } from "../../support/shared.ts";
 
 test.skipIf(!hasShared || !isReferenceVersion)(
@@ -18,7 +19,7 @@ test.skipIf(!hasShared || !isReferenceVersion)(
     const judge = ({ op, inputs, attrs, outputs }) => {
       using f = tf.compile((given) => tf.call(op, given, attrsFromJson(attrs)));
       try {
-        return difference(f(mapValues(inputs, tensorFromJson)), outputs);
+        return difference(f(mapValues(inputs, tensorFromJson)), outputs, toleranceFor(op));
       } catch (error) {
         return error.message;
       }
