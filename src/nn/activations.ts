@@ -9,6 +9,7 @@ import type { Input } from "../ops/types.ts";
 import { tidy } from "../tensor/scope.ts";
 import type { Tensor } from "../tensor/tensor.ts";
 import { staticSize } from "./base/inputs.ts";
+import { noteLogits } from "./base/logits.ts";
 
 export { logSoftmax, relu6, selu, softsign } from "../library/nn/elementwise.ts";
 
@@ -41,7 +42,7 @@ export const linear: Plain = plain("linear", raw.Identity);
 /** `max(x, 0)`. */
 export const relu: Plain = plain("relu", raw.Relu);
 /** `1 / (1 + exp(-x))`. */
-export const sigmoid: Plain = plain("sigmoid", raw.Sigmoid);
+export const sigmoid: Plain = plain("sigmoid", (x) => noteLogits("sigmoid", x, raw.Sigmoid(x)));
 /** The hyperbolic tangent. */
 export const tanh: Plain = plain("tanh", raw.Tanh);
 /** `log(1 + exp(x))`. */
@@ -149,7 +150,7 @@ export const glu: Tuned<{ axis?: number }> = tuned("glu", { axis: -1 }, (x, { ax
 
 /** Probabilities from logits, along an axis, by default the last. */
 export const softmax: Tuned<{ axis?: number }> = tuned("softmax", { axis: -1 }, (x, { axis }) =>
-  axis === -1 ? raw.Softmax(x) : x.softmax(axis),
+  axis === -1 ? noteLogits("softmax", x, raw.Softmax(x)) : x.softmax(axis),
 );
 
 /** The probabilities that are nearest to the logits, along an axis, by default the last. Many are exactly 0. */

@@ -270,3 +270,20 @@ describe("predict", () => {
     expect((await tf.predict(same, sparse, { batchSize: 2 })).toArray()).toEqual([[0], [2], [3]]);
   });
 });
+
+describe("a confidently wrong model has its true loss, and learns", () => {
+  for (const [activation, units, loss, label] of [
+    ["sigmoid", 1, losses.binaryCrossentropy, [0]],
+    ["softmax", 2, losses.categoricalCrossentropy, [0, 1]],
+    ["softmax", 2, losses.sparseCategoricalCrossentropy, 1],
+  ]) {
+    test(`through a ${activation}, with the label ${label}`, async () => {
+      using model = new nn.Dense(1, units, { activation, useBias: false });
+      model.setWeights([[[1, 0].slice(0, units)]]);
+      using optimizer = new tf.optimizers.SGD({ learningRate: 0.001 });
+      const [epoch] = await tf.fit(model, [[[40]], [label]], { optimizer, loss, verbose: false });
+      expect(epoch.loss).toBeCloseTo(40, 4);
+      expect(model.kernel.data()[0]).toBeCloseTo(1 - 0.001 * 40, 5);
+    });
+  }
+});

@@ -70,14 +70,17 @@ function binaryOfProbabilities(t: Tensor, y: Tensor): Tensor {
     .neg();
 }
 
-export const binary: Formula<CrossentropyOptions> = byElement(OPTIONS, (options, attempt) => {
-  const { fromLogits, smooth } = settingsOf(options, attempt);
-  return (labels, y) => {
-    const t = smooth(labels, 2);
-    if (!fromLogits) return binaryOfProbabilities(t, y);
-    return raw.MulNoNan(raw.Softplus(y.neg()), t).add(raw.MulNoNan(raw.Softplus(y), complement(t)));
-  };
-});
+export const binary: Formula<CrossentropyOptions> = {
+  undoes: "sigmoid",
+  ...byElement(OPTIONS, (options, attempt) => {
+    const { fromLogits, smooth } = settingsOf(options, attempt);
+    return (labels, y) => {
+      const t = smooth(labels, 2);
+      if (!fromLogits) return binaryOfProbabilities(t, y);
+      return raw.MulNoNan(raw.Softplus(y.neg()), t).add(raw.MulNoNan(raw.Softplus(y), complement(t)));
+    };
+  }),
+};
 
 export const binaryFocal: Formula<BinaryFocalOptions> = byElement(
   [...FOCAL_OPTIONS, "applyClassBalancing"],
@@ -101,17 +104,20 @@ export const binaryFocal: Formula<BinaryFocalOptions> = byElement(
   },
 );
 
-export const categorical: Formula<CrossentropyOptions> = byRow(OPTIONS, (options, attempt) => {
-  const { fromLogits, axis, smooth } = settingsOf(options, attempt);
-  return (t, y) => {
-    const logs = fromLogits ? y.logSoftmax(axis) : normalized(y, axis).log();
-    // A class that is ruled out by a logit of -Infinity adds nothing, where a plain product would add NaN.
-    return raw
-      .MulNoNan(logs, smooth(t, y.dim(axis)))
-      .sum(axis)
-      .neg();
-  };
-});
+export const categorical: Formula<CrossentropyOptions> = {
+  undoes: "softmax",
+  ...byRow(OPTIONS, (options, attempt) => {
+    const { fromLogits, axis, smooth } = settingsOf(options, attempt);
+    return (t, y) => {
+      const logs = fromLogits ? y.logSoftmax(axis) : normalized(y, axis).log();
+      // A class that is ruled out by a logit of -Infinity adds nothing, where a plain product would add NaN.
+      return raw
+        .MulNoNan(logs, smooth(t, y.dim(axis)))
+        .sum(axis)
+        .neg();
+    };
+  }),
+};
 
 export const categoricalFocal: Formula<FocalOptions> = byRow(FOCAL_OPTIONS, (options, attempt) => {
   const { fromLogits, axis, gamma, smooth } = settingsOf(options, attempt);
@@ -131,6 +137,7 @@ export const categoricalFocal: Formula<FocalOptions> = byRow(FOCAL_OPTIONS, (opt
 
 export const sparseCategorical: Formula<SparseCrossentropyOptions> = {
   options: ["fromLogits", "ignoreClass", "axis"],
+  undoes: "softmax",
   prepare(options, attempt) {
     const { fromLogits, axis } = settingsOf(options, attempt);
     const { ignoreClass } = options;

@@ -6,6 +6,7 @@ import { oneOf } from "../../library/operands.ts";
 import { castTo } from "../../ops/cast.ts";
 import type { Input } from "../../ops/types.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
+import { logitsOf } from "../base/logits.ts";
 import { noteReduced, withBatchWeights } from "./batch_weights.ts";
 import type { Formula } from "./formula.ts";
 import { asOutputs } from "./labels.ts";
@@ -48,8 +49,8 @@ export function defineLoss<Options extends object>(
     known,
     (labels, predictions, given = {}) => {
       const set = Object.entries(given).filter(([, value]) => value !== undefined);
-      const options = { ...defaults, ...Object.fromEntries(set) } as Options & LossOptions;
-      const outputs = asOutputs(attempt, predictions);
+      const stated = { ...defaults, ...Object.fromEntries(set) } as Options & LossOptions;
+      const [outputs, options] = preferLogits(formula, asOutputs(attempt, predictions), stated);
       const y = options.dtype
         ? castTo(outputs, oneOf("dtype", options.dtype, FLOAT_DTYPES))
         : widened(outputs);
@@ -63,6 +64,16 @@ export function defineLoss<Options extends object>(
     return defineLoss(name, formula, { ...defaults, ...options });
   };
   return Object.assign(loss, { with: withOptions }) as Loss<Options>;
+}
+
+function preferLogits<Options>(
+  { undoes }: Formula<Options>,
+  outputs: Tensor,
+  options: Options & LossOptions,
+) {
+  const { fromLogits = false, axis = -1 } = options as { fromLogits?: unknown; axis?: unknown };
+  const logits = undoes && fromLogits === false && axis === -1 && logitsOf(outputs, undoes);
+  return logits ? ([logits, { ...options, fromLogits: true }] as const) : ([outputs, options] as const);
 }
 
 /** Call it inside `define`. */

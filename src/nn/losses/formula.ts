@@ -2,6 +2,7 @@
 import { tensorOf } from "../../library/operands.ts";
 import type { Input } from "../../ops/types.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
+import type { Squashing } from "../base/logits.ts";
 import { denseLabels } from "./labels.ts";
 
 /** Keeps logarithms and quotients finite, as in Keras. */
@@ -26,6 +27,8 @@ export interface Operands {
 /** Checks its options, and gives what computes the values. */
 export interface Formula<Options = object> {
   readonly options: readonly string[];
+  /** The activation that `fromLogits` undoes, where the logits give a more exact result. */
+  readonly undoes?: Squashing;
   prepare(options: Options, attempt: string): (operands: Operands) => Values;
 }
 

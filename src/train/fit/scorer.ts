@@ -1,5 +1,6 @@
 import { show } from "../../../meta/show.ts";
 import { isFloat } from "../../library/operands.ts";
+import { rememberingLogits } from "../../nn/base/logits.ts";
 import { collectLosses, weightPenalties } from "../../nn/base/penalties.ts";
 import { weighingBatch } from "../../nn/losses/batch_weights.ts";
 import { reduce } from "../../nn/losses/reduce.ts";
@@ -62,6 +63,10 @@ export class Scorer {
 
   /** Runs the model and its losses. */
   run(batch: Batch, training: boolean): Pass {
+    return rememberingLogits(() => this.#run(batch, training));
+  }
+
+  #run(batch: Batch, training: boolean): Pass {
     const { result, losses: added } = collectLosses(() => this.#task.forward(batch[0], training));
     const { output: predictions, mask } = result;
     const classWeights = training ? this.#weighClasses?.(batch[1], predictions) : undefined;
