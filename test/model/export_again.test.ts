@@ -23,11 +23,7 @@ const fixture = (name) => join(SHARED, "fixtures/models", name);
 
 function saveAgain(from, to) {
   using model = tf.loadSavedModel(from);
-  const signatures = Object.entries(model.signatures).map(([signature, { inputs }]) => [
-    signature,
-    { fn: (fed) => model.run(fed, { signature }), inputs },
-  ]);
-  tf.saveModel(to, { signatures: Object.fromEntries(signatures), variables: model });
+  tf.saveModel(to, model);
 }
 
 /** A fixture that has been saved to a new folder, then over itself. What it was loaded from is gone. */

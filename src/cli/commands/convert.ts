@@ -1,6 +1,6 @@
 /** `tfi convert`: writes a model of any format as a SavedModel. */
 import { invalid } from "../../../ffi/error.ts";
-import { loadOpLibrary, type ModelInputs, saveModel } from "../../../mod.ts";
+import { loadOpLibrary, saveModel } from "../../../mod.ts";
 import { escapeLine } from "../../base/escape.ts";
 import { identify } from "../../model/formats/registry.ts";
 import { partsOf } from "../../model/model.ts";
@@ -46,15 +46,9 @@ Example:
     for (const library of values["op-library"] ?? []) loadOpLibrary(library);
 
     using model = loadModel(path, { tags: values.tags, outputs: values.output });
-    const signatures = Object.entries(model.signatures).map(([signature, { inputs }]) => {
-      // A SavedModel's signature has no optional input, so each keeps its default.
-      const required = Object.entries(inputs).filter(([, { optional }]) => !optional);
-      const fn = (given: ModelInputs) => model.run(given, { signature });
-      return [signature, { fn, inputs: Object.fromEntries(required), arguments: "named" }];
-    });
-    if (signatures.length === 0)
+    if (Object.keys(model.signatures).length === 0)
       throw invalid(`Cannot convert ${path}: it has no signature. Export it with one`);
-    saveModel(out, { signatures: Object.fromEntries(signatures), variables: model });
+    saveModel(out, model);
     print(`Wrote ${escapeLine(out)}`);
     for (const signature of partsOf(model).signatures) print(`  ${showSignature(signature)}`);
   },

@@ -19,6 +19,7 @@ import { isRecord } from "../../tensor/structure.ts";
 import { Tensor } from "../../tensor/tensor.ts";
 import { type HasVariables, hasVariables } from "../../variable/stateful.ts";
 import { Variable } from "../../variable/variable.ts";
+import { Model, type ModelInputs } from "../model.ts";
 import { originOf } from "../origins.ts";
 import { asset } from "./asset.ts";
 import { Contents } from "./contents.ts";
@@ -47,7 +48,7 @@ const OBJECT_GRAPH_KEY = "_CHECKPOINTABLE_OBJECT_GRAPH";
 /**
  * Writes a SavedModel that Python, TensorFlow Serving and `loadModel` load. The variables, constants,
  * assets and tables that the signatures use are saved with them. A model in `folder` is replaced only once the
- * new one is complete.
+ * new one is complete. A loaded model, of any format, is saved with all its signatures.
  *
  * @example
  * ```ts
@@ -62,8 +63,12 @@ const OBJECT_GRAPH_KEY = "_CHECKPOINTABLE_OBJECT_GRAPH";
  * });
  * ```
  */
-export function saveModel<Signatures>(folder: string | URL, options: SaveModelOptions<Signatures>): void {
+export function saveModel<Signatures>(
+  folder: string | URL,
+  what: SaveModelOptions<Signatures> | Model,
+): void {
   const path = resolve(localPath(folder, ATTEMPT));
+  const options = what instanceof Model ? wholeOf(what) : what;
   checkOptions(ATTEMPT, options, ["signatures", "variables", "assets"]);
   const { signatures, variables = [], assets = [] } = options as SaveModelOptions;
   if (!isRecord(signatures) || Object.keys(signatures).length === 0) {
@@ -83,6 +88,17 @@ export function saveModel<Signatures>(folder: string | URL, options: SaveModelOp
     write(contents, path);
   };
   eagerly(() => tidy(save));
+}
+
+function wholeOf(model: Model): SaveModelOptions {
+  const signatures = Object.entries(model.signatures).map(([signature, { inputs }]) => {
+    // A SavedModel's signature has no optional input, so each keeps its default.
+    const required = Object.entries(inputs).filter(([, { optional }]) => !optional);
+    const fn = (given: ModelInputs) => model.run(given, { signature });
+    return [signature, { fn, inputs: Object.fromEntries(required), arguments: "named" }];
+  });
+  if (signatures.length === 0) throw invalid(`Cannot ${ATTEMPT}: it has no signature. Export it with one`);
+  return { signatures: Object.fromEntries(signatures), variables: model };
 }
 
 function write(contents: Contents, folder: string): void {
