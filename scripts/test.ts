@@ -6,7 +6,7 @@
 //   --library PATH   adds a run of the core tests, under Bun, against that libtensorflow
 //   --node PATH      adds a run of every test under that Node
 //
-// The Node on PATH runs test/ffi, or with --all the core tests, or whatever PATH... names.
+// The Node on PATH runs the tests of ops and of running a model, or with --all the core tests, or whatever PATH... names.
 import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { availableParallelism } from "node:os";
@@ -84,7 +84,10 @@ const files =
   positionals.length > 0
     ? positionals.flatMap(filesIn)
     : filesIn("test").filter((file) => values.all || !isSlow(file));
-const nodesShare = positionals.length > 0 ? files : (values.all ? CORE : ["test/ffi"]).flatMap(filesIn);
+const nodesShare =
+  positionals.length > 0
+    ? files
+    : (values.all ? CORE : ["test/ops", "test/model/run.test.ts"]).flatMap(filesIn);
 const jobs = [
   ...jobsFor("bun", files),
   ...jobsFor("deno", files),

@@ -56,7 +56,7 @@ describe("tfi doctor", () => {
     const { status, stdout, stderr } = tfi(["doctor"]);
     expect({ status, stderr }).toEqual({ status: 0, stderr: "" });
     for (const fact of [
-      /runtime +(Bun|Deno) \d/,
+      /runtime +(Bun|Deno|Node) \d/,
       /library .*libtensorflow/,
       /build /,
       /CPU:0/,

@@ -70,12 +70,12 @@ describe("compiled functions", () => {
   test("their nodes are timed, with the formula's FLOPs, and nothing leaks", () => {
     const [a, x] = [ones(5, 4), ones(2, 8, 8, 5)];
     const [b, filter] = [new tf.Variable(ones(5, 6)), new tf.Variable(ones(3, 3, 5, 7))];
-    using layer = tf.compile(function layer(a, x) {
+    using compiled = tf.compile(function layer(a, x) {
       return [tf.ops.MatMul(a, b, { transpose_a: true }), convolve(x, filter)];
     });
-    tf.tidy(() => void layer(a, x));
+    tf.tidy(() => void compiled(a, x));
     const before = settledMemory();
-    const profile = tf.profile(() => tf.tidy(() => layer(a, x)[0].data()[0]));
+    const profile = tf.profile(() => tf.tidy(() => compiled(a, x)[0].data()[0]));
     expect(tf.memory()).toEqual(before);
     expect(profile.result).toBe(5);
     expect(flopsIn(profile, /MatMul/)).toBe(MATMUL_FLOPS);
@@ -180,12 +180,12 @@ describe("output", () => {
 });
 
 test("runAsync of a compiled function is one entry for each call", async () => {
-  using square = tf.compile(function square(x) {
+  using compiled = tf.compile(function square(x) {
     return x.matMul(x);
   });
   using x = ones(3, 3);
-  square(x).dispose();
-  const profile = await tf.profile(() => Promise.all([square.runAsync(x), square.runAsync(x)]));
+  compiled(x).dispose();
+  const profile = await tf.profile(() => Promise.all([compiled.runAsync(x), compiled.runAsync(x)]));
   expect(profile.nodes).toMatchObject([{ op: "CompiledFunction", node: "square", calls: 2, bytes: 72 }]);
   expect(profile.opMs).toBeGreaterThan(0);
   expect(profile.result.map((y) => y.toArray()[0][0])).toEqual([3, 3]);

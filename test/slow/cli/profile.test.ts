@@ -4,9 +4,9 @@ import { once } from "node:events";
 import { chmodSync, existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import process from "node:process";
-import * as tf from "../../mod.ts";
-import { commandFor, MOD_URL, runScript, scratch, tfi } from "../support/process.ts";
-import { hasShared, SHARED } from "../support/shared.ts";
+import * as tf from "../../../mod.ts";
+import { commandFor, MOD_URL, runScript, scratch, tfi } from "../../support/process.ts";
+import { hasShared, SHARED } from "../../support/shared.ts";
 
 const fixture = (name) => join(SHARED, "fixtures/models", name);
 

@@ -2,9 +2,9 @@ import { describe, expect, test } from "bun:test";
 import { copyFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
-import * as tf from "../../mod.ts";
-import { ROOT, runFile, scratch } from "../support/process.ts";
-import { hasPython, hasShared, runPython, SHARED } from "../support/shared.ts";
+import * as tf from "../../../mod.ts";
+import { ROOT, runFile, scratch } from "../../support/process.ts";
+import { hasPython, hasShared, runPython, SHARED } from "../../support/shared.ts";
 
 const MNIST = join(SHARED, "fixtures/data/mnist");
 const SLOW = 120_000;

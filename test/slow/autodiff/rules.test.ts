@@ -1,9 +1,9 @@
 // The cases are in rules/, and are declared together so that the last test can count what they cover.
 import { expect, test } from "bun:test";
-import * as tf from "../../mod.ts";
-import { ruleFor } from "../../src/autodiff/registry.ts";
-import { rulesThatRan } from "../support/gradients.ts";
-import { hasShared, readLines } from "../support/shared.ts";
+import * as tf from "../../../mod.ts";
+import { ruleFor } from "../../../src/autodiff/registry.ts";
+import { rulesThatRan } from "../../support/gradients.ts";
+import { hasShared, readLines } from "../../support/shared.ts";
 import "./rules/array.ts";
 import "./rules/csr.ts";
 import "./rules/legacy.ts";

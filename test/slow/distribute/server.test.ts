@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { join } from "node:path";
-import { hasNamespace, runIsolated } from "../support/namespace.ts";
-import { commandFor, MOD_URL, ROOT } from "../support/process.ts";
+import { hasNamespace, runIsolated } from "../../support/namespace.ts";
+import { commandFor, MOD_URL, ROOT } from "../../support/process.ts";
 
 const PRELUDE = `
 import { spawn, spawnSync } from "node:child_process";

@@ -1,8 +1,8 @@
 import { describe, expect, test } from "bun:test";
 import { readdirSync, writeFileSync } from "node:fs";
-import { hasNamespace, runIsolated } from "../support/namespace.ts";
-import { commandFor, MOD_URL, runScript, scratch } from "../support/process.ts";
-import { expectClose, PROBLEM, said } from "./parallel_problem.ts";
+import { expectClose, PROBLEM, said } from "../../distribute/parallel_problem.ts";
+import { hasNamespace, runIsolated } from "../../support/namespace.ts";
+import { commandFor, MOD_URL, runScript, scratch } from "../../support/process.ts";
 
 const CLUSTER = { worker: ["127.0.0.1:2222", "127.0.0.1:2223"] };
 const SLOW = 120_000;

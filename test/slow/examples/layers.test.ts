@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { join } from "node:path";
-import * as tf from "../../mod.ts";
-import { ROOT, runFile, scratch } from "../support/process.ts";
+import * as tf from "../../../mod.ts";
+import { ROOT, runFile, scratch } from "../../support/process.ts";
 
 const SLOW = 120_000;
 

@@ -2,9 +2,9 @@ import { describe, expect, test } from "bun:test";
 import { Buffer } from "node:buffer";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import * as tf from "../../mod.ts";
-import { compileCustomOps, hasCompiler } from "../support/custom_op.ts";
-import { ROOT, scratch, tfi } from "../support/process.ts";
+import * as tf from "../../../mod.ts";
+import { compileCustomOps, hasCompiler } from "../../support/custom_op.ts";
+import { ROOT, scratch, tfi } from "../../support/process.ts";
 
 /** The values of each output of `tfi op`. */
 function run(...args) {

@@ -2,9 +2,9 @@ import { describe, expect, test } from "bun:test";
 import { cpSync, existsSync, linkSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
-import * as tf from "../../mod.ts";
-import { scratch, tfi } from "../support/process.ts";
-import { hasShared, SHARED } from "../support/shared.ts";
+import * as tf from "../../../mod.ts";
+import { scratch, tfi } from "../../support/process.ts";
+import { hasShared, SHARED } from "../../support/shared.ts";
 
 const CNN = join(SHARED, "fixtures/models/mnist_cnn");
 const idx = (name, header) =>

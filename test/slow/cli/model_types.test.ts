@@ -3,8 +3,8 @@ import { spawnSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import process from "node:process";
-import { isDeno, MOD_URL, ROOT, runFile, scratch, tfi } from "../support/process.ts";
-import { HOSTILE, writeTinyModel } from "./tiny_model.ts";
+import { HOSTILE, writeTinyModel } from "../../cli/tiny_model.ts";
+import { isDeno, MOD_URL, ROOT, runFile, scratch, tfi } from "../../support/process.ts";
 
 const hostile = JSON.stringify(HOSTILE);
 const use = (model) => `

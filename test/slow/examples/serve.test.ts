@@ -5,8 +5,8 @@ import { request } from "node:http";
 import { join } from "node:path";
 import process from "node:process";
 import { setTimeout as sleep } from "node:timers/promises";
-import { writeTinyModel } from "../cli/tiny_model.ts";
-import { commandFor, ROOT, scratch } from "../support/process.ts";
+import { writeTinyModel } from "../../cli/tiny_model.ts";
+import { commandFor, ROOT, scratch } from "../../support/process.ts";
 
 /** Starts the example on a free loopback port. */
 async function serve(...flags) {

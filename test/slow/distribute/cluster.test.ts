@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
-import { decode } from "../../meta/protos/mod.ts";
-import { readCluster, serverDefOf } from "../../src/distribute/cluster/spec.ts";
-import { hasNamespace, runIsolated } from "../support/namespace.ts";
+import { decode } from "../../../meta/protos/mod.ts";
+import { readCluster, serverDefOf } from "../../../src/distribute/cluster/spec.ts";
+import { hasNamespace, runIsolated } from "../../support/namespace.ts";
 
 describe("a cluster's description", () => {
   const cluster = { ps: ["127.0.0.1:1"], worker: ["127.0.0.1:2", "[::1]:3"] };
