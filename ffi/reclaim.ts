@@ -5,7 +5,7 @@
  * counted here, and when they pass a budget a sweep forces a collection and frees what died.
  *
  * A new handle is only put in an array, which is all that a program that disposes pays. It gets a
- * `WeakRef` and a finalizer if it is still there at the next sweep, or when the current job ends.
+ * `WeakRef` and a finalizer if it is still there at the next sweep, or soon after the current job.
  */
 import process from "node:process";
 import type { Allocation, Handle } from "./handle.ts";
@@ -25,6 +25,9 @@ const HANDLE_BYTES = 1024;
 /** A sweep that starts with this much gives the warning, if the engine collects nothing. */
 const WARNING_BYTES = 2 * HEADROOM;
 
+/** The microtasks in which an async call's result can reach its caller, who may dispose it at once. */
+const GRACE_TURNS = 8;
+
 const young: Handle[] = [];
 const watched = new Set<Watch>();
 const finalizer = new FinalizationRegistry<Watch>(reclaim);
@@ -42,12 +45,14 @@ export function charge(bytes: number): void {
 export function track(handle: Handle): void {
   handle.place = young.push(handle) - 1;
   held += HANDLE_BYTES;
-  if (agingQueued) return;
+  if (!agingQueued) void ageSoon();
+}
+
+async function ageSoon(): Promise<void> {
   agingQueued = true;
-  Promise.resolve().then(() => {
-    agingQueued = false;
-    age();
-  });
+  for (let turn = 0; turn < GRACE_TURNS && young.length > 0; turn++) await undefined;
+  agingQueued = false;
+  age();
 }
 
 export function untrack(handle: Handle): void {

@@ -34,15 +34,21 @@ export function hasRows({ inputs, outputs, targets }: ModelSignature): boolean {
 /** `undefined` for a call that must run alone, as a wrong one does to get the model's own error. */
 export function rowsOf(inputs: ModelInputs, { inputs: ports }: ModelSignature): Rows | undefined {
   if (!isRecord(inputs)) return undefined;
+  const parts: (TensorData | undefined)[] = [];
+  let [count, key, unread] = [0, "", Object.keys(inputs).length];
   try {
-    const parts = ports.map((port) =>
-      Object.hasOwn(inputs, port.name) ? copyOf(inputs[port.name], port) : undefined,
-    );
-    const given = parts.filter((part) => part !== undefined);
-    const count = given[0]?.shape[0];
-    if (!count || given.length !== Object.keys(inputs).length) return undefined;
-    if (given.some(({ shape }) => shape[0] !== count)) return undefined;
-    return { count, parts, key: parts.map((part) => part?.shape.slice(1) ?? "-").join(";") };
+    for (const port of ports) {
+      const part = Object.hasOwn(inputs, port.name) ? copyOf(inputs[port.name], port) : undefined;
+      parts.push(part);
+      key += part ? ";" : "-";
+      if (!part) continue;
+      const { shape } = part;
+      count ||= shape[0]!;
+      if (shape[0] !== count || count === 0) return undefined;
+      for (let axis = 1; axis < shape.length; axis++) key += `${shape[axis]},`;
+      unread--;
+    }
+    return count > 0 && unread === 0 ? { count, parts, key } : undefined;
   } catch {
     return undefined;
   }
@@ -55,9 +61,9 @@ function copyOf(value: unknown, port: NamedTensor): TensorData {
     using tensor = feed[AS_TENSOR](false);
     return dataOf(tensor);
   }
-  const { content } = feed;
-  if (Array.isArray(content)) return { ...feed, content: content.map((bytes) => new Uint8Array(bytes)) };
-  return Array.isArray(value) ? feed : { ...feed, content: new Uint8Array(content as Uint8Array) };
+  const { dtype, shape, content } = feed;
+  if (Array.isArray(content)) return { dtype, shape, content: content.map((bytes) => new Uint8Array(bytes)) };
+  return Array.isArray(value) ? feed : { dtype, shape, content: (content as Uint8Array).slice() };
 }
 
 /** New tensors, by input name, with the rows of each call in turn. */

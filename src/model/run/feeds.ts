@@ -48,15 +48,17 @@ function convert(value: unknown, { dtype, shape }: NamedTensor): TensorData {
 
 /** The one shape of `count` elements that `wanted` allows. */
 function onlyReading(count: number, wanted: NonNullable<PartialShape>): number[] {
-  const known = wanted.filter((size) => size >= 0);
-  const unknowns = wanted.length - known.length;
-  const rest = count / elementCount(known);
-  const flat = `it is a flat array of ${count}`;
-  if (unknowns === 0 ? count !== elementCount(known) : !Number.isInteger(rest))
-    throw new ValueError(`${flat}, which does not fit shape ${showShape(wanted)}`);
+  let [known, unknowns] = [1, 0];
+  for (const size of wanted) {
+    if (size < 0) unknowns++;
+    else known *= size;
+  }
+  const rest = count / known;
+  if (unknowns === 0 ? count !== known : !Number.isInteger(rest))
+    throw new ValueError(`it is a flat array of ${count}, which does not fit shape ${showShape(wanted)}`);
   if (unknowns > 1 && rest !== 1) {
     throw new ValueError(
-      `${flat}, which fits shape ${showShape(wanted)} in several ways. Use tf.tensor(values, { shape })`,
+      `it is a flat array of ${count}, which fits shape ${showShape(wanted)} in several ways. Use tf.tensor(values, { shape })`,
     );
   }
   return wanted.map((size) => (size < 0 ? rest : size));
