@@ -1,9 +1,8 @@
-import { existsSync, readFileSync } from "node:fs";
 import process from "node:process";
 import * as tf from "../../mod.ts";
+import { peakMemory } from "../harness/peak_memory.ts";
 import { serve } from "../harness/serve.ts";
 
-const STATUS = "/proc/self/status";
 const path = process.argv[2]!;
 
 /** How far the peak of resident memory rises while a .npy file is read, in bytes. */
@@ -11,9 +10,7 @@ function peakGrowth(): number {
   tf.tensor("warm").dispose();
   const idle = process.memoryUsage.rss();
   tf.readNpy(path).dispose();
-  // On Linux, maxRSS starts from that of the process that started this one.
-  const own = existsSync(STATUS) ? /VmHWM:\s*(\d+)/.exec(readFileSync(STATUS, "utf8"))?.[1] : undefined;
-  return 1024 * Number(own ?? process.resourceUsage().maxRSS) - idle;
+  return peakMemory() - idle;
 }
 
 /** Each pass starts from the path, so that it includes finding the columns' types. */

@@ -1,4 +1,5 @@
 import process from "node:process";
+import { peakMemory } from "../harness/peak_memory.ts";
 import { JOBS } from "./jobs.ts";
 
 export interface Cost {
@@ -23,7 +24,7 @@ const idle = process.memoryUsage.rss();
 /** Memory is that of the first run, before garbage piles up. Time is the best, with the engine warm. */
 function cost(size: number, repeats: number): Cost {
   const first = time(size);
-  const bytes = process.resourceUsage().maxRSS * 1024 - idle;
+  const bytes = peakMemory() - idle;
   return { bytes, seconds: Math.min(first, ...Array.from({ length: repeats }, () => time(size))) };
 }
 
