@@ -22,6 +22,8 @@ const CORE = [
     (name) => `test/${name}`,
   ),
   "test/model/run.test.ts",
+  "test/slow/ffi",
+  "test/slow/tensor",
 ];
 
 /** These start each runtime themselves, or spend minutes in Python, so deno.json leaves them out. */

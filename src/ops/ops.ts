@@ -61,7 +61,7 @@ function findOp(key: string | symbol): OpFunction | undefined {
 /** Names that runtimes and test runners look for on any object. */
 const PROBED = /^(then|to[A-Z]\w*|inspect|length|constructor|nodeType|tagName|asymmetricMatch|[$_@].*)$/;
 
-/** Both runtimes print a Proxy's target. */
+/** Runtimes print a Proxy's target. */
 const target = Object.create(Object.prototype, {
   [Symbol.for("nodejs.util.inspect.custom")]: {
     value: () => `tf.ops { ${opNames().length} ops, which tf.opNames() lists }`,

@@ -1,7 +1,7 @@
 import { describe } from "bun:test";
-import { raw as op } from "../../../src/ops/raw.ts";
-import type { Tensor } from "../../../src/tensor/tensor.ts";
-import { testByDifferences } from "../../support/gradients.ts";
+import { raw as op } from "../../../../src/ops/raw.ts";
+import type { Tensor } from "../../../../src/tensor/tensor.ts";
+import { testByDifferences } from "../../../support/gradients.ts";
 
 /** Distinct values of a shape, as nested arrays. */
 function values(...shape: number[]) {

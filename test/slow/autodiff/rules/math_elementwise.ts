@@ -1,6 +1,6 @@
 import { describe } from "bun:test";
-import * as tf from "../../../mod.ts";
-import { testByDifferences } from "../../support/gradients.ts";
+import * as tf from "../../../../mod.ts";
+import { testByDifferences } from "../../../support/gradients.ts";
 
 const { ops } = tf;
 const SIGNED = [-0.7, 0.2, 0.6];

@@ -1,5 +1,5 @@
-import * as tf from "../../../mod.ts";
-import { complex, parts, ramp, testByDifferences } from "../../support/gradients.ts";
+import * as tf from "../../../../mod.ts";
+import { complex, parts, ramp, testByDifferences } from "../../../support/gradients.ts";
 
 const { ops } = tf;
 const WIDE = { Tcomplex: "complex128" };

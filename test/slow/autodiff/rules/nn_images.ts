@@ -1,5 +1,5 @@
-import { raw as ops } from "../../../src/ops/raw.ts";
-import { testByDifferences } from "../../support/gradients.ts";
+import { raw as ops } from "../../../../src/ops/raw.ts";
+import { testByDifferences } from "../../../support/gradients.ts";
 import { singles } from "../nn_inputs.ts";
 
 const image = singles([1, 3, 2, 2]);

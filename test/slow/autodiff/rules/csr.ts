@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
-import * as tf from "../../../mod.ts";
-import { complex, parts, ramp, testByDifferences } from "../../support/gradients.ts";
+import * as tf from "../../../../mod.ts";
+import { complex, parts, ramp, testByDifferences } from "../../../support/gradients.ts";
 
 const { ops } = tf;
 const pairs = (text) => text.split(" ").map((index) => [...index].map(Number));

@@ -9,12 +9,12 @@ import { join } from "node:path";
 import process from "node:process";
 import { gzipSync } from "node:zlib";
 import { Header } from "tar";
-import { findRelease } from "../../ffi/install/release.ts";
-import { obstacleTo } from "../../ffi/install/sources.ts";
-import * as tf from "../../mod.ts";
-import { hasCompiler } from "../support/custom_op.ts";
-import { commandFor, isBun, MOD_URL, ROOT, scratch } from "../support/process.ts";
-import { standInLibrary } from "../support/stand_in_library.ts";
+import { findRelease } from "../../../ffi/install/release.ts";
+import { obstacleTo } from "../../../ffi/install/sources.ts";
+import * as tf from "../../../mod.ts";
+import { hasCompiler } from "../../support/custom_op.ts";
+import { commandFor, isBun, MOD_URL, ROOT, scratch } from "../../support/process.ts";
+import { standInLibrary } from "../../support/stand_in_library.ts";
 
 const LIBRARY = process.platform === "darwin" ? "lib/libtensorflow.2.dylib" : "lib/libtensorflow.so.2";
 /** An install tries what it got, so only the failures can be tested with no compiler. */

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { pathToFileURL } from "node:url";
-import { ROOT, runScript } from "../support/process.ts";
-import { reportOf } from "../support/report.ts";
+import { ROOT, runScript } from "../../support/process.ts";
+import { reportOf } from "../../support/report.ts";
 
 test("memory counts tensors and bytes, and no temporary of a call that works or fails", () => {
   const seen = reportOf(`

@@ -1,6 +1,6 @@
 import { describe } from "bun:test";
-import * as tf from "../../../mod.ts";
-import { testByDifferences } from "../../support/gradients.ts";
+import * as tf from "../../../../mod.ts";
+import { testByDifferences } from "../../../support/gradients.ts";
 
 /** Distinct numbers, none of them 0. */
 function filled(...shape: number[]) {

@@ -2,10 +2,10 @@ import { describe, expect, test } from "bun:test";
 import { Buffer } from "node:buffer";
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { deflateSync, gzipSync } from "node:zlib";
-import { sweep } from "../../ffi/reclaim.ts";
-import * as tf from "../../mod.ts";
-import { runScript, scratch, tfi } from "../support/process.ts";
-import { expectError } from "../support/shared.ts";
+import { sweep } from "../../../ffi/reclaim.ts";
+import * as tf from "../../../mod.ts";
+import { runScript, scratch, tfi } from "../../support/process.ts";
+import { expectError } from "../../support/shared.ts";
 
 const { Dataset } = tf;
 

@@ -1,6 +1,6 @@
-import type { Tensor } from "../../../mod.ts";
-import { raw as ops } from "../../../src/ops/raw.ts";
-import { testByDifferences } from "../../support/gradients.ts";
+import type { Tensor } from "../../../../mod.ts";
+import { raw as ops } from "../../../../src/ops/raw.ts";
+import { testByDifferences } from "../../../support/gradients.ts";
 import { singles } from "../nn_inputs.ts";
 
 const [mean, variance] = [

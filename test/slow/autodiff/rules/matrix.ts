@@ -1,5 +1,5 @@
-import * as tf from "../../../mod.ts";
-import { testByDifferences } from "../../support/gradients.ts";
+import * as tf from "../../../../mod.ts";
+import { testByDifferences } from "../../../support/gradients.ts";
 
 const sample = (...shape) =>
   tf.tensor(

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
-import * as tf from "../../../mod.ts";
-import { ruleFor } from "../../../src/autodiff/registry.ts";
-import { ramp, testByDifferences } from "../../support/gradients.ts";
+import * as tf from "../../../../mod.ts";
+import { ruleFor } from "../../../../src/autodiff/registry.ts";
+import { ramp, testByDifferences } from "../../../support/gradients.ts";
 
 const { ops } = tf;
 const pairs = (text) => text.split(" ").map((index) => [...index].map(Number));

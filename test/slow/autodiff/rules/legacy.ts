@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
-import * as tf from "../../../mod.ts";
-import { ramp, testByDifferences } from "../../support/gradients.ts";
+import * as tf from "../../../../mod.ts";
+import { ramp, testByDifferences } from "../../../support/gradients.ts";
 
 const { ops } = tf;
 const FLOAT = { dtype: "float64" };

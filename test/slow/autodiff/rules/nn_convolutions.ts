@@ -1,5 +1,5 @@
-import { raw as ops } from "../../../src/ops/raw.ts";
-import { testByDifferences } from "../../support/gradients.ts";
+import { raw as ops } from "../../../../src/ops/raw.ts";
+import { testByDifferences } from "../../../support/gradients.ts";
 import { doubles, singles } from "../nn_inputs.ts";
 
 const plane = { strides: [1, 2, 2, 1], padding: "SAME" };
