@@ -1,7 +1,7 @@
 import type { Tensor } from "../../../../mod.ts";
 import { raw as ops } from "../../../../src/ops/raw.ts";
+import { singles } from "../../../autodiff/nn_inputs.ts";
 import { testByDifferences } from "../../../support/gradients.ts";
-import { singles } from "../nn_inputs.ts";
 
 const [mean, variance] = [
   [0.1, -0.2],

@@ -1,6 +1,6 @@
 import { raw as ops } from "../../../../src/ops/raw.ts";
+import { doubles, singles } from "../../../autodiff/nn_inputs.ts";
 import { testByDifferences } from "../../../support/gradients.ts";
-import { doubles, singles } from "../nn_inputs.ts";
 
 const plane = { strides: [1, 2, 2, 1], padding: "SAME" };
 const volume = { strides: [1, 1, 2, 1, 1], padding: "VALID" };

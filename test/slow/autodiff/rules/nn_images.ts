@@ -1,6 +1,6 @@
 import { raw as ops } from "../../../../src/ops/raw.ts";
+import { singles } from "../../../autodiff/nn_inputs.ts";
 import { testByDifferences } from "../../../support/gradients.ts";
-import { singles } from "../nn_inputs.ts";
 
 const image = singles([1, 3, 2, 2]);
 const size = [4, 3];

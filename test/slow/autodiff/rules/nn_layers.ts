@@ -1,6 +1,6 @@
 import { raw as ops } from "../../../../src/ops/raw.ts";
+import { doubles, singles } from "../../../autodiff/nn_inputs.ts";
 import { testByDifferences } from "../../../support/gradients.ts";
-import { doubles, singles } from "../nn_inputs.ts";
 
 const matrix = doubles([2, 3]);
 const matrices = doubles([2, 3], [2, 3]);
