@@ -97,7 +97,9 @@ tidyTest("what a layer has learnt survives a checkpoint and an export", () => {
   });
   for (const layer of [first, second].flatMap(Object.values)) layer.dispose();
   using model = tf.loadModel(dir.file("model"));
-  expect(read(model.run({ text }))).toEqual(want);
+  const { y, bin } = model.run({ text });
+  expectClose(y, want[0], 1e-6); // A session fuses the product and the bias, and so rounds otherwise.
+  expect(bin.toArray()).toEqual(want[1]);
 });
 
 tidyTest("a model of ids can be built before it has a vocabulary, but not run", () => {
