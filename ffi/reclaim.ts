@@ -34,6 +34,8 @@ const finalizer = new FinalizationRegistry<Watch>(reclaim);
 
 let held = 0;
 let budget = HEADROOM;
+/** The process's memory that is not counted here, as of the last trim. */
+let overhead = 0;
 let agingQueued = false;
 let warned = false;
 
@@ -111,6 +113,21 @@ export function sweep(): void {
   for (const watch of watched) if (!watch.handle.deref()) reclaim(watch);
   if (held > WARNING_BYTES && canaries.every((canary) => canary.deref())) warnOnce();
   budget = nextBudget();
+  trimIfFragmented();
+}
+
+/**
+ * glibc cannot reuse an aligned block for one of the same size while a small neighbour lives, as Node's record
+ * of a view does until the event loop turns. Trimming after every sweep would fault in each reused page again.
+ */
+function trimIfFragmented(): void {
+  try {
+    if (process.memoryUsage.rss() < overhead + budget + HEADROOM) return;
+    trimHeap();
+    overhead = process.memoryUsage.rss() - held;
+  } catch {
+    // Node reads the size from a file, and the process may have no descriptor left.
+  }
 }
 
 /** Gives the system back what a burst of work has freed, which glibc would keep in each thread's arena. */
